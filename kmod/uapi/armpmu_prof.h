@@ -1,0 +1,502 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The contract between armpmu_prof.ko and its reader.
+ *
+ * Every structure has fixed-width fields and no implicit padding, so a 32-bit
+ * reader on a 64-bit kernel sees the same layout. Numbers are never reused.
+ * An ioctl structure may grow at its end: the module goes by the size in the
+ * command, and takes missing fields as zero.
+ *
+ * A session is: open, INFO, SETUP, mmap, START, then rounds of poll, SYNC and
+ * draining, then STOP and a last round. Closing the device undoes everything.
+ */
+#ifndef _UAPI_ARMPMU_PROF_H
+#define _UAPI_ARMPMU_PROF_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define APMU_DEVICE_NAME	"armpmu_prof"
+
+#define APMU_MAX_CPUS		64
+#define APMU_MAX_COUNTERS	8
+#define APMU_MAX_TARGETS	16
+#define APMU_MAX_WATCHED	32
+#define APMU_MAX_FRAMES		64
+#define APMU_MAX_STACK_COPY	16384
+#define APMU_COMM_LEN		16
+#define APMU_MIN_RING_BYTES	4096
+#define APMU_MAX_RING_BYTES	(256 << 20)
+#define APMU_MIN_PROBE_NS	20000
+
+/*
+ * Records
+ *
+ * A record is a head and @words 8-byte words. Its time, on CLOCK_MONOTONIC, is
+ * that of the record before it in the same ring plus @delta_ns.
+ */
+struct apmu_rec {
+	__u8 type;
+	__u8 words;
+	__u16 arg;
+	__u32 delta_ns;
+};
+
+/* Types from here up belong to the event before them, and have no delta. */
+#define APMU_REC_ATTACHED	0x80
+
+enum apmu_rec_type {
+	APMU_REC_WRAP		= 1,	/* go on at the start of the ring */
+	APMU_REC_TIME		= 2,
+	APMU_REC_LOST		= 3,
+	APMU_REC_TASK		= 4,
+	APMU_REC_SAMPLE		= 5,
+	APMU_REC_IRQ_ENTRY	= 6,	/* head only; arg is the IRQ */
+	APMU_REC_IRQ_EXIT	= 7,	/* head only; arg is the IRQ */
+	APMU_REC_SWITCH		= 8,
+	APMU_REC_RUNNING	= 9,
+	APMU_REC_SOFTIRQ_ENTRY	= 10,	/* head only; arg is the vector */
+	APMU_REC_SOFTIRQ_EXIT	= 11,	/* head only; arg is the vector */
+	APMU_REC_THREAD_WAKE	= 12,
+	APMU_REC_THREAD_START	= 13,
+	APMU_REC_THREAD_END	= 14,
+	APMU_REC_WAKE		= 15,
+	APMU_REC_TIMER_DUE	= 16,
+	APMU_REC_TASK_STATE	= 17,
+	APMU_REC_LOCK_WAIT	= 18,
+
+	APMU_REC_STACK		= APMU_REC_ATTACHED,
+	APMU_REC_COUNTS		= APMU_REC_ATTACHED + 1,
+	APMU_REC_USER_REGS	= APMU_REC_ATTACHED + 2,
+	APMU_REC_USER_BYTES	= APMU_REC_ATTACHED + 3,
+};
+
+/*
+ * A "task" field packs a thread ID, in the first PID namespace, with the
+ * kernel's priority: -1 deadline, 0 to 99 real-time, 100 to 139 normal.
+ */
+#define APMU_TASK(tid, prio)	((__u32)(tid) | (__u32)((prio) + 1) << 24)
+#define APMU_TASK_TID(task)	((task) & 0xffffff)
+#define APMU_TASK_PRIO(task)	((int)((task) >> 24) - 1)
+
+/* In the order of the kernel's letters, "RSDTtXZPI". */
+enum apmu_state {
+	APMU_STATE_RUNNABLE,
+	APMU_STATE_SLEEPING,
+	APMU_STATE_BLOCKED,
+	APMU_STATE_STOPPED,
+	APMU_STATE_TRACED,
+	APMU_STATE_DEAD,
+	APMU_STATE_ZOMBIE,
+	APMU_STATE_PARKED,
+	APMU_STATE_IDLE,
+};
+
+#define APMU_STATE_MASK		0x000f
+
+/* Sets the ring's time. It comes first, and after a gap too long for a delta. */
+struct apmu_rec_time {
+	struct apmu_rec head;
+	__u64 time_ns;
+};
+
+enum apmu_loss {
+	APMU_LOSS_SAMPLES,
+	APMU_LOSS_IRQS,			/* entries and exits */
+	APMU_LOSS_SWITCHES,
+	APMU_LOSS_OTHER,
+	APMU_NR_LOSSES
+};
+
+/* Events dropped since the record before this one, for want of room. */
+struct apmu_rec_lost {
+	struct apmu_rec head;
+	__u32 events[APMU_NR_LOSSES];
+};
+
+#define APMU_TASK_KTHREAD	0x0001
+#define APMU_TASK_NEW		0x0002	/* created after the session started */
+#define APMU_TASK_COMPAT	0x0004	/* 32-bit, on a 64-bit kernel */
+#define APMU_TASK_TARGET	0x0008	/* passes the session's task filter */
+
+/*
+ * Names a task before a ring first mentions it, when its name changes, and
+ * again after each APMU_SYNC_REFRESH. arg: APMU_TASK_*.
+ */
+struct apmu_rec_task {
+	struct apmu_rec head;
+	__u32 tid;
+	__u32 pid;
+	char comm[APMU_COMM_LEN];
+};
+
+#define APMU_SAMPLE_COUNTER	0x000f	/* index into apmu_config.counters */
+#define APMU_SAMPLE_PROBE	0x000f	/* in its place: the latency probe */
+#define APMU_SAMPLE_USER	0x0010
+#define APMU_SAMPLE_HARDIRQ	0x0020	/* these three describe the code hit */
+#define APMU_SAMPLE_SOFTIRQ	0x0040
+#define APMU_SAMPLE_NO_PREEMPT	0x0080
+#define APMU_SAMPLE_RESCHED	0x0100	/* the scheduler wants the CPU back */
+#define APMU_SAMPLE_NMI		0x0200
+#define APMU_SAMPLE_MASKED	0x0400	/* an NMI hit code with IRQs off */
+#define APMU_SAMPLE_THROTTLED	0x0800	/* the period is longer than was asked */
+#define APMU_SAMPLE_BYSTANDER	0x1000	/* not a target: kept to explain a delay */
+#define APMU_SAMPLE_BH_OFF	0x2000	/* bottom halves were disabled */
+
+/*
+ * @weight and @late are in the counter's events; for the probe and for a
+ * timer, in nanoseconds. arg: APMU_SAMPLE_*.
+ */
+struct apmu_rec_sample {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 space;		/* see struct apmu_map; 0 for a kernel PC */
+	__u64 pc;
+	__u32 weight;		/* since the last sample, @late included */
+	__u32 late;		/* between the overflow and its interrupt */
+};
+
+#define APMU_SWITCH_PREEMPTED	0x0010
+
+/* arg: the enum apmu_state that @prev is left in, and APMU_SWITCH_*. */
+struct apmu_rec_switch {
+	struct apmu_rec head;
+	__u32 prev;
+	__u32 next;
+};
+
+/*
+ * Where switches are inferred: a hook found another task on the CPU than the
+ * hook before it, @window_ns earlier, or the same task after it had been away.
+ * The switch lies in that window.
+ */
+struct apmu_rec_running {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 switches;		/* times that it has left a CPU, in its life */
+	__u32 window_ns;	/* saturates */
+	__u32 sleeps;		/* the voluntary ones among @switches */
+};
+
+/*
+ * THREAD_WAKE: the hard handler has asked for its thread. THREAD_START and
+ * THREAD_END: the thread's function begins and returns. arg: the IRQ.
+ */
+struct apmu_rec_thread {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 sleeps;		/* the thread's voluntary switches so far */
+};
+
+/* The running context woke @task. Needs tracepoints. arg: its last CPU. */
+struct apmu_rec_wake {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 waker;		/* the task on this CPU, even under an IRQ */
+};
+
+/* At a timer interrupt: @task's sleep was due to end @late_ns ago. */
+struct apmu_rec_timer_due {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 late_ns;		/* saturates */
+};
+
+#define APMU_STATE_ON_CPU	0x0010
+
+/*
+ * A look at a watched task or a busy IRQ thread found it changed since the
+ * look @window_ns before. arg: enum apmu_state and APMU_STATE_ON_CPU.
+ */
+struct apmu_rec_task_state {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 switches;
+	__u32 window_ns;	/* saturates */
+	__u16 cpu;
+	__u16 sleeps;		/* low bits of its voluntary switches */
+};
+
+enum apmu_lock_kind {
+	APMU_LOCK_NONE,		/* asleep on something that has no owner */
+	APMU_LOCK_MUTEX,
+	APMU_LOCK_RWSEM,
+	APMU_LOCK_RT_MUTEX,
+};
+
+/*
+ * @task was found asleep in the middle of its work. Its stack is attached.
+ * arg: enum apmu_lock_kind.
+ */
+struct apmu_rec_lock_wait {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 holder;		/* with its own priority, not a borrowed one */
+	__u64 lock;
+	__u16 holder_cpu;
+	__u16 holder_state;	/* enum apmu_state and APMU_STATE_ON_CPU */
+	__u32 reserved;
+};
+
+#define APMU_STACK_USER		0x0001
+#define APMU_STACK_CUT		0x0002	/* it goes on, or its chain is broken */
+
+/*
+ * A frame-pointer walk: the PC, then return addresses, innermost first. @link
+ * is the link register, or 0. It is the caller of a function that has no frame
+ * of its own, and stale otherwise; only symbols can tell which. An event may
+ * have a kernel stack, then a user stack. arg: APMU_STACK_*.
+ */
+struct apmu_rec_stack {
+	struct apmu_rec head;
+	__u32 task;		/* whose stack it is */
+	__u32 space;
+	__u64 link;
+	__u64 frames[];
+};
+
+/* Free-running counters of the CPU; only differences mean anything. */
+struct apmu_rec_counts {
+	struct apmu_rec head;
+	__u32 cycles;
+	__u32 instructions;
+};
+
+/* x0 to x30, sp and pc; with APMU_TASK_COMPAT in arg, r0 to r15. */
+struct apmu_rec_user_regs {
+	struct apmu_rec head;
+	__u64 regs[];
+};
+
+/* A piece of the user stack; the pieces follow on from the stack pointer. */
+struct apmu_rec_user_bytes {
+	struct apmu_rec head;
+	__u8 bytes[];
+};
+
+/*
+ * Rings
+ *
+ * Ring N is mapped at offset N * (page size + ring_bytes): this page, then the
+ * data. Indices count bytes and wrap at 2^32. An event and its attachments are
+ * contiguous and published together. The reader acquires @head and releases
+ * @tail. A CPU that can take NMIs has two rings.
+ */
+struct apmu_ring_page {
+	__u32 head;
+	__u32 cpu;
+	__u32 reserved[30];
+	__u32 tail;
+};
+
+/* Sessions */
+
+enum apmu_source {
+	APMU_SOURCE_NONE,
+	APMU_SOURCE_PMU,
+	APMU_SOURCE_PERF,
+	APMU_SOURCE_TIMER,
+	APMU_SOURCE_TRACEPOINT,
+	APMU_SOURCE_WRAP,
+	APMU_SOURCE_NOTIFIER,
+	APMU_SOURCE_INFERRED,
+};
+
+/* Why samples do not come from the PMU's registers directly. */
+enum apmu_reason {
+	APMU_REASON_NONE,
+	APMU_REASON_NO_PMU,
+	APMU_REASON_NO_NODE,		/* nothing in the device tree */
+	APMU_REASON_NO_IRQ,		/* a CPU has no usable interrupt */
+	APMU_REASON_KERNEL_DRIVER,	/* the kernel's driver has the PMU */
+	APMU_REASON_NOT_COUNTING,
+	APMU_REASON_IRQ_SILENT,		/* a forced overflow raised nothing */
+	APMU_REASON_PARAMETER,		/* a module parameter chose otherwise */
+	APMU_REASON_PERF_REFUSED,
+};
+
+#define APMU_KERNEL_PERF	(1 << 0)
+#define APMU_KERNEL_TRACEPOINTS	(1 << 1)
+#define APMU_KERNEL_KPROBES	(1 << 2)
+#define APMU_KERNEL_KALLSYMS	(1 << 3)
+#define APMU_KERNEL_HRTIMERS	(1 << 4)
+#define APMU_KERNEL_PREEMPT	(1 << 5)
+#define APMU_KERNEL_RT		(1 << 6)
+#define APMU_KERNEL_NMI		(1 << 7)
+#define APMU_KERNEL_64BIT	(1 << 8)
+
+struct apmu_info {
+	__u64 features;		/* the APMU_RECORD_* bits that are understood */
+	__u64 online_cpus;
+	__u64 anchor;		/* the address of schedule(), to undo KASLR */
+	__u32 kernel;		/* APMU_KERNEL_* */
+	__u32 tick_hz;
+};
+
+struct apmu_cpu_info {
+	__u32 cpu;		/* in */
+	__u32 midr;
+	__u32 pmu_version;	/* 0: no PMU */
+	__u32 nr_counters;	/* besides the cycle counter */
+	__u64 common_events;	/* PMCEID: bit N is event N */
+	__u32 cycles_khz;	/* measured by SETUP; 0 if unknown */
+	__u32 reserved;
+};
+
+#define APMU_EVENT_INSTRUCTIONS	0x08
+#define APMU_EVENT_CYCLES	0x11
+#define APMU_EVENT_CPU_CLOCK	0x10000	/* a timer; counts nanoseconds */
+
+#define APMU_COUNT_NO_USER	(1 << 0)
+#define APMU_COUNT_NO_KERNEL	(1 << 1)
+
+/* Exactly one of @period and @frequency is set. */
+struct apmu_counter {
+	__u64 cpus;		/* 0: all of the session's */
+	__u32 event;		/* a PMU event number, or APMU_EVENT_CPU_CLOCK */
+	__u32 flags;		/* APMU_COUNT_* */
+	__u32 period;
+	__u32 frequency;
+};
+
+#define APMU_TARGET_THREAD	(1 << 0)	/* that thread alone */
+
+/* A process, with its threads and the children that it starts from now on. */
+struct apmu_target {
+	__u32 id;
+	__u32 flags;
+};
+
+#define APMU_RECORD_IRQ_ENTRY	(1ULL << 0)
+#define APMU_RECORD_IRQ_EXIT	(1ULL << 1)
+#define APMU_RECORD_SWITCH	(1ULL << 2)
+#define APMU_RECORD_THREADS	(1ULL << 3)	/* IRQ threads, and their waits */
+#define APMU_RECORD_SOFTIRQ	(1ULL << 4)	/* where there are tracepoints */
+#define APMU_RECORD_WAKE	(1ULL << 5)	/* where there are tracepoints */
+#define APMU_RECORD_SAMPLE_STACK (1ULL << 6)
+#define APMU_RECORD_IRQ_STACK	(1ULL << 7)
+#define APMU_RECORD_SWITCH_STACK (1ULL << 8)
+#define APMU_RECORD_COUNTS	(1ULL << 9)	/* on IRQ and thread events */
+#define APMU_RECORD_DEEP_IDLE	(1ULL << 10)	/* the probe backs off in idle */
+
+/*
+ * SETUP fails with EINVAL for a malformed request, ENOENT for a PMU event on a
+ * board that can only offer the timer (cycles fall back to it), ENOSPC for more
+ * events than counters, ESRCH for a target that does not exist, and ENOMEM.
+ * The fields marked "out" are filled in even then, as far as they are known.
+ */
+struct apmu_config {
+	__u64 record;		/* APMU_RECORD_*; out: those in force */
+	__u64 cpus;		/* 0: all; out: those in force */
+	__u32 ring_bytes;	/* a power of two, at least a page */
+	__u32 probe_ns;		/* the latency probe's period; 0: none */
+	__u32 max_frames;	/* of each stack; 0: APMU_MAX_FRAMES */
+	__u32 stack_copy_bytes;	/* user stack to copy with a sample's stack */
+	__u32 nr_counters;
+	__u32 nr_targets;	/* 0: all tasks. Only samples are filtered. */
+	struct apmu_counter counters[APMU_MAX_COUNTERS];
+	struct apmu_target targets[APMU_MAX_TARGETS];
+
+	__u32 nr_rings;		/* out */
+	__u8 sample_source;	/* out: enum apmu_source, as are the next three */
+	__u8 irq_source;
+	__u8 switch_source;
+	__u8 probe_source;	/* the timer; else its unit is cycles */
+	__u32 sample_reason;	/* out: enum apmu_reason */
+	__u32 reserved;
+};
+
+/* Name tasks and maps afresh, so that the reader may forget the old ones. */
+#define APMU_SYNC_REFRESH	(1 << 0)
+
+/*
+ * When a module's code is about to be freed, @module_seq moves on and poll()
+ * wakes. The kernel waits a moment for the reader to drain up to @horizon_ns,
+ * look up its symbols, and pass that number back in @module_ack.
+ */
+struct apmu_sync {
+	__u32 flags;		/* in: APMU_SYNC_* */
+	__u32 module_ack;	/* in */
+	__u64 horizon_ns;	/* the rings hold every event up to this time */
+	__u32 module_seq;
+	__u32 maps_lost;	/* address spaces that could not be looked at */
+	__u32 irqs_unseen;	/* taken by new IRQs before they were wrapped */
+	__u32 reserved;
+};
+
+#define APMU_MAP_FILE		(1 << 0)
+#define APMU_MAP_DELETED	(1 << 1)
+#define APMU_MAP_VDSO		(1 << 2)
+#define APMU_MAP_COMPAT		(1 << 3)	/* of a 32-bit process */
+
+/*
+ * An executable mapping, in force from @time_ns. @space tells one address
+ * space from another, across exec and PID reuse. Before a ring carries a user
+ * address, all such mappings of its space are queued, and again when they
+ * change. NEXT_MAP fails with EAGAIN once the queue is empty; SYNC completes it
+ * up to the horizon. OPEN_MAP returns a descriptor for the file of the map last
+ * taken, even if that file has been deleted.
+ */
+struct apmu_map {
+	__u64 time_ns;
+	__u64 start;
+	__u64 end;
+	__u64 offset;
+	__u64 inode;
+	__u64 size;
+	__u64 mtime_ns;
+	__u32 device;
+	__u32 space;
+	__u32 pid;
+	__u32 flags;		/* APMU_MAP_* */
+	char path[1024];
+};
+
+/* The function around @address, by the kernel's own table; ENOENT if none. */
+struct apmu_symbol {
+	__u64 address;		/* in */
+	__u64 start;
+	__u64 size;
+	char name[256];
+	char module[64];	/* empty for the kernel proper */
+};
+
+#define APMU_IRQ_PER_CPU	(1 << 0)
+#define APMU_IRQ_IPI		(1 << 1)
+#define APMU_IRQ_THREADED	(1 << 2)
+#define APMU_IRQ_TIMER		(1 << 3)
+#define APMU_IRQ_OURS		(1 << 4)	/* the PMU's overflow */
+
+/* The first requested IRQ numbered @irq or higher; ENOENT past the last. */
+struct apmu_irq_info {
+	__u32 irq;		/* in and out */
+	__u32 flags;		/* APMU_IRQ_* */
+	__u64 hwirq;
+	__u64 affinity;
+	__u32 thread;		/* a task field, or 0 */
+	__u32 reserved;
+	char chip[32];
+	char name[96];		/* of its handlers, joined with ", " */
+};
+
+/* Tasks whose waits for a CPU are followed. It replaces the list before. */
+struct apmu_watch {
+	__u32 nr_tids;
+	__u32 reserved;
+	__u32 tids[APMU_MAX_WATCHED];
+};
+
+#define APMU_IOC_MAGIC		0xa7
+#define APMU_IOC_INFO		_IOR(APMU_IOC_MAGIC, 1, struct apmu_info)
+#define APMU_IOC_CPU		_IOWR(APMU_IOC_MAGIC, 2, struct apmu_cpu_info)
+#define APMU_IOC_SETUP		_IOWR(APMU_IOC_MAGIC, 3, struct apmu_config)
+#define APMU_IOC_START		_IO(APMU_IOC_MAGIC, 4)
+#define APMU_IOC_STOP		_IO(APMU_IOC_MAGIC, 5)
+#define APMU_IOC_SYNC		_IOWR(APMU_IOC_MAGIC, 6, struct apmu_sync)
+#define APMU_IOC_NEXT_MAP	_IOR(APMU_IOC_MAGIC, 7, struct apmu_map)
+#define APMU_IOC_OPEN_MAP	_IO(APMU_IOC_MAGIC, 8)
+#define APMU_IOC_SYMBOL		_IOWR(APMU_IOC_MAGIC, 9, struct apmu_symbol)
+#define APMU_IOC_IRQ		_IOWR(APMU_IOC_MAGIC, 10, struct apmu_irq_info)
+#define APMU_IOC_WATCH		_IOW(APMU_IOC_MAGIC, 11, struct apmu_watch)
+
+#endif
