@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "symbols/demangle.h"
+
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/mem.h"
+
+#define MAX_DEMANGLED	16384
+
+struct output {
+	jmp_buf too_long;
+	size_t length;
+	char text[MAX_DEMANGLED];
+};
+
+/*
+ * Back-references let a short name double in length with every few bytes. The
+ * library has no way to be told to stop, but allocates only on the stack, so
+ * jumping out of it is safe.
+ */
+static void output_append(const char *text, size_t length, void *context)
+{
+	struct output *out = context;
+
+	if (length >= sizeof(out->text) - out->length)
+		longjmp(out->too_long, 1);
+	memcpy(out->text + out->length, text, length);
+	out->length += length;
+}
+
+static bool output_demangle(struct output *out, const char *mangled, int options)
+{
+	out->length = 0;
+	if (setjmp(out->too_long))
+		return false;
+	return cplus_demangle_v3_callback(mangled, options, output_append, out);
+}
+
+char *demangle_name(const char *name, enum demangle_style style)
+{
+	int options = style == DEMANGLE_PARAMETERS ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS;
+	size_t length = strcspn(name, "@");
+	struct output out;
+	char *mangled;
+	bool done;
+
+	if (strncmp(name, "_Z", 2) != 0)
+		return mem_strdup(name);
+	mangled = mem_strndup(name, length);
+	done = output_demangle(&out, mangled, options);
+	free(mangled);
+	if (!done)
+		return mem_strdup(name);
+	return mem_printf("%.*s%s", (int)out.length, out.text, name + length);
+}
