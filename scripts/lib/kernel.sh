@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Building the kernels of kconfig/kernels into the cache.
+
+# kernel_source_fill VERSION SUITE DIR
+kernel_source_fill() {
+	local package=linux-source-$1 dir=$3
+
+	say "fetching $package from Debian $2"
+	debian_unpack "$(dpkg --print-architecture)" "$2" "$dir" download "$package"
+	tar -x -I 'xz -T0' -f "$dir/usr/src/$package.tar.xz" -C "$dir" \
+		--strip-components=1 --no-same-owner \
+		--exclude='*/drivers/gpu/drm/amd/include'
+	rm -r "${dir:?}"/usr/{src,share}
+}
+
+# kernel_source KERNEL: the path of its source tree.
+kernel_source() {
+	local row version suite
+
+	row=$(table_row kernels "$1")
+	read -r _ version suite _ <<<"$row"
+	cached "source/linux-$version-$suite" kernel_source_fill "$version" "$suite"
+}
+
+# kernel_arch KERNEL: its Debian architecture.
+kernel_arch() {
+	local row
+
+	row=$(table_row kernels "$1")
+	echo "${row%%[[:space:]]*}"
+}
+
+# kernel_options KERNEL: the settings in its fragments.
+kernel_options() {
+	local row fragments fragment
+
+	row=$(table_row kernels "$1")
+	read -r _ _ _ fragments <<<"$row"
+	for fragment in $fragments; do
+		grep -E '^(# )?CONFIG_' "$TOP/kconfig/$fragment.config"
+	done
+}
+
+# kernel_make KERNEL ARGUMENTS...: make, set up for KERNEL's architecture.
+kernel_make() {
+	local arch
+
+	arch=$(kernel_arch "$1")
+	env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u LDFLAGS \
+		KBUILD_BUILD_USER=lab KBUILD_BUILD_HOST=lab \
+		make -j "$(nproc)" ARCH="${arch/arm[he]?/arm}" \
+		CROSS_COMPILE="$(cross_prefix "$arch")" "${@:2}"
+}
+
+# kernel_unmet WANTED CONFIG: the settings of WANTED that CONFIG lacks.
+kernel_unmet() {
+	awk 'NR == FNR { if (/^CONFIG_/) { has[$0]; sub(/=.*/, ""); set[$0] }; next }
+	     /^#/ ? $2 in set : !($0 in has)' "$2" "$1"
+}
+
+# kernel_fill KERNEL SOURCE DIR
+kernel_fill() {
+	local dir=$3 unmet
+
+	kernel_options "$1" >"$dir/wanted.config"
+	logged "configuring kernel $1" "$dir/config.log" kernel_make "$1" -C "$2" \
+		O="$dir" KCONFIG_ALLCONFIG="$dir/wanted.config" allnoconfig
+	unmet=$(kernel_unmet "$dir/wanted.config" "$dir/.config")
+	[[ -z $unmet ]] || die "kernel $1 did not take:"$'\n'"$unmet" \
+		"add what these options depend on to its fragments in kconfig/"
+	logged "building kernel $1 (once; about 5 minutes)" "$dir/build.log" \
+		kernel_make "$1" -C "$dir" Image modules
+	cp "$dir"/arch/*/boot/Image "$dir/Image"
+}
+
+# kernel_dir KERNEL: the path of its build tree, which holds Image, vmlinux and
+# System.map.
+kernel_dir() {
+	local source arch key
+
+	source=$(kernel_source "$1")
+	arch=$(kernel_arch "$1")
+	key=$({
+		cat "$source/.packages"
+		"$(cross_prefix "$arch")gcc" -dumpfullversion -dumpmachine
+		echo "$arch"
+		kernel_options "$1" | LC_ALL=C sort
+	} | digest)
+	cached "kernel/$1-$key" kernel_fill "$1" "$source"
+}
