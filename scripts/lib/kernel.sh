@@ -83,7 +83,7 @@ kernel_dir() {
 	arch=$(kernel_arch "$1")
 	key=$({
 		cat "$source/.packages"
-		"$(cross_prefix "$arch")gcc" -dumpfullversion -dumpmachine
+		"$(cross_prefix "$arch")gcc" -dumpfullversion
 		echo "$arch"
 		kernel_options "$1" | LC_ALL=C sort
 	} | digest)

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+
+PREFIX ?= /usr/local
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.PHONY: help demo test lint module install clean
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+include scripts/make/pmuread.mk
+include scripts/make/tests.mk
+
+define HELP
+make demo                  profile a busy emulated board
+make test [T='guest/irq']  run all tests, or some
+make lint [FILES=...]      run the linters
+make module KDIR=... ARCH=... CROSS_COMPILE=...
+                           build armpmu_prof.ko for a board's kernel
+make pmuread               build build/host/pmuread
+make pmuread TARGET=arm64  build a static build/arm64/pmuread; also armhf, armel
+make install [DESTDIR=...] [PREFIX=...]
+                           install pmuread, manual pages and completions
+make clean                 remove what was built here; the lab's cache stays
+endef
+
+help:
+	@$(info $(HELP)):
+
+demo:
+	@scripts/setup scripts/packages
+	@scripts/lab run bare --smp 2 scripts/demo/guest.sh
+
+test:
+	@scripts/setup scripts/packages tests/packages
+	@tests/run $(T)
+
+lint:
+	@scripts/setup scripts/packages tests/packages
+	@$(if $(FILES),scripts/lint $(FILES),tests/run lint/)
+
+module:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+# install_into FOLDER, FILES
+install_into = $(if $2,install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/$1 $2)
+COMPLETIONS := $(wildcard scripts/completion/*)
+ZSH_COMPLETIONS := $(filter scripts/completion/_%,$(COMPLETIONS))
+FISH_COMPLETIONS := $(filter %.fish,$(COMPLETIONS))
+BASH_COMPLETIONS := $(filter-out $(ZSH_COMPLETIONS) $(FISH_COMPLETIONS),$(COMPLETIONS))
+
+install: pmuread
+	install -D -m 755 $(OUT)/pmuread $(DESTDIR)$(PREFIX)/bin/pmuread
+	$(call install_into,man/man1,$(wildcard docs/man/*.1))
+	$(call install_into,bash-completion/completions,$(BASH_COMPLETIONS))
+	$(call install_into,zsh/site-functions,$(ZSH_COMPLETIONS))
+	$(call install_into,fish/vendor_completions.d,$(FISH_COMPLETIONS))
+
+clean:
+	rm -rf build
+	rm -f Module.symvers modules.order \
+		$(foreach dir,. kmod,$(addprefix $(dir)/,*.o *.ko *.mod *.mod.c .*.o .*.cmd .*.d))

@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# Booting a guest and judging how it ended. The settings are scripts/lab's.
+
+STATUS_TIMEOUT=124
+STATUS_BROKEN=125
+# Some splats only print, so panic_on_warn alone would miss them.
+KERNEL_SPLAT='WARNING:|BUG:|Oops|Kernel panic|Call trace:|INFO: (task|rcu|possible|trying)'
+KERNEL_SPLAT+='|detected (expedited )?stall|nobody cared|UBSAN:'
+
+# Bring up to date what the guest takes from the checkout.
+boot_build() {
+	module_build "$kernel" "$BUILD/modules/$kernel"
+	env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u CPPFLAGS -u LDFLAGS -u LDLIBS \
+		make -s -j "$(nproc)" -C "$TOP" TARGET="$arch" guest-programs >&2
+}
+
+# boot_stage DIR: lay out in DIR this boot's part of the initramfs.
+boot_stage() {
+	local root=$1 modules=$BUILD/modules/$kernel file
+
+	mkdir -p "$root/lab/bin" "$root/etc"
+	cp "$TOP/scripts/guest/init" "$root/init"
+	for file in "$modules"/{.,tests/modules}/*.ko "${files[@]}"; do
+		cp -rL "$file" "$root/lab"
+	done
+	for file in "$BUILD/$arch"/{pmurea[d],workloads/*}; do
+		cp -r "$file" "$root/lab/bin"
+	done
+	printf 'export GUEST=%s KERNEL=%s CPU=%s CPUS=%s\n' \
+		"$guest" "$kernel" "$cpu" "$smp" >"$root/etc/lab"
+	# One channel keeps the two streams in order.
+	[[ ! /dev/fd/1 -ef /dev/fd/2 ]] || echo one_stream=1 >>"$root/etc/lab"
+	[[ $action != run ]] || printf '%s\n' "$script" >"$root/etc/job"
+}
+
+# boot_share TAG PATH [OPTIONS]
+boot_share() {
+	qemu+=(-fsdev "local,id=$1,path=${2//,/,,},security_model=none${3:+,$3}"
+		-device "virtio-9p-device,fsdev=$1,mount_tag=$1")
+}
+
+# boot_port NUMBER PATH: a channel from the guest to a file.
+boot_port() {
+	qemu+=(-chardev "file,id=port$1,path=$2"
+		-device "virtserialport,chardev=port$1,nr=$1")
+}
+
+# Make the initramfs in $work and the command in the array qemu.
+boot_prepare() {
+	local kdir rootfs program
+
+	kdir=$(kernel_dir "$kernel")
+	rootfs=$(rootfs_dir "$arch")
+	program=$(qemu_path "$arch")
+	mkdir -p "$BUILD" "$out"
+	{
+		flock 8
+		boot_build
+		boot_stage "$work/root"
+	} 8>"$BUILD/$arch.lock"
+	{
+		cat "$rootfs/initramfs"
+		cpio_pack "$work/root"
+	} >"$work/initramfs"
+
+	qemu=("$program" -nodefaults -nic none -display none -no-reboot
+		-machine "virt,gic-version=$gic,virtualization=$el2${machine:+,$machine}"
+		-cpu "$cpu" -smp "$smp" -m "$mem"
+		-kernel "$kdir/Image" -initrd "$work/initramfs"
+		-append "console=ttyAMA0 loglevel=5 panic=-1 panic_on_warn=1 oops=panic $append"
+		-global virtio-mmio.ioeventfd=off)
+	boot_share usr "$rootfs/root/usr" readonly=on
+	boot_share out "$out"
+}
+
+boot_shell() {
+	# With sleep=off the clock would race while the shell waits for a key.
+	((parallel)) || qemu+=(-icount "shift=0,sleep=on")
+	say "leave with 'exit', or Ctrl-A X"
+	"${qemu[@]}" -serial mon:stdio "${qemu_extra[@]}"
+}
+
+# boot_broken STATUS REASON
+boot_broken() {
+	if [[ -s $work/console ]]; then
+		say "the kernel's console:"
+		tr -d '\r' <"$work/console" | sed -n 1,150p >&2
+	fi
+	say "$2"
+	exit "$1"
+}
+
+# Run the job, and exit with its status only if the kernel stayed healthy.
+boot_run() {
+	local status=0 verdict
+
+	((parallel)) || qemu+=(-icount "shift=0,sleep=off")
+	qemu+=(-serial "file:$work/console" -device "virtio-serial-device,max_ports=4")
+	boot_port 1 /dev/fd/3
+	boot_port 2 /dev/fd/4
+	boot_port 3 "$work/verdict"
+	# QEMU reopens its outputs by name, which is safe only for pipes.
+	{
+		timeout --foreground -k 5 "$timeout" "${qemu[@]}" "${qemu_extra[@]}" \
+			4>&1 </dev/null | cat >&2
+	} 3>&1 | cat || status=$?
+
+	! grep -qsE "$KERNEL_SPLAT" "$work/console" ||
+		boot_broken $STATUS_BROKEN "the kernel warned or crashed"
+	((status != 124 && status != 137)) ||
+		boot_broken $STATUS_TIMEOUT "timed out after $timeout s"
+	((status == 0)) || boot_broken $STATUS_BROKEN "QEMU ended with status $status"
+	verdict=$(<"$work/verdict")
+	[[ $verdict =~ ^exit\ ([0-9]+)$ ]] ||
+		boot_broken $STATUS_BROKEN "the guest stopped without a verdict"
+	exit "${BASH_REMATCH[1]}"
+}

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Building the module and the test modules outside the source folders.
+
+# The files that go into modules, relative to the checkout.
+module_sources() {
+	local file
+
+	for file in "$TOP"/Kbuil[d] "$TOP"/{kmod,kmod/*,tests/modules}/*.{[chS],sh}; do
+		echo "${file#"$TOP"/}"
+	done
+}
+
+# module_tree DIR: mirror the sources as links, as kbuild writes beside them.
+module_tree() {
+	local dir=$1 file
+
+	mkdir -p "$dir/tests/modules"
+	find "$dir" \( -type l -o -name '*.ko' \) -delete
+	for file in $(module_sources); do
+		mkdir -p "$(dirname "$dir/$file")"
+		ln -s "$TOP/$file" "$dir/$file"
+	done
+	{
+		echo "ccflags-y := -I$dir/kmod -I$dir/kmod/uapi"
+		for file in "$dir"/tests/modules/*.c; do
+			[[ ! -L $file ]] || echo "obj-m += $(basename "$file" .c).o"
+		done
+	} >"$dir/tests/modules/Kbuild"
+}
+
+# module_build KERNEL DIR [MAKE ARGUMENTS...]: bring DIR/*.ko and
+# DIR/tests/modules/*.ko up to date. The caller keeps others out of DIR.
+module_build() {
+	local kernel=$1 dir=$2 kdir key part
+
+	kdir=$(kernel_dir "$kernel")
+	key=$(cd "$TOP" && module_sources | xargs -r sha256sum | digest)
+	[[ $(cat "$dir/.made-for" 2>/dev/null) == "$kdir ${*:3}" ]] || rm -rf "$dir"
+	[[ ! -e $dir/.made-from-$key ]] || return 0
+
+	rm -f "$dir"/.made-from-*
+	module_tree "$dir"
+	echo "$kdir ${*:3}" >"$dir/.made-for"
+	for part in "$dir" "$dir/tests/modules"; do
+		grep -qs obj- "$part/Kbuild" || continue
+		kernel_make "$kernel" -s -C "$kdir" M="$part" "${@:3}" modules >&2
+	done
+	touch "$dir/.made-from-$key"
+}

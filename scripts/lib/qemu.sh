@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Finding a QEMU that is new enough.
+
+QEMU_MIN_VERSION=10
+QEMU_SUITE=bookworm-backports
+
+# The unpacked QEMU runs on its own libraries, so the host's do not matter.
+qemu_fill() {
+	local dir=$1 loaders libs program
+
+	say "fetching QEMU from Debian $QEMU_SUITE"
+	debian_unpack "$(dpkg --print-architecture)" "$QEMU_SUITE" "$dir" \
+		install qemu-system-arm
+	loaders=("$dir"/lib/*/ld-linux*)
+	libs=${loaders[0]%/*}
+	libs=$libs:$dir/usr/lib/${libs##*/}
+	for program in qemu-system-aarch64 qemu-system-arm; do
+		printf '#!/bin/bash\nexec %q --library-path %q %q -L %q "$@"\n' \
+			"${loaders[0]}" "$libs" "$dir/usr/bin/$program" \
+			"$dir/usr/share/qemu" >"$dir/$program"
+		chmod +x "$dir/$program"
+	done
+	"$dir/qemu-system-aarch64" --version >/dev/null
+}
+
+# qemu_path ARCH: the emulator for a Debian architecture.
+qemu_path() {
+	local program=qemu-system-arm dir
+
+	[[ $1 != arm64 ]] || program=qemu-system-aarch64
+	if [[ $("$program" --version 2>/dev/null) =~ version\ ([0-9]+) ]] &&
+		((BASH_REMATCH[1] >= QEMU_MIN_VERSION)); then
+		command -v "$program"
+		return
+	fi
+	dir=$(cached "qemu/$QEMU_SUITE" qemu_fill)
+	echo "$dir/$program"
+}

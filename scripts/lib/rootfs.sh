@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The guest's files from Debian: a small initramfs, and a /usr shared over 9p.
+
+ROOTFS_SUITE=bookworm
+ROOTFS_PACKAGES=(busybox-static jq linux-perf trace-cmd rt-tests sqlite3)
+# What jq needs, so that it runs without touching 9p.
+ROOTFS_LIBRARIES=(libc.so.6 libm.so.6 libjq.so.1 libonig.so.5)
+
+# cpio_pack DIR: its files as an initramfs, on standard output.
+cpio_pack() {
+	(cd "$1" && find . | cpio --quiet -o -H newc -R 0:0)
+}
+
+# rootfs_fill ARCH DIR
+rootfs_fill() {
+	local root=$2/root small=$2/small triplet library
+
+	triplet=$(cross_prefix "$1")
+	triplet=${triplet%-}
+	say "fetching the guest's programs from Debian $ROOTFS_SUITE"
+	mkdir -p "$root"/usr/{bin,sbin,lib} "$small"/{bin,"lib/$triplet"}
+	ln -s usr/bin usr/sbin usr/lib "$root"
+	debian_unpack "$1" "$ROOTFS_SUITE" "$root" install "${ROOTFS_PACKAGES[@]}"
+
+	cp "$root"/usr/bin/{busybox,jq} "$small/bin"
+	ln -s busybox "$small/bin/sh"
+	cp -L "$root/usr/lib/$triplet"/ld-linux* "$small/lib"
+	for library in "${ROOTFS_LIBRARIES[@]}"; do
+		cp -L "$root/usr/lib/$triplet/$library" "$small/lib/$triplet"
+	done
+	cpio_pack "$small" >"$2/initramfs"
+	rm -r "$small"
+}
+
+# rootfs_dir ARCH: the path of a folder that holds initramfs and root/usr.
+rootfs_dir() {
+	local key
+
+	key=$(declare -p "${!ROOTFS_@}" | digest)
+	cached "rootfs/$1-$key" rootfs_fill "$1"
+}

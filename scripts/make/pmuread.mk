@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds pmuread into build/$(TARGET). TARGET is one of:
+#   host                  by CC or CROSS_COMPILE, with the libraries that it has
+#   sanitize              the same under ASan and UBSan, for the tests
+#   arm64, armhf, armel   static, on musl
+
+TARGET := host
+OUT := build/$(TARGET)
+
+CROSS_arm64 := aarch64-linux-gnu-
+CROSS_armhf := arm-linux-gnueabihf-
+CROSS_armel := arm-linux-gnueabi-
+STATIC_CROSS := $(CROSS_$(TARGET))
+
+SOURCES := $(sort $(wildcard user/*.c user/*/*.c))
+ASSETS := $(wildcard $(foreach type,js css html,user/*.$(type) user/*/*.$(type) user/*/*/*.$(type)))
+OBJECTS := $(SOURCES:%.c=$(OUT)/%.o)
+
+DEFINES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iuser -Ikmod/uapi
+WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+CFLAGS ?= -O2 -g
+
+ifneq ($(STATIC_CROSS),)
+override CC := $(shell scripts/musl-cc $(TARGET))
+ifeq ($(CC),)
+$(error no compiler for $(TARGET))
+endif
+TARGET_CFLAGS := -fno-asynchronous-unwind-tables -fno-unwind-tables
+LIBS := -lelf -lz
+else ifneq ($(filter host sanitize,$(TARGET)),)
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
+pkg_config = $(shell $(PKG_CONFIG) $1 2>/dev/null)
+pkg_found = $(if $(call pkg_config,--modversion $1),$1)
+
+ifeq ($(filter -static -static-pie,$(LDFLAGS)),)
+OPTIONAL := $(call pkg_found,libdw) $(call pkg_found,liblzma)
+DEFINES += -DHAVE_PC_FEATURES
+DEFINES += $(if $(filter libdw,$(OPTIONAL)),-DHAVE_LIBDW)
+DEFINES += $(if $(filter liblzma,$(OPTIONAL)),-DHAVE_LZMA)
+else
+PKG_CONFIG += --static
+endif
+DEFINES += $(call pkg_config,--cflags libelf zlib $(OPTIONAL))
+LIBS := $(or $(call pkg_config,--libs libelf zlib $(OPTIONAL)),-lelf -lz)
+else
+$(error unknown TARGET '$(TARGET)': use host, arm64, armhf or armel)
+endif
+
+ifeq ($(TARGET),sanitize)
+TARGET_CFLAGS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+
+LIBS += -liberty -lm -pthread $(LDLIBS)
+COMPILE = $(CC) -std=gnu11 $(DEFINES) $(CPPFLAGS) $(WARNINGS) \
+	-ffunction-sections -fdata-sections $(CFLAGS) $(TARGET_CFLAGS)
+LINK = $(CC) $(CFLAGS) $(TARGET_CFLAGS) -Wl,--gc-sections $(LDFLAGS)
+
+# show VERB: the start of a recipe line; V=1 prints whole commands.
+ifeq ($(V)$(findstring s,$(firstword -$(MAKEFLAGS))),)
+show = @mkdir -p $(@D) && echo '  $1	$@' &&
+else
+show = mkdir -p $(@D) &&
+endif
+
+# remember TEXT: a recipe that touches its target only when TEXT has changed.
+quoted = '$(subst ','\'',$1)'
+remember = @mkdir -p $(@D) && echo $(call quoted,$1) | cmp -s - $@ || echo $(call quoted,$1) >$@
+
+.PHONY: pmuread print-defines FORCE
+
+pmuread: $(OUT)/pmuread
+
+print-defines:
+	@echo $(DEFINES)
+
+$(OUT)/compile.flags: FORCE
+	$(call remember,$(COMPILE))
+
+$(OUT)/link.flags: FORCE
+	$(call remember,$(LINK) $(OBJECTS) $(LIBS))
+
+$(OUT)/%.o: %.c $(OUT)/compile.flags
+	$(call show,CC) $(COMPILE) -Wa,-Iuser,-I$(<D) -MMD -MP -c -o $@ $<
+
+# The compiler does not see .incbin, so a source depends on the assets it names.
+users_of = $(patsubst %.c,$(OUT)/%.o,$(shell grep -lF $(notdir $1) $(SOURCES) /dev/null))
+$(foreach asset,$(ASSETS),$(eval $(call users_of,$(asset)): $(asset)))
+
+ifneq ($(STATIC_CROSS),)
+$(OUT)/pmuread: $(OUT)/pmuread.debug
+	$(call show,STRIP) $(STATIC_CROSS)strip -o $@ $<
+endif
+
+$(OUT)/pmuread$(if $(STATIC_CROSS),.debug): $(OBJECTS) $(OUT)/link.flags
+	$(call show,LD) $(LINK) -o $@ $(OBJECTS) $(LIBS)
+
+-include $(OBJECTS:.o=.d)

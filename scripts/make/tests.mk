@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds the programs that tests run: unit tests and the guests' workloads.
+
+UNITS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/*.c))
+SUPPORT := $(patsubst %.c,$(OUT)/%.o,$(wildcard tests/unit/support/*.c))
+
+$(OUT)/libpmuread.a: $(filter-out $(OUT)/user/main.o,$(OBJECTS)) $(OUT)/link.flags
+	$(call show,AR) rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
+
+$(UNITS): %: %.o $(SUPPORT) $(OUT)/libpmuread.a
+	$(call show,LD) $(LINK) -o $@ $^ $(LIBS) -lcmocka
+
+-include $(UNITS:=.d) $(SUPPORT:.o=.d)
+
+# Workloads use glibc, like most programs that get profiled. NAME.mk, beside
+# NAME.c, may set NAME_CC, NAME_CFLAGS (added last) and NAME_LDFLAGS (instead of
+# -static), or add files with rules of its own to WORKLOADS.
+WORKLOADS := $(patsubst tests/%.c,$(OUT)/%,$(wildcard tests/workloads/*.c))
+WORKLOAD_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Ikmod/uapi $(WARNINGS) -O2 -g \
+	-fno-omit-frame-pointer -pthread
+
+include $(wildcard tests/workloads/*.mk)
+
+.SECONDEXPANSION:
+$(OUT)/workloads/%: tests/workloads/%.c $$(wildcard tests/workloads/$$*.mk)
+	@mkdir -p $(OUT)/tests/workloads
+	$(call show,CC) $(or $($*_CC),$(STATIC_CROSS)gcc) $(WORKLOAD_CFLAGS) $($*_CFLAGS) \
+		-MMD -MP -MF $(OUT)/tests/workloads/$*.d -o $@ $< $(or $($*_LDFLAGS),-static) -lm
+
+-include $(wildcard $(OUT)/tests/workloads/*.d)
+
+.PHONY: guest-programs
+guest-programs: $(WORKLOADS) $(if $(wildcard user/main.c),pmuread)
+	@rm -f $(filter-out $(WORKLOADS),$(wildcard $(OUT)/workloads/*))
