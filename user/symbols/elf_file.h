@@ -81,7 +81,7 @@ bool elf_file_has_symtab(const struct elf_file *file);
 void elf_file_lookup(struct elf_file *file, uint64_t offset, struct elf_range *range);
 
 /*
- * Trades memory, some 40 bytes a symbol, for fast lookups with the same
+ * Trades memory, some 60 bytes a symbol, for fast lookups with the same
  * results. Call it after the two functions below.
  */
 void elf_file_index(struct elf_file *file);
