@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The kinds of test: how each is found, prepared and run. A job's name is
+# KIND/NAME, followed for a guest test by the arguments of its boot.
+
+SUITE=${TEST_SUITE:-$TOP/tests}
+TIME_LIMIT=${TEST_TIMEOUT:-600}
+
+# A sanitizer's report must not be taken for one of pmuread's own statuses.
+export ASAN_OPTIONS=exitcode=99${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+export UBSAN_OPTIONS=exitcode=99:print_stacktrace=1${UBSAN_OPTIONS:+:$UBSAN_OPTIONS}
+
+# A test that names no guest is still listed, so that it fails.
+jobs_list_boots() {
+	local name boots boot
+
+	name=guest/$(basename "$1" .sh)
+	boots=$(sed -n 's/^# guest: *//p' "$1")
+	while read -r boot; do
+		echo "$name${boot:+ $boot}"
+	done <<<"$boots"
+}
+
+jobs_list() {
+	local file
+
+	for file in "$SUITE"/unit/*.c "$SUITE"/cli/*.sh; do
+		file=${file#"$SUITE"/}
+		echo "${file%.*}"
+	done
+	for file in "$SUITE"/guest/*.sh; do
+		[[ $file == */lib.sh || $file == *.host.sh ]] || jobs_list_boots "$file"
+	done
+	[[ -v TEST_SUITE ]] || "$TOP/scripts/lint" --list | sed 's|^|lint/|'
+}
+
+sanitized_make() {
+	mkdir -p "$BUILD"
+	flock "$BUILD/sanitize.lock" env -u MAKEFLAGS -u MAKELEVEL \
+		make -s -j "$(nproc)" -C "$TOP" TARGET=sanitize "$@"
+}
+
+sanitized_pmuread() {
+	[[ ! -e $TOP/user/main.c ]] || sanitized_make pmuread
+}
+
+# jobs_prepare JOB...: do the long builds first, in view and outside the time
+# limits. Each job builds again, and so reports a broken build as its failure.
+jobs_prepare() {
+	local job guest units=() guests=()
+
+	for job; do
+		case $job in
+		unit/*) units+=("build/sanitize/tests/$job") ;;
+		guest/*\ *) read -r _ guest _ <<<"$job" && guests+=("$guest") ;;
+		lint/module-*) guests+=("${job#lint/module-}") ;;
+		esac
+	done
+	for guest in $(printf '%s\n' "${guests[@]}" | sort -u); do
+		"$TOP/scripts/lab" build "$guest" || true
+	done
+	((${#units[@]} == 0)) || sanitized_make -k "${units[@]}" &>/dev/null || true
+}
+
+limited() {
+	local status=0
+
+	timeout --foreground -k 5 "$TIME_LIMIT" "$@" || status=$?
+	((status != 124)) || echo "FAILED: timed out after $TIME_LIMIT s"
+	return $status
+}
+
+job_unit() {
+	sanitized_make "build/sanitize/tests/unit/$1"
+	limited "$BUILD/sanitize/tests/unit/$1"
+}
+
+job_cli() {
+	sanitized_pmuread
+	limited "$TOP/tests/lib/host-test" "$SUITE/cli/$1.sh"
+}
+
+# job_guest NAME GUEST [OPTIONS...]
+job_guest() {
+	local test=$SUITE/guest/$1.sh host=$SUITE/guest/$1.host.sh mode=
+
+	(($# > 1)) || die "$test names no guest" "add a line such as '# guest: bare'"
+	[[ ! -e $host ]] || mode=unchecked
+	"$TOP/scripts/lab" run "$2" --out "$JOB_DIR/out" --file "$test" \
+		--file "$TOP/tests/lib" --file "$TOP/tests/guest/lib.sh" \
+		-c ". /lab/lib.sh; test_main '/lab/$1.sh' $mode" "${@:3}"
+	[[ -e $host ]] || return 0
+	sanitized_pmuread
+	out=$JOB_DIR/out GUEST=$2 limited "$TOP/tests/lib/host-test" "$host"
+}
+
+job_lint() {
+	"$TOP/scripts/lint" --only "$1"
+}
+
+# job_run JOB: needs an empty folder in JOB_DIR.
+job_run() {
+	local words
+
+	eval "words=(${1#*/})"
+	cd "$TOP" || exit
+	"job_${1%%/*}" "${words[@]}"
+}
