@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .PHONY: help demo test lint module install clean
-MAKEFLAGS += --no-builtin-rules --no-print-directory
+.SUFFIXES:
 
 include scripts/make/pmuread.mk
 include scripts/make/tests.mk

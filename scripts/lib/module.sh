@@ -4,11 +4,11 @@
 
 # The files that go into modules, relative to the checkout.
 module_sources() {
-	local file
+	local path
 
-	for file in "$TOP"/Kbuil[d] "$TOP"/{kmod,kmod/*,tests/modules}/*.{[chS],sh}; do
-		echo "${file#"$TOP"/}"
-	done
+	for path in Kbuild kmod tests/modules; do
+		[[ ! -e $TOP/$path ]] || (cd "$TOP" && find $path -type f ! -name '.*' ! -name '*.o')
+	done | sort
 }
 
 # module_tree DIR: mirror the sources as links, as kbuild writes beside them.

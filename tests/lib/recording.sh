@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash
+# shellcheck shell=dash disable=SC2016
 # Single facts from a recording, for host and guest tests.
 
 # view_query VIEW RECORDING JQ_ARGUMENTS...
