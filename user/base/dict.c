@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/dict.h"
+
+#include "base/hash.h"
+#include "base/mem.h"
+
+static void **dict_slot(const struct dict *dict, const void *key)
+{
+	size_t mask = ((size_t)1 << dict->bits) - 1;
+	size_t i = hash_slot(hash_bytes(key, dict->key_size), dict->bits);
+
+	while (dict->slots[i] && memcmp(dict->slots[i], key, dict->key_size) != 0)
+		i = (i + 1) & mask;
+	return &dict->slots[i];
+}
+
+static void dict_rebuild(struct dict *dict)
+{
+	void *item;
+
+	dict->bits = 4;
+	while (((size_t)1 << dict->bits) <= 2 * dict->all.count)
+		dict->bits++;
+	free(dict->slots);
+	dict->slots = mem_zalloc(sizeof(void *) << dict->bits);
+	dict_for_each(item, dict)
+		*dict_slot(dict, item) = item;
+}
+
+void *dict_find(const struct dict *dict, const void *key)
+{
+	return dict->slots ? *dict_slot(dict, key) : NULL;
+}
+
+void *dict_get(struct dict *dict, const void *key)
+{
+	void *item = dict_find(dict, key);
+
+	if (item)
+		return item;
+	if (!dict->slots || 2 * dict->all.count >= (size_t)1 << dict->bits)
+		dict_rebuild(dict);
+	item = memcpy(mem_zalloc(dict->item_size), key, dict->key_size);
+	*array_push(&dict->all) = item;
+	*dict_slot(dict, key) = item;
+	return item;
+}
+
+void dict_filter(struct dict *dict, bool (*keep)(void *item, void *context), void *context)
+{
+	size_t kept = 0;
+	void *item;
+
+	dict_for_each(item, dict) {
+		if (keep(item, context))
+			dict->all.items[kept++] = item;
+		else
+			free(item);
+	}
+	dict->all.count = kept;
+	dict_rebuild(dict);
+}
+
+struct dict_order {
+	int (*compare)(const void *a, const void *b);
+};
+
+static int dict_compare(const void *a, const void *b, void *context)
+{
+	const struct dict_order *order = context;
+
+	return order->compare(*(void *const *)a, *(void *const *)b);
+}
+
+void dict_sort(struct dict *dict, int (*compare)(const void *a, const void *b))
+{
+	struct dict_order order = { compare };
+
+	if (dict->all.count)
+		qsort_r(dict->all.items, dict->all.count, sizeof(void *), dict_compare, &order);
+}
+
+void dict_free(struct dict *dict)
+{
+	void *item;
+
+	dict_for_each(item, dict)
+		free(item);
+	array_free(&dict->all);
+	free(dict->slots);
+	dict->slots = NULL;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes a recording. After a failure it writes no more, so that the file stays readable. */
+#ifndef STREAM_WRITER_H
+#define STREAM_WRITER_H
+
+#include "base/error.h"
+#include "stream/note.h"
+#include "stream/round.h"
+
+struct writer;
+
+/* See outfile_open() for @path. */
+struct error *writer_open(const char *path, struct writer **writer);
+
+/* The note goes before the rounds that are not yet in the file. */
+void writer_note(struct writer *writer, const struct note *note);
+
+/* The note goes after the next round added, in another chunk. */
+void writer_note_after(struct writer *writer, const struct note *note);
+
+/* Rounds reach the file within a second of their own time: pass the empty ones too. */
+struct error *writer_round(struct writer *writer, const struct round *round);
+
+struct error *writer_flush(struct writer *writer);
+uint64_t writer_bytes(const struct writer *writer);
+
+/* Marks the recording complete, and flushes it. */
+struct error *writer_end(struct writer *writer, uint64_t time_ns);
+
+struct error *writer_close(struct writer *writer);
+
+#endif
