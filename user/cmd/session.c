@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/session.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+#include "cmd/selector.h"
+#include "render/notice.h"
+#include "render/summary.h"
+
+#define SESSION_STACK_COPY 8192
+
+static struct error *session_set_events(void *field, const char *text)
+{
+	struct session *session = field;
+
+	session->has_events = true;
+	return selector_parse(&session->request, text);
+}
+
+static struct error *config_add_targets(struct apmu_config *config, const char *text,
+					uint32_t flags)
+{
+	char *copy = mem_strdup(text), *rest = copy;
+	struct error *err = NULL;
+
+	while (!err && rest && config->nr_targets < APMU_MAX_TARGETS) {
+		struct apmu_target *target = &config->targets[config->nr_targets++];
+
+		target->flags = flags;
+		err = option_set_count(&target->id, strsep(&rest, ","));
+	}
+	if (!err && rest)
+		err = error_fix(error_usage("more than %d tasks", APMU_MAX_TARGETS),
+				"record all tasks with -a");
+	free(copy);
+	return err;
+}
+
+static struct error *config_set_pids(void *field, const char *text)
+{
+	return config_add_targets(field, text, 0);
+}
+
+static struct error *config_set_tids(void *field, const char *text)
+{
+	return config_add_targets(field, text, APMU_TARGET_THREAD);
+}
+
+/* As in perf: pages, or a size with a unit; rounded up to a power of two. */
+static struct error *config_set_ring(void *field, const char *text)
+{
+	uint64_t page = sysconf(_SC_PAGESIZE), bytes, ring = page;
+	struct error *err = option_set_bytes(&bytes, text);
+
+	if (err)
+		return err;
+	if (!text[strspn(text, "0123456789")] && bytes <= APMU_MAX_RING_BYTES)
+		bytes *= page;
+	if (bytes > APMU_MAX_RING_BYTES)
+		return error_usage("a ring holds %d MiB at most", APMU_MAX_RING_BYTES >> 20);
+	while (ring < bytes)
+		ring *= 2;
+	*(uint32_t *)field = ring;
+	return NULL;
+}
+
+static struct error *session_set_call_graph(void *field, const char *text)
+{
+	struct session *session = field;
+	uint32_t bytes = SESSION_STACK_COPY;
+	struct error *err = NULL;
+
+	if (!strcmp(text, "fp"))
+		bytes = 0;
+	else if (!strncmp(text, "dwarf,", strlen("dwarf,")))
+		err = option_set_count(&bytes, text + strlen("dwarf,"));
+	else if (strcmp(text, "dwarf") != 0)
+		err = error_usage("'%s' is not fp, dwarf or dwarf,BYTES", text);
+	if (!err && bytes > APMU_MAX_STACK_COPY)
+		err = error_usage("at most %d bytes of stack are copied", APMU_MAX_STACK_COPY);
+	session->stacks = true;
+	session->request.config.stack_copy_bytes = (bytes + 7) / 8 * 8;
+	return err;
+}
+
+#define AT(member) offsetof(struct session, member)
+
+const struct option_spec session_options[] = {
+	{ 'd', "duration", "SECONDS", "measure for this long; 500ms, 10m and 2h work too",
+	  option_set_duration, AT(request.duration_ns) },
+	{ 'a', "all-cpus", NULL, "sample all tasks, even with a command, -p or -t",
+	  option_set_flag, AT(all_tasks) },
+	{ 'C', "cpu", "LIST", "only these CPUs, such as 0,2-3",
+	  option_set_cpus, AT(request.config.cpus) },
+	{ 'p', "pid", "LIST", "sample only these processes, and their new children",
+	  config_set_pids, AT(request.config) },
+	{ 't', "tid", "LIST", "sample only these threads", config_set_tids, AT(request.config) },
+	{ 'm', "mmap-pages", "SIZE", "each CPU's ring, in pages or with K or M (256K)",
+	  config_set_ring, AT(request.config.ring_bytes) },
+	{}
+};
+
+const struct option_spec session_sampling_options[] = {
+	{ 'e', "event", "LIST", "only these events", session_set_events, 0 },
+	{ 'F', "freq", "HZ", "samples a second on each CPU (4000)",
+	  option_set_count, AT(frequency) },
+	{ 'c', "count", "N", "sample every N events instead", option_set_count, AT(period) },
+	{ 'g', "stacks", NULL, "record call stacks, by frame pointer", option_set_flag, AT(stacks) },
+	{ 0, "call-graph", "HOW", "fp, or dwarf[,BYTES] to copy user stacks as well (8192)",
+	  session_set_call_graph, 0 },
+	{}
+};
+
+/* Stacks on IRQs and switches are costly, so -g puts them only on those named by -e. */
+static uint64_t session_stack_bits(const struct session *session)
+{
+	const struct apmu_config *config = &session->request.config;
+	uint64_t named = session->has_events ? config->record : 0;
+
+	return (config->nr_counters ? APMU_RECORD_SAMPLE_STACK : 0) |
+	       (named & APMU_RECORD_IRQ_ENTRY ? APMU_RECORD_IRQ_STACK : 0) |
+	       (named & APMU_RECORD_SWITCH ? APMU_RECORD_SWITCH_STACK : 0);
+}
+
+static void session_set_rates(struct session *session)
+{
+	struct apmu_config *config = &session->request.config;
+
+	for (size_t i = 0; i < config->nr_counters; i++) {
+		struct apmu_counter *counter = &config->counters[i];
+
+		if (counter->period || counter->frequency)
+			continue;
+		counter->period = session->period;
+		counter->frequency = session->period ? 0 : session->frequency ?: SESSION_DEFAULT_HZ;
+	}
+}
+
+static struct error *session_complete(struct session *session)
+{
+	struct live_request *request = &session->request;
+	struct error *err = NULL;
+
+	if (session->frequency && session->period)
+		return error_fix(error_usage("-F and -c both set the rate of samples"),
+				 "give one of them");
+	if (!session->has_events) {
+		request->config.record |= session->default_record;
+		if (session->default_events)
+			err = selector_parse(request, session->default_events);
+	}
+	session_set_rates(session);
+	if (session->stacks)
+		request->config.record |= session_stack_bits(session);
+	if (session->all_tasks)
+		request->config.nr_targets = 0;
+	request->command_is_target = !session->all_tasks && !request->config.nr_targets;
+	return err;
+}
+
+static void session_warn(const struct session *session, const struct setup *setup)
+{
+	uint64_t refused = session->request.config.record & ~setup->config.record;
+	const char *fallback = summary_fallback(&setup->config);
+
+	if (fallback)
+		notice("%s", fallback);
+	if (session->has_events && (refused & (APMU_RECORD_SOFTIRQ | APMU_RECORD_WAKE)))
+		notice("softirqs and wake-ups are left out: the kernel has no tracepoints");
+}
+
+struct error *session_open(struct session *session, struct reader **reader)
+{
+	struct error *err = session_complete(session);
+
+	err = err ?: reader_open_live(&session->request, reader);
+	if (!err)
+		session_warn(session, &(*reader)->model->setup);
+	return err;
+}
+
+void session_report_command(const struct session *session, const struct reader *reader)
+{
+	int status = live_command_status(reader->live);
+
+	if (WIFSIGNALED(status))
+		notice("'%s' was killed by signal %d (%s)", session->request.command[0],
+		       WTERMSIG(status), strsignal(WTERMSIG(status)));
+	else if (WEXITSTATUS(status))
+		notice("'%s' failed with status %d", session->request.command[0],
+		       WEXITSTATUS(status));
+}
+
+void session_free(struct session *session)
+{
+	selector_free(&session->request);
+}

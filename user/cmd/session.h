@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options that shape a live session, shared by record and the views. */
+#ifndef CMD_SESSION_H
+#define CMD_SESSION_H
+
+#include "cmd/option.h"
+#include "model/reader.h"
+
+#define SESSION_DEFAULT_HZ 4000
+#define SESSION_DEFAULT_RECORD \
+	(APMU_RECORD_IRQ_ENTRY | APMU_RECORD_IRQ_EXIT | APMU_RECORD_SWITCH | APMU_RECORD_THREADS)
+
+/* Starts as zeroes. A command may set any of it, before or after the options are parsed. */
+struct session {
+	struct live_request request;
+	const char *default_events;	/* for want of -e; may be NULL */
+	uint64_t default_record;	/* for want of -e: APMU_RECORD_* */
+	bool has_events;
+	uint32_t frequency, period;
+	bool all_tasks, stacks;
+};
+
+/* Tables over a struct session: -d -a -C -p -t -m, and -e -F -c -g --call-graph. */
+extern const struct option_spec session_options[];
+extern const struct option_spec session_sampling_options[];
+
+/* Completes the request, starts it, and warns of what the kernel cannot give. */
+struct error *session_open(struct session *session, struct reader **reader);
+
+/* Warns if the command failed, once the events have ended. */
+void session_report_command(const struct session *session, const struct reader *reader);
+
+void session_free(struct session *session);
+
+#endif

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/view.h"
+
+#include "render/notice.h"
+#include "render/unit.h"
+
+static struct error *view_set_json(void *field, const char *text)
+{
+	(void)text;
+	*(enum format *)field = FORMAT_JSON;
+	return NULL;
+}
+
+static struct error *view_set_csv(void *field, const char *text)
+{
+	(void)text;
+	*(enum format *)field = FORMAT_CSV;
+	return NULL;
+}
+
+#define AT(member) offsetof(struct view, member)
+
+static const struct option_spec view_options[] = {
+	{ 'i', "input", "FILE", "the recording to read (" VIEW_DEFAULT_PATH "); - is stdin",
+	  option_set_text, AT(input) },
+	{ 0, "json", NULL, "print JSON", view_set_json, AT(format) },
+	{}
+};
+
+static const struct option_spec view_csv_options[] = {
+	{ 0, "csv", NULL, "print CSV", view_set_csv, AT(format) },
+	{}
+};
+
+static const struct option_spec view_live_options[] = {
+	{ 'o', "output", "FILE", "when measuring live, keep a recording too",
+	  option_set_text, AT(session.request.output) },
+	{}
+};
+
+bool view_is_live(const struct view *view)
+{
+	const struct live_request *request = &view->session.request;
+
+	return request->duration_ns || request->command || (view->always_live && !view->input);
+}
+
+static bool view_has_live_options(const struct view *view, const struct session *before)
+{
+	const struct session *after = &view->session;
+
+	return memcmp(&before->request.config, &after->request.config,
+		      sizeof(after->request.config)) != 0 ||
+	       before->request.output != after->request.output ||
+	       before->frequency != after->frequency || before->period != after->period;
+}
+
+static struct error *view_check(const struct view *view, const struct session *before)
+{
+	const char *output = view->session.request.output;
+
+	if (view->input && view_is_live(view))
+		return error_fix(error_usage("-i reads a recording, but -d or a command measures live"),
+				 "give one or the other");
+	if (!view_is_live(view) && view_has_live_options(view, before))
+		return error_fix(error_usage("an option for measuring live was given for a recording"),
+				 "add -d SECONDS or '-- COMMAND', or leave that option out");
+	if (output && !strcmp(output, "-"))
+		return error_fix(error_usage("the results and the recording cannot share stdout"),
+				 "name a file with -o, or use 'pmuread record -o -'");
+	return NULL;
+}
+
+struct error *view_parse_groups(struct view *view, const struct command *command, int argc,
+				char **argv, const struct option_group *groups)
+{
+	ARRAY(struct option_group) all = {};
+	struct session before = view->session;
+	struct error *err;
+
+	for (; groups->specs; groups++)
+		*array_push(&all) = *groups;
+	*array_push(&all) = (struct option_group){ view_options, view };
+	if (!view->no_csv)
+		*array_push(&all) = (struct option_group){ view_csv_options, view };
+	if (!view->file_only) {
+		*array_push(&all) = (struct option_group){ session_options, &view->session };
+		*array_push(&all) = (struct option_group){ view_live_options, view };
+	}
+	if (!view->file_only && !view->no_sampling)
+		*array_push(&all) = (struct option_group){ session_sampling_options, &view->session };
+	array_push(&all);
+	view->operands.takes_command = !view->file_only;
+	err = option_parse(command, argc, argv, all.items, &view->operands);
+	view->session.request.command = view->operands.command;
+	array_free(&all);
+	return err ?: view_check(view, &before);
+}
+
+struct error *view_parse(struct view *view, const struct command *command, int argc, char **argv,
+			 const struct option_spec *specs, void *base)
+{
+	const struct option_group groups[] = { { specs, base }, {} };
+
+	return view_parse_groups(view, command, argc, argv, groups);
+}
+
+struct error *view_open(struct view *view)
+{
+	struct error *err;
+
+	if (view->format != FORMAT_TEXT)
+		view->session.request.command_to_stderr = true;
+	if (view_is_live(view))
+		err = session_open(&view->session, &view->reader);
+	else
+		err = reader_open_file(view->input ?: VIEW_DEFAULT_PATH, &view->reader);
+	if (!err)
+		view->model = view->reader->model;
+	return err;
+}
+
+static void view_warn(const struct reader *reader)
+{
+	uint64_t lost = counts_lost(&reader->model->counts);
+	uint64_t damaged = reader->source->damaged_chunks;
+
+	if (lost)
+		notice("%s events were lost to full rings; record with a larger -m",
+		       unit_count(lost).text);
+	if (damaged)
+		notice("skipped %s damaged chunk%s", unit_count(damaged).text,
+		       damaged == 1 ? "" : "s");
+	if (!reader->live && reader->source->ended && !reader->model->complete)
+		notice("the recording is incomplete: it ends after %s",
+		       unit_duration(model_duration_ns(reader->model)).text);
+}
+
+struct error *view_close(struct view *view, struct error *err)
+{
+	struct reader *reader = view->reader;
+
+	fflush(stdout);
+	if (reader && reader->live)
+		session_report_command(&view->session, reader);
+	if (reader && !reader->err && !view->quiet)
+		view_warn(reader);
+	if (reader)
+		err = error_first(reader_close(reader), err);
+	session_free(&view->session);
+	view->reader = NULL;
+	view->model = NULL;
+	return err;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What every view does alike: -i, --json, --csv, and measuring live when given
+ * -d or a command.
+ *
+ *	struct view view = { .session.default_record = APMU_RECORD_SWITCH };
+ *	struct error *err = view_parse(&view, &my_command, argc, argv, my_options, &mine);
+ *
+ *	err = err ?: view_open(&view);
+ *	if (!err) {
+ *		while ((event = reader_next(view.reader)))
+ *			...
+ *		if (!view.reader->err)
+ *			table_print(&table, view.format, stdout);
+ *	}
+ *	return view_close(&view, err);
+ */
+#ifndef CMD_VIEW_H
+#define CMD_VIEW_H
+
+#include "cmd/session.h"
+#include "render/table.h"
+
+#define VIEW_DEFAULT_PATH "trace.bin"
+
+struct view {
+	/* Set before view_parse(). */
+	bool file_only;		/* it has no live options */
+	bool always_live;	/* unless it is given -i */
+	bool no_sampling;	/* it has no -e, -F, -c or -g */
+	bool no_csv;
+	bool quiet;		/* it reports losses and damage itself */
+	struct operands operands;
+	struct session session;	/* may also be changed until view_open() */
+
+	const char *input;
+	enum format format;
+	struct reader *reader;
+	struct model *model;
+};
+
+/* @specs, which may be NULL, are the view's own options over @base. They hide shared ones. */
+struct error *view_parse(struct view *view, const struct command *command, int argc, char **argv,
+			 const struct option_spec *specs, void *base);
+
+/* The same with several tables; @groups ends with {}. */
+struct error *view_parse_groups(struct view *view, const struct command *command, int argc,
+				char **argv, const struct option_group *groups);
+
+bool view_is_live(const struct view *view);
+struct error *view_open(struct view *view);
+
+/* Warns of losses, damage and a failed command; frees all; returns the first error. */
+struct error *view_close(struct view *view, struct error *err);
+
+#endif

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/chain.h"
+
+/* A compiler's "f.cold" is a piece of f, and shares its frame. */
+static size_t symbol_stem(const char *symbol)
+{
+	const char *cold = strstr(symbol, ".cold");
+
+	return cold ? (size_t)(cold - symbol) : strlen(symbol);
+}
+
+static bool location_is_elsewhere(const struct location *a, const struct location *b)
+{
+	size_t stem;
+
+	if (a->dso != b->dso)
+		return true;
+	if (a->symbol == b->symbol || (!a->bounded && !b->bounded))
+		return false;
+	stem = symbol_stem(a->symbol);
+	return stem != symbol_stem(b->symbol) || memcmp(a->symbol, b->symbol, stem) != 0;
+}
+
+/*
+ * Once a function has made a frame, the link register repeats that frame's return
+ * address, or points into the function itself after a call, or is scratch. So it
+ * is the missing caller only if it is none of those, for sure.
+ */
+static void chain_add_link(struct chain *chain, struct model *model,
+			   const struct event_stack *stack, uint32_t space)
+{
+	const struct location *leaf = &chain->frames[chain->nr_frames - 1];
+	struct location link;
+
+	if (!stack->link || (stack->nr_frames > 1 && stack->link == stack->frames[1]))
+		return;
+	link = resolve_return(model, space, stack->link);
+	if (link.dso->kind == DSO_UNKNOWN || (link.kernel && !link.bounded))
+		return;
+	if (location_is_elsewhere(leaf, &link))
+		chain->frames[chain->nr_frames++] = link;
+}
+
+/* Returns whether the stack is cut. */
+static bool chain_add_stack(struct chain *chain, struct model *model,
+			    const struct event_stack *stack, bool user)
+{
+	size_t limit = chain->nr_frames + CHAIN_MAX_FRAMES / 2;
+	uint32_t space = resolve_space(user, stack->space), i;
+
+	if (!stack->nr_frames)
+		return false;
+	chain->frames[chain->nr_frames++] = *resolve_address(model, space, stack->frames[0]);
+	chain_add_link(chain, model, stack, space);
+	for (i = 1; i < stack->nr_frames && chain->nr_frames < limit; i++)
+		chain->frames[chain->nr_frames++] = resolve_return(model, space, stack->frames[i]);
+	return stack->cut || i < stack->nr_frames;
+}
+
+void chain_build(struct chain *chain, struct model *model, const struct event *event)
+{
+	bool sample = event->type == EVENT_SAMPLE;
+	bool user = sample && (event->sample.flags & APMU_SAMPLE_USER);
+
+	chain->nr_frames = 0;
+	chain->kernel_cut = chain_add_stack(chain, model, &event->kernel_stack, false);
+	if (sample && !user && !chain->nr_frames)
+		chain->frames[chain->nr_frames++] = *resolve_sample(model, event);
+	chain->nr_kernel = chain->nr_frames;
+	chain->user_cut = chain_add_stack(chain, model, &event->user_stack, true);
+	if (user && chain->nr_frames == chain->nr_kernel)
+		chain->frames[chain->nr_frames++] = *resolve_sample(model, event);
+}

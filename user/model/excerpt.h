@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Chosen events, with just the notes that they need, to be written as a recording
+ * of their own. An excerpt holds copies, so it may be written days after the
+ * model has forgotten the tasks and maps in it.
+ *
+ * To keep the lead-up to an event, hold the recent ones with event_keep(), and
+ * add those when it comes: the model remembers what they need for a minute.
+ */
+#ifndef MODEL_EXCERPT_H
+#define MODEL_EXCERPT_H
+
+#include "base/error.h"
+#include "model/model.h"
+
+/* An event that outlives its round. */
+struct kept_event {
+	uint64_t time_ns, index;
+	uint32_t cpu;
+	struct event_task running;
+	uint32_t raw_size;
+	_Alignas(8) uint8_t raw[];
+};
+
+/* Release it with free(). */
+struct kept_event *event_keep(const struct event *event);
+
+struct excerpt *excerpt_new(void);
+void excerpt_free(struct excerpt *excerpt);
+
+/* Add events in the order read. */
+void excerpt_add(struct excerpt *excerpt, struct model *model, const struct event *event);
+void excerpt_add_kept(struct excerpt *excerpt, struct model *model, const struct kept_event *kept);
+
+/* The memory that it holds. */
+size_t excerpt_bytes(const struct excerpt *excerpt);
+
+/*
+ * Writes the excerpts, in any order and overlapping or not, as one complete
+ * recording with the model's facts. An EVENT_GAP parts those that do not touch.
+ */
+struct error *excerpt_write(const char *path, struct model *model,
+			    struct excerpt *const *excerpts, size_t count);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns a sample's lateness into nanoseconds, following one CPU's clock rate. */
+#ifndef MODEL_LATENESS_H
+#define MODEL_LATENESS_H
+
+#include "model/facts.h"
+#include "stream/event.h"
+
+/* Starts as zeroes. */
+struct lateness {
+	uint64_t last_ns[APMU_SAMPLE_COUNTER + 1];	/* of each counter's last sample */
+	uint64_t steady_ns;	/* since when the CPU is known to have run without a break */
+	uint64_t cycles, ns;	/* recent, over the same intervals */
+};
+
+/* The CPU may have been idle until @time_ns, or samples were lost. */
+static inline void lateness_break(struct lateness *lateness, uint64_t time_ns)
+{
+	lateness->steady_ns = time_ns;
+}
+
+/* Sets late_ns and late_kind. */
+void lateness_apply(struct lateness *lateness, const struct setup *setup, struct event *event);
+
+/* Whether a counter's weights are nanoseconds; @counter may be APMU_SAMPLE_PROBE. */
+bool lateness_counts_time(const struct setup *setup, uint32_t counter);
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A session with the module, as a source of rounds. It tells the model, and the
+ * recording if there is one, all that the events need. SIGINT, SIGTERM and SIGHUP
+ * end it cleanly. Views open it with reader_open_live().
+ */
+#ifndef MODEL_LIVE_H
+#define MODEL_LIVE_H
+
+#include "model/model.h"
+#include "stream/source.h"
+
+struct live;
+
+struct live_request {
+	struct apmu_config config;	/* any field; ring_bytes may be 0 for the default */
+	const char *counter_names[APMU_MAX_COUNTERS];
+	uint64_t duration_ns;		/* 0: until a signal, or the end of the command or targets */
+	char **command;			/* NULL, or run while the session lasts */
+	bool command_is_target;		/* sample only it and its children */
+	bool command_to_stderr;		/* keep its output out of ours */
+	const char *output;		/* NULL, or also write a recording */
+};
+
+struct error *live_open(const struct live_request *request, struct model *model,
+			struct live **live);
+struct source *live_source(struct live *live);
+
+/* Ends the session; the events up to now are still delivered. */
+void live_stop(struct live *live);
+
+/* Follows the waits of these tasks, in place of those before; APMU_MAX_WATCHED at most. */
+struct error *live_watch(struct live *live, const int32_t *tids, size_t count);
+
+/* The device's descriptor, for other ioctls. */
+int live_fd(const struct live *live);
+
+/* Kept up whether or not the events are read, but for @switches_missed. */
+const struct counts *live_counts(const struct live *live);
+
+/* The command's PID, or 0. */
+int32_t live_command_pid(const struct live *live);
+
+/* Its wait() status if it ended by itself; else 0. */
+int live_command_status(const struct live *live);
+
+#endif

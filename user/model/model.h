@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The machine at the moment of the latest event. A reader (model/reader.h) feeds
+ * it; views only look. Every name in it is interned: it stays valid until the
+ * model is freed, and equal names are one pointer.
+ */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "model/code.h"
+#include "model/counts.h"
+#include "model/facts.h"
+#include "model/lateness.h"
+#include "model/span.h"
+#include "model/task.h"
+
+struct irq {
+	uint32_t number;
+	uint32_t flags;		/* APMU_IRQ_* */
+	const char *name;	/* "irq N" if it was never described */
+	const char *chip;
+	uint64_t hwirq, affinity;
+	struct event_task thread;	/* TID 0: none */
+};
+
+struct model_cpu {
+	struct task *task;	/* running; never NULL */
+	struct spans spans;
+	struct lateness lateness;
+};
+
+/* Symbols from outside the recording. They are asked first. */
+struct namer {
+	/*
+	 * @position is a file offset, or for the kernel an address. An address in
+	 * no known module is offered as the kernel's. Returns false to fall back.
+	 */
+	bool (*find)(void *context, struct dso *dso, uint64_t position, struct symbol *symbol);
+	void (*close)(void *context);
+	void *context;
+};
+
+struct model {
+	struct names names;
+	struct facts facts;
+	struct setup setup;
+	struct code code;
+	struct tasks tasks;
+	struct dict irqs;
+	struct model_cpu cpus[APMU_MAX_CPUS];
+	struct counts counts;
+
+	uint64_t start_ns;	/* of the recording */
+	uint64_t now_ns;	/* of the latest event */
+	uint64_t end_ns;	/* as far as it has been read */
+	bool complete;		/* its end note has been read */
+
+	bool keep_all;		/* a view may set it: forget no task, space or module */
+	struct namer namer;	/* set with resolve_set_namer() */
+
+	uint64_t swept_ns;
+	struct resolve_cache *resolve_cache;
+};
+
+struct model *model_new(void);
+void model_free(struct model *model);
+
+/* For the reader: notes, then their round, then its events in order. */
+struct note_sink model_sink(struct model *model);
+void model_note(struct model *model, const struct note *note);
+void model_begin_round(struct model *model, uint64_t end_ns);
+void model_apply(struct model *model, struct event *event);
+
+/* Never NULL. @cpu tells the idle tasks apart. */
+struct task *model_task(struct model *model, uint32_t cpu, int32_t tid);
+const struct irq *model_irq(struct model *model, uint32_t number);
+
+/* "cycles", "probe" and so on. */
+const char *model_counter_name(const struct model *model, uint32_t counter);
+
+static inline uint64_t model_duration_ns(const struct model *model)
+{
+	return model->end_ns > model->start_ns ? model->end_ns - model->start_ns : 0;
+}
+
+#endif

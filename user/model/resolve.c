@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/resolve.h"
+
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "base/mem.h"
+#include "symbols/demangle.h"
+
+#define RESOLVE_CACHE_BITS 12
+
+struct resolve_cache {
+	struct resolve_entry {
+		struct location location;
+		uint64_t version, until_ns;
+		uint32_t space;
+	} entries[1 << RESOLVE_CACHE_BITS];
+};
+
+static const char *resolve_intern(struct model *model, char *text)
+{
+	const char *interned = names_intern(&model->names, text);
+
+	free(text);
+	return interned;
+}
+
+/* As objdump and addr2line count, where the file's segments are known. */
+static uint64_t dso_link_address(const struct dso *dso, uint64_t position)
+{
+	array_for_each(segment, &dso->segments)
+		if (position - segment->offset < segment->size)
+			return position - segment->offset + segment->vaddr;
+	return position;
+}
+
+static char *location_placeholder(const struct location *location)
+{
+	uint64_t position = location->position - location->offset;
+
+	if (location->dso->kind != DSO_USER)
+		return mem_printf("%#" PRIx64, position);
+	return mem_printf("%s+0x%" PRIx64, location->dso->name,
+			  dso_link_address(location->dso, position));
+}
+
+static void resolve_name(struct model *model, struct location *location,
+			 const struct symbol *symbol)
+{
+	struct symbol found = {};
+
+	if (model->namer.find && location->dso->kind != DSO_UNKNOWN &&
+	    model->namer.find(model->namer.context, location->dso, location->position, &found))
+		symbol = &found;
+	if (symbol && symbol->module)
+		location->dso = code_module(&model->code, symbol->module);
+	location->bounded = symbol && !symbol->is_gap;
+	location->named = location->bounded && symbol->name;
+	location->offset = location->bounded ? location->position - symbol->start : 0;
+	location->symbol = resolve_intern(model, location->named ?
+					  demangle_name(symbol->name, DEMANGLE_SHORT) :
+					  location_placeholder(location));
+}
+
+static void resolve_kernel(struct model *model, struct resolve_entry *entry)
+{
+	struct location *location = &entry->location;
+	struct code *code = &model->code;
+	const struct symbol *symbol = code_kernel_symbol(code, location->address, model->now_ns);
+
+	array_for_each(epoch, &code->epochs)
+		if (epoch->since_ns > model->now_ns && epoch->since_ns < entry->until_ns)
+			entry->until_ns = epoch->since_ns;
+	location->kernel = true;
+	location->dso = symbol && symbol->module ? code_module(code, symbol->module) :
+						   &code->kernel;
+	resolve_name(model, location, symbol);
+}
+
+static void resolve_user(struct model *model, struct resolve_entry *entry)
+{
+	struct location *location = &entry->location;
+	const struct map *map = code_map(&model->code, entry->space, location->address,
+					 model->now_ns);
+
+	location->dso = map ? map->dso : &model->code.unknown;
+	if (map) {
+		location->position = location->address - map->start + map->offset;
+		entry->until_ns = map->until_ns;
+	}
+	resolve_name(model, location, symtab_find(&location->dso->symtab, location->position));
+}
+
+const struct location *resolve_address(struct model *model, uint32_t space, uint64_t address)
+{
+	struct resolve_entry *entry;
+
+	if (!model->resolve_cache)
+		model->resolve_cache = mem_zalloc(sizeof(*model->resolve_cache));
+	entry = &model->resolve_cache->entries[hash_slot(hash_mix(space, address),
+							 RESOLVE_CACHE_BITS)];
+	if (entry->location.address == address && entry->space == space &&
+	    entry->version == model->code.version && model->now_ns < entry->until_ns)
+		return &entry->location;
+	*entry = (struct resolve_entry){
+		.location = { .address = address, .position = address },
+		.version = model->code.version,
+		.until_ns = UINT64_MAX,
+		.space = space,
+	};
+	if (space)
+		resolve_user(model, entry);
+	else
+		resolve_kernel(model, entry);
+	return &entry->location;
+}
+
+struct location resolve_return(struct model *model, uint32_t space, uint64_t address)
+{
+	struct location location = *resolve_address(model, space, address - 1);
+
+	location.address = address;
+	location.offset += location.bounded;
+	return location;
+}
+
+const struct location *resolve_sample(struct model *model, const struct event *event)
+{
+	const struct event_sample *sample = &event->sample;
+
+	return resolve_address(model, resolve_space(sample->flags & APMU_SAMPLE_USER, sample->space),
+			       sample->pc);
+}
+
+void resolve_set_namer(struct model *model, struct namer namer)
+{
+	model->namer = namer;
+	model->code.version++;
+}
