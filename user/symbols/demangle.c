@@ -9,7 +9,8 @@
 
 #include "base/mem.h"
 
-#define MAX_DEMANGLED	16384
+#define MAX_DEMANGLED		16384
+#define MAX_PACK_REFERENCES	32
 
 struct output {
 	jmp_buf too_long;
@@ -40,6 +41,29 @@ static bool output_demangle(struct output *out, const char *mangled, int options
 	return cplus_demangle_v3_callback(mangled, options, output_append, out);
 }
 
+/* Counts what looks like "S_" or "S1A_". */
+static size_t name_count_references(const char *name)
+{
+	size_t count = 0;
+
+	while ((name = strchr(name, 'S'))) {
+		name += strspn(name, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+		count += *name == '_';
+	}
+	return count;
+}
+
+/*
+ * To expand a parameter pack, the library first follows every back-reference
+ * without printing, so the limit on output does not bound that work.
+ */
+static bool name_is_too_costly(const char *name)
+{
+	return name_count_references(name) > MAX_PACK_REFERENCES &&
+	       (strstr(name, "Dp") || strstr(name, "sp") || strstr(name, "sZ") ||
+		strstr(name, "sP"));
+}
+
 char *demangle_name(const char *name, enum demangle_style style)
 {
 	int options = style == DEMANGLE_PARAMETERS ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS;
@@ -48,7 +72,7 @@ char *demangle_name(const char *name, enum demangle_style style)
 	char *mangled;
 	bool done;
 
-	if (strncmp(name, "_Z", 2) != 0)
+	if (strncmp(name, "_Z", 2) != 0 || name_is_too_costly(name))
 		return mem_strdup(name);
 	mangled = mem_strndup(name, length);
 	done = output_demangle(&out, mangled, options);

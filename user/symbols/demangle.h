@@ -10,7 +10,7 @@ enum demangle_style {
 
 /*
  * Returns a string for the caller to free: the C++ name, keeping any "@plt". A
- * name that is not C++, is malformed or would pass 16 KiB comes back unchanged.
+ * name that is not C++, is malformed or is too complex comes back unchanged.
  */
 char *demangle_name(const char *name, enum demangle_style style);
 
