@@ -88,6 +88,9 @@ static void section_read_named(struct elf_image *image, const GElf_Shdr *section
 	} else if (strcmp(name, ".rela.plt") == 0 || strcmp(name, ".rel.plt") == 0) {
 		image->plt_relocs = section_extent(section);
 		image->has_addends = section->sh_type == SHT_RELA;
+	} else if (strcmp(name, ".rela.dyn") == 0) {
+		image->other_relocs = section_extent(section);
+		image->has_addends = true;
 	} else if (strcmp(name, ".gnu_debuglink") == 0) {
 		debug_link_read(image, section_extent(section));
 	} else if (strcmp(name, ".gnu_debugdata") == 0) {

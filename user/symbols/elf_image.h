@@ -44,8 +44,8 @@ struct elf_image {
 	ARRAY(struct elf_code_section) code;	/* by index; none without headers */
 	struct elf_symtab symtab, dynsym;
 	struct elf_segment plt, iplt, eh_frame_hdr;
-	struct elf_extent plt_relocs, minidebug;
-	bool has_addends;		/* of @plt_relocs */
+	struct elf_extent plt_relocs, other_relocs, minidebug;
+	bool has_addends;		/* of the relocations */
 };
 
 /* Takes over @fd, or else the @size bytes of @memory, even on failure. */

@@ -145,20 +145,31 @@ static void reloc_read_name(const struct elf_file *file, const uint8_t *reloc, c
 		ifunc_read_name(file, ELF_FIELD(image, reloc, Rela, r_addend), name, size);
 }
 
+/* The relocation of @slot, which lasts as long as @cursor; or NULL. */
+static const uint8_t *reloc_find(struct elf_cursor *cursor, const struct elf_image *image,
+				 struct elf_extent table, uint64_t slot)
+{
+	const uint8_t *reloc;
+
+	elf_cursor_start(cursor, image, table,
+			 image->has_addends ? ELF_SIZE(image, Rela) : ELF_SIZE(image, Rel));
+	do {
+		reloc = elf_cursor_next(cursor);
+	} while (reloc && ELF_FIELD(image, reloc, Rel, r_offset) != slot);
+	return reloc;
+}
+
 void elf_plt_read_target(const struct elf_file *file, const struct elf_symbol *stub,
 			 char *name, size_t size)
 {
 	const struct elf_image *image = elf_file_image(file, 0);
 	struct elf_cursor cursor;
-	const uint8_t *reloc;
+	const uint8_t *reloc = reloc_find(&cursor, image, image->plt_relocs, stub->name);
 
+	/* lld keeps those of IFUNC stubs with the data's. */
+	if (!reloc)
+		reloc = reloc_find(&cursor, image, image->other_relocs, stub->name);
 	name[0] = '\0';
-	elf_cursor_start(&cursor, image, image->plt_relocs,
-			 image->has_addends ? ELF_SIZE(image, Rela) : ELF_SIZE(image, Rel));
-	while ((reloc = elf_cursor_next(&cursor))) {
-		if (ELF_FIELD(image, reloc, Rel, r_offset) == stub->name) {
-			reloc_read_name(file, reloc, name, size);
-			return;
-		}
-	}
+	if (reloc)
+		reloc_read_name(file, reloc, name, size);
 }
