@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/device.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#define MISC_MAJOR 10
+
+enum { MINOR_ABSENT = -1, MINOR_UNKNOWN = -2 };
+
+static int device_minor(void)
+{
+	FILE *file = fopen("/proc/misc", "re");
+	int minor, found = MINOR_ABSENT;
+	char name[64];
+
+	if (!file)
+		return MINOR_UNKNOWN;
+	while (fscanf(file, "%d %63[^\n]", &minor, name) == 2)
+		if (!strcmp(name, APMU_DEVICE_NAME))
+			found = minor;
+	fclose(file);
+	return found;
+}
+
+static struct error *device_explain(struct error *err)
+{
+	switch (err->code) {
+	case ENOENT:
+	case ENODEV:
+	case ENXIO:
+		return error_fix(err, "load the module with 'insmod armpmu_prof.ko'");
+	case EACCES:
+	case EPERM:
+		return error_fix(err, "run pmuread as root");
+	case EBUSY:
+		return error_fix(err, "another pmuread is measuring; stop it, or wait for it");
+	case ENOMEM:
+		return error_fix(err, "ask for smaller rings with -m, or fewer CPUs with -C");
+	case ENOTTY:
+		return error_fix(err, "build the module and pmuread from the same release");
+	default:
+		return error_fix(err, "see whether 'dmesg' tells more");
+	}
+}
+
+/* The minor number may differ each time the module is loaded. */
+static struct error *device_make_node(int minor)
+{
+	dev_t number = makedev(MISC_MAJOR, minor);
+	struct error *err;
+	struct stat st;
+
+	if (!stat(DEVICE_PATH, &st) && S_ISCHR(st.st_mode) && st.st_rdev == number)
+		return NULL;
+	if ((!unlink(DEVICE_PATH) || errno == ENOENT) && !mknod(DEVICE_PATH, S_IFCHR | 0600, number))
+		return NULL;
+	err = error_errno(errno, "cannot create " DEVICE_PATH);
+	if (geteuid())
+		return error_fix(err, "run pmuread as root");
+	return error_fix(err, "make /dev writable, or 'mount -t devtmpfs none /dev'");
+}
+
+struct error *device_open(int *fd)
+{
+	int minor = device_minor();
+	struct error *err = minor >= 0 ? device_make_node(minor) : NULL;
+
+	if (err)
+		return err;
+	/* A node that was left behind may lead to another driver by now. */
+	errno = ENOENT;
+	*fd = minor == MINOR_ABSENT ? -1 : open(DEVICE_PATH, O_RDWR | O_CLOEXEC);
+	if (*fd >= 0)
+		return NULL;
+	err = device_explain(error_errno(errno, "cannot open " DEVICE_PATH));
+	if (minor == MINOR_UNKNOWN && err->code == ENOENT)
+		error_fix(err, "load the module with 'insmod armpmu_prof.ko', and mount /proc");
+	return err;
+}
+
+int device_ioctl(int fd, unsigned int command, void *argument)
+{
+	int result;
+
+	do {
+		result = ioctl(fd, command, argument);
+	} while (result < 0 && errno == EINTR);
+	return result < 0 ? -errno : result;
+}
+
+struct error *device_call(int fd, unsigned int command, void *argument, const char *what)
+{
+	int result = device_ioctl(fd, command, argument);
+
+	return result < 0 ? device_explain(error_errno(-result, "cannot %s", what)) : NULL;
+}
+
+static struct error *device_setup_error(int code)
+{
+	switch (code) {
+	case ENOENT:
+		return error_fix(error_new("this board cannot sample that event: it has only a timer"),
+				 "use -e cycles or -e cpu-clock, and pmuread will say why");
+	case ENOSPC:
+		return error_fix(error_new("there are more events than the PMU has counters"),
+				 "name fewer with -e, and record in several runs");
+	case ESRCH:
+		return error_fix(error_new("no such process or thread"),
+				 "check the numbers given to -p and -t against 'ps'");
+	case EINVAL:
+		return error_fix(error_errno(code, "the module refused these settings"),
+				 "check the values of -e, -F, -c, -C and -m");
+	default:
+		return device_explain(error_errno(code, "cannot set up the session"));
+	}
+}
+
+struct error *device_setup(int fd, const struct apmu_info *info, struct apmu_config *config)
+{
+	uint64_t offline = config->cpus & ~info->online_cpus;
+	struct error *err;
+	int result;
+
+	if (offline)
+		return error_fix(error_new("CPU %d is not online", __builtin_ctzll(offline)),
+				 "give -C some of /sys/devices/system/cpu/online");
+	config->record &= info->features;
+	result = device_ioctl(fd, APMU_IOC_SETUP, config);
+	if (result >= 0)
+		return NULL;
+	err = device_setup_error(-result);
+	err->code = -result;
+	return err;
+}

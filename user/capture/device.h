@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The module's device, with errors that say what to do. */
+#ifndef CAPTURE_DEVICE_H
+#define CAPTURE_DEVICE_H
+
+#include "armpmu_prof.h"
+#include "base/error.h"
+
+#define DEVICE_PATH "/dev/" APMU_DEVICE_NAME
+
+/* Makes the node first, if the kernel has no devtmpfs to do it. */
+struct error *device_open(int *fd);
+
+/* Returns the result, or a negated errno; never -EINTR. */
+int device_ioctl(int fd, unsigned int command, void *argument);
+
+/* For a command that is not expected to fail: "cannot @what". */
+struct error *device_call(int fd, unsigned int command, void *argument, const char *what);
+
+struct error *device_setup(int fd, const struct apmu_info *info, struct apmu_config *config);
+
+#endif

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/signals.h"
+
+#include <signal.h>
+
+#include "base/array.h"
+
+static volatile sig_atomic_t stop_wanted;
+static bool caught;
+
+static void signal_stop(int number)
+{
+	(void)number;
+	stop_wanted = true;
+}
+
+static void signal_wake(int number)
+{
+	(void)number;
+}
+
+static struct signal_use {
+	int number;
+	void (*handler)(int number);
+	struct sigaction before;
+} signal_uses[] = {
+	{ .number = SIGINT, .handler = signal_stop },
+	{ .number = SIGTERM, .handler = signal_stop },
+	{ .number = SIGHUP, .handler = signal_stop },
+	{ .number = SIGCHLD, .handler = signal_wake },
+	{ .number = SIGPIPE, .handler = signal_stop },
+	{ .number = SIGXFSZ, .handler = signal_wake },
+};
+
+void signals_catch(void)
+{
+	stop_wanted = false;
+	for (size_t i = 0; !caught && i < ARRAY_SIZE(signal_uses); i++) {
+		struct signal_use *use = &signal_uses[i];
+		struct sigaction action = { .sa_handler = use->handler, .sa_flags = SA_RESTART };
+
+		sigaction(use->number, &action, &use->before);
+		/* Under nohup, a recording is meant to outlive its terminal. */
+		if (use->number == SIGHUP && use->before.sa_handler == SIG_IGN)
+			sigaction(use->number, &use->before, NULL);
+	}
+	caught = true;
+}
+
+void signals_restore(void)
+{
+	for (size_t i = 0; caught && i < ARRAY_SIZE(signal_uses); i++)
+		sigaction(signal_uses[i].number, &signal_uses[i].before, NULL);
+	caught = false;
+}
+
+bool signals_want_stop(void)
+{
+	return stop_wanted;
+}

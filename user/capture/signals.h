@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The signals that end a live session cleanly: SIGINT, SIGTERM and SIGHUP. */
+#ifndef CAPTURE_SIGNALS_H
+#define CAPTURE_SIGNALS_H
+
+#include <stdbool.h>
+
+/* They and SIGCHLD interrupt poll(). A closed pipe or a full file becomes an errno. */
+void signals_catch(void);
+
+/* Puts back what was there before; does nothing unless they are caught. */
+void signals_restore(void);
+
+bool signals_want_stop(void);
+
+#endif

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/system.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/cursor.h"
+#include "base/mem.h"
+
+#define SYSTEM_MAX_FILE		4096
+#define SYSTEM_MAX_BUILD_ID	64
+#define SYSTEM_PRINTF(n)	__attribute__((format(printf, n, (n) + 1)))
+
+struct system_file {
+	size_t size;
+	char text[SYSTEM_MAX_FILE];	/* ends in a zero byte */
+};
+
+static SYSTEM_PRINTF(3) void system_put(const struct system_probe *probe, const char *value,
+					const char *format, ...)
+{
+	va_list args;
+	char *key;
+
+	va_start(args, format);
+	key = mem_vprintf(format, args);
+	va_end(args);
+	if (*value)
+		probe->take(probe->context, key, value);
+	free(key);
+}
+
+static FILE *system_open(const struct system_probe *probe, const char *path)
+{
+	char *full = mem_printf("%s%s", probe->root, path);
+	FILE *stream = fopen(full, "re");
+
+	free(full);
+	return stream;
+}
+
+static SYSTEM_PRINTF(3) bool system_read(const struct system_probe *probe, struct system_file *file,
+					 const char *format, ...)
+{
+	va_list args;
+	FILE *stream;
+	char *path;
+
+	va_start(args, format);
+	path = mem_vprintf(format, args);
+	va_end(args);
+	stream = system_open(probe, path);
+	file->size = stream ? fread(file->text, 1, sizeof(file->text) - 1, stream) : 0;
+	file->text[file->size] = '\0';
+	if (stream)
+		fclose(stream);
+	free(path);
+	return file->size;
+}
+
+static const char *system_first_line(struct system_file *file)
+{
+	file->text[strcspn(file->text, "\n")] = '\0';
+	return file->text;
+}
+
+static struct cursor note_part(struct cursor *notes, uint32_t size)
+{
+	struct cursor part = cursor_take(notes, size);
+
+	cursor_take(notes, -size % 4);
+	return part;
+}
+
+/* Turns a file of ELF notes into its build ID in hex, or "". */
+static const char *system_build_id(const struct system_file *file, char *hex)
+{
+	struct cursor notes = cursor_over(file->text, file->size), name, id;
+	Elf32_Nhdr head;
+
+	*hex = '\0';
+	while (notes.left >= sizeof(head)) {
+		memcpy(&head, cursor_take(&notes, sizeof(head)).at, sizeof(head));
+		name = note_part(&notes, head.n_namesz);
+		id = note_part(&notes, head.n_descsz);
+		if (head.n_type != NT_GNU_BUILD_ID || id.left > SYSTEM_MAX_BUILD_ID ||
+		    strcmp(cursor_text(&name, sizeof("GNU")), "GNU") != 0)
+			continue;
+		for (size_t i = 0; i < id.left; i++)
+			sprintf(hex + 2 * i, "%02x", id.at[i]);
+	}
+	return hex;
+}
+
+static void system_describe_kernel(const struct system_probe *probe)
+{
+	char hex[2 * SYSTEM_MAX_BUILD_ID + 1];
+	struct system_file file;
+	struct utsname names;
+
+	if (!uname(&names)) {
+		system_put(probe, names.nodename, "hostname");
+		system_put(probe, names.release, "kernel.release");
+		system_put(probe, names.version, "kernel.version");
+		system_put(probe, names.machine, "kernel.machine");
+	}
+	system_read(probe, &file, "/sys/kernel/notes");
+	system_put(probe, system_build_id(&file, hex), "kernel.build_id");
+	system_read(probe, &file, "/proc/cmdline");
+	system_put(probe, system_first_line(&file), "kernel.cmdline");
+	system_read(probe, &file, "/sys/firmware/devicetree/base/model");
+	system_put(probe, system_first_line(&file), "board");
+}
+
+static void system_describe_command(const struct system_probe *probe)
+{
+	struct system_file file;
+
+	system_read(probe, &file, "/proc/self/cmdline");
+	for (size_t i = 0; i + 1 < file.size; i++)
+		file.text[i] = file.text[i] ?: ' ';
+	system_put(probe, file.text, "command");
+}
+
+/* From "console=ttyS0,115200n8", or else from the device tree's "serial0:115200n8". */
+static const char *system_baud(const struct system_probe *probe, struct system_file *file,
+			       const char *console)
+{
+	char *option = mem_printf("console=%s,", console), *at;
+
+	system_read(probe, file, "/proc/cmdline");
+	at = strstr(file->text, option);
+	at = at ? at + strlen(option) : NULL;
+	free(option);
+	if (!at && !strncmp(console, "tty", 3) && console[3] > '9' &&
+	    system_read(probe, file, "/sys/firmware/devicetree/base/chosen/stdout-path")) {
+		at = strchr(file->text, ':');
+		at = at ? at + 1 : NULL;
+	}
+	if (!at)
+		return "";
+	at[strspn(at, "0123456789")] = '\0';
+	return at;
+}
+
+static void system_describe_consoles(const struct system_probe *probe)
+{
+	struct system_file list, file;
+	char *rest = list.text;
+
+	system_read(probe, &list, "/proc/consoles");
+	for (unsigned int i = 0; rest && *rest; i++) {
+		char *name = strsep(&rest, "\n");
+
+		name[strcspn(name, " ")] = '\0';
+		system_put(probe, name, "console.%u.name", i);
+		system_put(probe, system_baud(probe, &file, name), "console.%u.baud", i);
+	}
+}
+
+static bool system_describe_idle(const struct system_probe *probe, unsigned int cpu,
+				 unsigned int state)
+{
+	static const struct { const char *file, *key; } fields[] = {
+		{ "name", "name" }, { "latency", "exit_us" }, { "disable", "disabled" },
+	};
+	struct system_file file;
+
+	for (size_t i = 0; i < sizeof(fields) / sizeof(*fields); i++) {
+		if (!system_read(probe, &file, "/sys/devices/system/cpu/cpu%u/cpuidle/state%u/%s",
+				 cpu, state, fields[i].file))
+			return i;
+		system_put(probe, system_first_line(&file), "idle.%u.%u.%s", cpu, state,
+			   fields[i].key);
+	}
+	return true;
+}
+
+void system_describe(const struct system_probe *probe, uint64_t cpus)
+{
+	system_describe_kernel(probe);
+	system_describe_command(probe);
+	system_describe_consoles(probe);
+	for (; cpus; cpus &= cpus - 1)
+		for (unsigned int state = 0; system_describe_idle(probe, __builtin_ctzll(cpus), state);)
+			state++;
+}
+
+static void system_describe_module(const struct system_probe *probe, const char *line)
+{
+	char name[64], size[24], address[24], hex[2 * SYSTEM_MAX_BUILD_ID + 1];
+	struct system_file file;
+
+	if (sscanf(line, "%63s %23s %*s %*s %*s %23s", name, size, address) != 3)
+		return;
+	system_put(probe, address, "modules.%s.address", name);
+	system_put(probe, size, "modules.%s.size", name);
+	system_read(probe, &file, "/sys/module/%s/notes/.note.gnu.build-id", name);
+	system_put(probe, system_build_id(&file, hex), "modules.%s.build_id", name);
+}
+
+void system_describe_modules(const struct system_probe *probe)
+{
+	FILE *stream = system_open(probe, "/proc/modules");
+	char *line = NULL;
+	size_t room = 0;
+
+	if (!stream)
+		return;
+	while (getline(&line, &room, stream) > 0)
+		system_describe_module(probe, line);
+	free(line);
+	fclose(stream);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What /proc and /sys say of the running system, as keys and values. What is absent is left out. */
+#ifndef CAPTURE_SYSTEM_H
+#define CAPTURE_SYSTEM_H
+
+#include <stdint.h>
+
+struct system_probe {
+	const char *root;	/* put before each path; "" for the running system */
+	void (*take)(void *context, const char *key, const char *value);
+	void *context;
+};
+
+/* The kernel, the host, the command line, the consoles, and the idle states of @cpus. */
+void system_describe(const struct system_probe *probe, uint64_t cpus);
+
+void system_describe_modules(const struct system_probe *probe);
+
+#endif

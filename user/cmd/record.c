@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/clock.h"
+#include "cmd/view.h"
+#include "render/notice.h"
+#include "render/unit.h"
+
+#define RECORD_PROGRESS_NS NS_PER_S
+
+static const struct option_spec record_options[] = {
+	{ 'o', "output", "FILE", "the recording to write (" VIEW_DEFAULT_PATH "); - is stdout",
+	  option_set_text, offsetof(struct session, request.output) },
+	{}
+};
+
+struct record_totals {
+	char text[192];
+};
+
+static struct record_totals record_totals(const struct reader *reader)
+{
+	const struct counts *counts = live_counts(reader->live);
+	bool inferred = reader->model->setup.config.switch_source == APMU_SOURCE_INFERRED;
+	struct record_totals totals;
+
+	snprintf(totals.text, sizeof(totals.text), "%s samples, %s IRQs, %s switches%s, %s lost",
+		 unit_count(counts->samples).text,
+		 unit_count(counts->irq_entries ?: counts->irq_exits).text,
+		 unit_count(counts->switches).text, inferred ? " seen" : "",
+		 unit_count(counts_lost(counts)).text);
+	return totals;
+}
+
+/* Seldom, since a serial console raises interrupts of its own. */
+static void record_drain(struct reader *reader)
+{
+	uint64_t shown_ns = 0;
+
+	notice_progress("recording; Ctrl-C ends it");
+	while (reader_next_round(reader)) {
+		uint64_t elapsed_ns = model_duration_ns(reader->model);
+
+		if (elapsed_ns - shown_ns < RECORD_PROGRESS_NS)
+			continue;
+		shown_ns = elapsed_ns;
+		notice_progress("%s: %s", unit_duration(elapsed_ns).text, record_totals(reader).text);
+	}
+}
+
+static struct error *record_finish(const struct session *session, struct reader *reader)
+{
+	const char *output = session->request.output;
+	struct record_totals totals = record_totals(reader);
+	struct unit_text size = unit_bytes(reader->source->bytes);
+	uint64_t throttled = live_counts(reader->live)->throttled;
+	struct error *err;
+
+	session_report_command(session, reader);
+	err = reader_close(reader);
+	if (err)
+		return err;
+	if (throttled)
+		notice("%s samples were throttled; lower -F or raise -c", unit_count(throttled).text);
+	notice("%s; %s in %s", totals.text, size.text, strcmp(output, "-") ? output : "the pipe");
+	return NULL;
+}
+
+static struct error *record_run(int argc, char **argv)
+{
+	struct session session = {
+		.request.output = VIEW_DEFAULT_PATH,
+		.default_events = "cycles",
+		.default_record = SESSION_DEFAULT_RECORD,
+	};
+	const struct option_group groups[] = {
+		{ record_options, &session },
+		{ session_sampling_options, &session },
+		{ session_options, &session },
+		{}
+	};
+	struct operands operands = { .takes_command = true, .bare_command = true };
+	struct error *err = option_parse(&record_command, argc, argv, groups, &operands);
+	struct reader *reader;
+
+	session.request.command = operands.command;
+	err = err ?: session_open(&session, &reader);
+	if (!err) {
+		record_drain(reader);
+		err = record_finish(&session, reader);
+	}
+	session_free(&session);
+	return err;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "record samples, interrupts and context switches to a file",
+	.usage = "[OPTIONS] [-- COMMAND]",
+	.details = "It runs until Ctrl-C, the end of -d, or the end of the command. A command, -p\n"
+		   "or -t narrows the samples; IRQs and switches are those of the whole CPU.\n"
+		   "An existing file is kept as FILE.old.\n"
+		   "\nEvents:\n"
+		   "  cycles, instructions, cpu-clock, rNNN (a PMU event number in hex)\n"
+		   "      add :u for user code only, or :k for the kernel only\n"
+		   "  irq:irq_handler_entry, irq:irq_handler_exit, sched:sched_switch\n"
+		   "  irq:softirq_entry, irq:softirq_exit, sched:sched_waking (need tracepoints)\n"
+		   "\nExamples:\n"
+		   "  pmuread -o trace.bin -d 10\n"
+		   "  pmuread record -g -e cycles:u -- gzip big\n"
+		   "  ssh board pmuread -o - -d 10 > trace.bin\n",
+	.run = record_run,
+};

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/version.h"
+#include "cmd/command.h"
+#include "render/notice.h"
+#include "render/text.h"
+
+static const struct command *const commands[] = {
+	&record_command,
+	&report_command,
+	&script_command,
+	&irq_command,
+	&info_command,
+};
+
+static void main_help(FILE *out)
+{
+	fputs("Usage: pmuread COMMAND [OPTIONS]\n"
+	      "       pmuread -o FILE [OPTIONS] [-- PROGRAM]    the same as 'pmuread record'\n"
+	      "\nProfiles an ARM board and explains its latency, with armpmu_prof.ko.\n"
+	      "\nCommands:\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+	fputs("\nExamples:\n"
+	      "  insmod armpmu_prof.ko\n"
+	      "  pmuread -o trace.bin -d 10    record the whole board for ten seconds\n"
+	      "  pmuread report                see where the time went, here or on a PC\n"
+	      "\n'pmuread COMMAND --help' gives a command's options, and --version the release.\n"
+	      "Exit status: 0 success, 1 failure, 2 wrong usage, 3 a latency limit exceeded.\n",
+	      out);
+}
+
+static struct error *main_run(const char *name, int argc, char **argv)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(commands[i]->name, name))
+			return commands[i]->run(argc, argv);
+	return error_fix(error_usage("unknown command '%s'", name),
+			 "'pmuread --help' lists the commands");
+}
+
+static struct error *main_dispatch(int argc, char **argv)
+{
+	const char *first = argv[1];
+
+	if (!strcmp(first, "help") && argc > 2)
+		return main_run(argv[2], 2, (char *[]){ argv[2], "--help", NULL });
+	if (!strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h"))
+		main_help(stdout);
+	else if (!strcmp(first, "--version") || !strcmp(first, "-V"))
+		puts("pmuread " PMUREAD_VERSION);
+	else if (first[0] == '-')
+		return record_command.run(argc, argv);
+	else
+		return main_run(first, argc - 1, argv + 1);
+	return NULL;
+}
+
+static struct error *main_flush(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return NULL;
+	return error_fix(error_errno(errno ?: EIO, "cannot write the results"),
+			 "send them somewhere with room");
+}
+
+int main(int argc, char **argv)
+{
+	struct error *err;
+	int status;
+
+	if (argc < 2) {
+		main_help(stderr);
+		return ERROR_USAGE;
+	}
+	err = main_dispatch(argc, argv);
+	err = error_first(err, main_flush());
+	if (!err)
+		return EXIT_SUCCESS;
+	notice("%s", err->cause);
+	if (err->fix) {
+		fputs("  fix: ", stderr);
+		text_put(stderr, err->fix);
+		fputc('\n', stderr);
+	}
+	status = err->kind;
+	error_free(err);
+	return status;
+}
