@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+# Vendors backport, so version numbers lie: ask the headers. See compat.h.
+
+# $(call apmu_has,NAME,header,word) defines APMU_HAVE_NAME if the word is there.
+apmu_has = $(shell grep -qsw -e '$(3)' $(srctree)/include/$(2) && echo -DAPMU_HAVE_$(1))
+
+ccflags-y += $(call apmu_has,SWITCH_PREV_STATE,trace/events/sched.h,unsigned int prev_state)
+ccflags-y += $(call apmu_has,SCHED_DELAYED,linux/sched.h,sched_delayed)
+ccflags-y += $(call apmu_has,VMA_ITERATOR,linux/mm_types.h,VMA_ITERATOR)
+ccflags-y += $(call apmu_has,INODE_GET_MTIME,linux/fs.h,inode_get_mtime)
+ccflags-y += $(call apmu_has,RT_MUTEX_BASE,linux/rtmutex.h,rt_mutex_base)
+ccflags-y += $(call apmu_has,FILE_USER_PATH,linux/fs.h,file_user_path)

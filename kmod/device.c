@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/armpmu_prof. Until a reader sets up a session, the module does nothing. */
+#include <linux/capability.h>
+#include <linux/miscdevice.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/poll.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+
+#include "irq_desc.h"
+#include "lane.h"
+#include "maps.h"
+#include "session.h"
+#include "source.h"
+#include "symbol.h"
+#include "watch.h"
+
+union device_arg {
+	struct apmu_info info;
+	struct apmu_cpu_info cpu;
+	struct apmu_config config;
+	struct apmu_sync sync;
+	struct apmu_map map;
+	struct apmu_symbol symbol;
+	struct apmu_irq_info irq;
+	struct apmu_watch watch;
+};
+
+static DEFINE_MUTEX(device_mutex);
+
+/* There is one reader at a time. */
+static struct file *device_owner;
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	if (cmpxchg(&device_owner, NULL, file))
+		return -EBUSY;
+	return nonseekable_open(inode, file);
+}
+
+static int device_release(struct inode *inode, struct file *file)
+{
+	mutex_lock(&device_mutex);
+	apmu_session_release();
+	WRITE_ONCE(device_owner, NULL);
+	mutex_unlock(&device_mutex);
+	return 0;
+}
+
+static long device_dispatch(unsigned int nr, union device_arg *arg)
+{
+	switch (nr) {
+	case _IOC_NR(APMU_IOC_INFO):
+		apmu_session_info(&arg->info);
+		return 0;
+	case _IOC_NR(APMU_IOC_CPU):
+		return apmu_source_cpu_info(&arg->cpu);
+	case _IOC_NR(APMU_IOC_SETUP):
+		return apmu_session_setup(&arg->config);
+	case _IOC_NR(APMU_IOC_START):
+		return apmu_session_start();
+	case _IOC_NR(APMU_IOC_STOP):
+		return apmu_session_stop();
+	case _IOC_NR(APMU_IOC_SYNC):
+		return apmu_session_sync(&arg->sync);
+	case _IOC_NR(APMU_IOC_NEXT_MAP):
+		return apmu_maps_next(&arg->map);
+	case _IOC_NR(APMU_IOC_OPEN_MAP):
+		return apmu_maps_open();
+	case _IOC_NR(APMU_IOC_SYMBOL):
+		return apmu_symbol_lookup(&arg->symbol);
+	case _IOC_NR(APMU_IOC_IRQ):
+		return apmu_desc_describe(&arg->irq);
+	case _IOC_NR(APMU_IOC_WATCH):
+		return apmu_watch_set(&arg->watch);
+	}
+	return -ENOTTY;
+}
+
+static long device_ioctl(struct file *file, unsigned int cmd, unsigned long address)
+{
+	void __user *user = (void __user *)address;
+	size_t size = _IOC_SIZE(cmd);
+	union device_arg *arg;
+	long ret = -EFAULT;
+
+	if (_IOC_TYPE(cmd) != APMU_IOC_MAGIC || size > sizeof(*arg))
+		return -ENOTTY;
+	arg = kzalloc(sizeof(*arg), GFP_KERNEL);
+	if (!arg)
+		return -ENOMEM;
+	if (_IOC_DIR(cmd) & _IOC_WRITE && copy_from_user(arg, user, size))
+		goto out;
+
+	mutex_lock(&device_mutex);
+	ret = device_dispatch(_IOC_NR(cmd), arg);
+	mutex_unlock(&device_mutex);
+
+	/* A failed SETUP still says which sources it found. */
+	if (_IOC_DIR(cmd) & _IOC_READ && copy_to_user(user, arg, size) && ret >= 0)
+		ret = -EFAULT;
+out:
+	kfree(arg);
+	return ret;
+}
+
+/* Takes no lock: the lanes stay until release, which a mapping holds off. */
+static int device_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	unsigned long pages, index;
+
+	if (!apmu_session_ready() || !(vma->vm_flags & VM_SHARED))
+		return -EINVAL;
+	pages = 1 + (apmu_config.ring_bytes >> PAGE_SHIFT);
+	index = vma->vm_pgoff / pages;
+	if (vma->vm_pgoff % pages || index >= apmu_nr_lanes || vma_pages(vma) > pages)
+		return -EINVAL;
+	return remap_vmalloc_range(vma, apmu_lanes[index]->ring.page, 0);
+}
+
+static __poll_t device_poll(struct file *file, poll_table *wait)
+{
+	struct apmu_lane *lane;
+	unsigned int i;
+
+	poll_wait(file, &apmu_reader_wait, wait);
+	if (!apmu_session_ready())
+		return EPOLLERR;
+	if (apmu_symbol_pending() || apmu_maps_half_full())
+		return EPOLLIN | EPOLLRDNORM;
+	apmu_for_each_lane(lane, i)
+		if (apmu_ring_half_full(&lane->ring))
+			return EPOLLIN | EPOLLRDNORM;
+	return 0;
+}
+
+static const struct file_operations device_fops = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = device_mmap,
+	.poll = device_poll,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = APMU_DEVICE_NAME,
+	.fops = &device_fops,
+	.mode = 0600,
+};
+
+module_misc_device(device);
+
+MODULE_DESCRIPTION("PMU samples, IRQs and context switches for pmuread");
+MODULE_LICENSE("GPL");

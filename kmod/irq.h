@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Hard IRQs and softirqs: by tracepoint, or by wrapping the flow handlers. */
+#ifndef APMU_IRQ_H
+#define APMU_IRQ_H
+
+#include "irq_desc.h"
+#include "lane.h"
+#include "switch.h"
+
+/* irq.c */
+
+void apmu_irq_choose(void);
+
+/* The caller stops and releases, even after a failure. */
+int apmu_irq_start(void);
+void apmu_irq_stop(void);
+
+/* Context: a grace period after apmu_irq_stop(). */
+void apmu_irq_release(void);
+
+/* Hooks the IRQs that have appeared since last time. */
+void apmu_irq_rescan(bool urgent);
+
+void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns);
+void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns);
+
+static __always_inline void apmu_irq_write(struct apmu_lane *lane, u8 type, unsigned int irq,
+					   u64 now_ns, u32 attached)
+{
+	struct apmu_rec *rec;
+
+	rec = apmu_ring_begin(&lane->ring, now_ns, type, irq, sizeof(*rec), attached,
+			      APMU_LOSS_IRQS);
+	if (likely(rec))
+		apmu_lane_commit(lane, rec, sizeof(*rec), attached);
+}
+
+/* Context: IRQs off, not an NMI, the lane live. */
+static __always_inline void apmu_irq_enter(struct apmu_lane *lane, unsigned int irq)
+{
+	u64 now_ns = apmu_now();
+
+	apmu_switch_notice(lane, now_ns);
+	if (unlikely(lane->irq_extras))
+		apmu_irq_enter_slowly(lane, irq, now_ns);
+	else
+		apmu_irq_write(lane, APMU_REC_IRQ_ENTRY, irq, now_ns, 0);
+}
+
+/* Context: IRQs off, after apmu_irq_enter(). */
+static __always_inline void apmu_irq_leave(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
+{
+	lane->seen_ns = now_ns;
+	if (unlikely(lane->irq_extras))
+		apmu_irq_leave_slowly(lane, irq, now_ns);
+	else
+		apmu_irq_write(lane, APMU_REC_IRQ_EXIT, irq, now_ns, 0);
+}
+
+/* irq_wrap.c: the table of what was there before. */
+
+struct apmu_irq_slot {
+	irq_flow_handler_t flow;
+	struct hlist_head threads;
+	bool known;
+};
+
+extern struct apmu_irq_slot *apmu_irq_slots;
+extern unsigned int apmu_nr_irq_slots;
+
+void apmu_wrap_scan(unsigned int irq, bool first);
+void apmu_wrap_restore(unsigned int irq);
+u32 apmu_irq_unseen(void);
+void apmu_wrap_reset(void);
+
+/* irq_thread.c: the functions of IRQ threads. */
+
+void apmu_thread_scan(unsigned int irq);
+void apmu_thread_restore(unsigned int irq);
+
+/* The handler of @irq has asked for @task. Context: hard IRQ. */
+void apmu_thread_woken(struct apmu_lane *lane, unsigned int irq, struct task_struct *task,
+		       u64 now_ns);
+
+#endif

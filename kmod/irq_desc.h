@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reaching and describing the kernel's IRQ descriptors. */
+#ifndef APMU_IRQ_DESC_H
+#define APMU_IRQ_DESC_H
+
+#include <linux/interrupt.h>
+#include <linux/irq.h>
+#include <linux/irqdesc.h>
+
+#include "uapi/armpmu_prof.h"
+
+/* Context: RCU, which keeps the descriptor. */
+static inline struct irq_desc *apmu_desc_find(unsigned int irq)
+{
+	struct irq_data *data = irq_get_irq_data(irq);
+
+	return data ? irq_data_to_desc(data) : NULL;
+}
+
+/* A descriptor that stays across sleeps, or NULL. */
+struct irq_desc *apmu_desc_get(unsigned int irq);
+void apmu_desc_put(struct irq_desc *desc);
+
+/* A demultiplexer, whose children are IRQs of their own. Context: desc->lock. */
+static inline bool apmu_desc_is_chained(const struct irq_desc *desc)
+{
+	return desc->action && desc->status_use_accessors & IRQ_NOREQUEST;
+}
+
+bool apmu_desc_is_per_cpu(unsigned int irq);
+bool apmu_desc_in_use(unsigned int irq);
+int apmu_desc_describe(struct apmu_irq_info *info);
+
+#endif

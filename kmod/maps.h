@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What user addresses mean. A process may be gone before the reader could open
+ * /proc, and a bare kernel has no hook on mmap or exec. So a hook that meets an
+ * address space which is new or has changed pins it, a worker lists its
+ * executable mappings and pins their files, and the reader collects those.
+ */
+#ifndef APMU_MAPS_H
+#define APMU_MAPS_H
+
+#include "lane.h"
+
+/* For a lane, which kfree()s it after apmu_maps_release(). */
+struct apmu_space_cache *apmu_maps_cache_new(void);
+
+/*
+ * Returns the current task's space, having seen to its maps. @regs, if given,
+ * are user registers that this hard IRQ or NMI interrupted or skidded past.
+ * Context: as for apmu_ring_begin(), or an NMI.
+ */
+u32 apmu_maps_space(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
+
+/* Context: any CPU. */
+void apmu_maps_forget(struct apmu_lane *lane);
+
+void apmu_maps_sync(struct apmu_sync *sync);
+bool apmu_maps_half_full(void);
+int apmu_maps_next(struct apmu_map *map);
+int apmu_maps_open(void);
+
+/* Context: all hooks are gone, and the lanes are still there. */
+void apmu_maps_release(void);
+
+#endif

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A ring with one writer, mapped by the reader. Nothing that the reader can
+ * write is trusted: the true head is kept here, and a wild tail only makes the
+ * ring look full.
+ */
+#ifndef APMU_RING_H
+#define APMU_RING_H
+
+#include <linux/irq_work.h>
+#include <linux/types.h>
+#include <linux/wait.h>
+
+#include "uapi/armpmu_prof.h"
+
+/* For a record that is simply written again later. */
+#define APMU_LOSS_NONE APMU_NR_LOSSES
+
+struct apmu_ring {
+	u64 time_ns;		/* of the last record */
+	u32 head;
+	u32 room;		/* bytes that need no second thought */
+	u32 mask;
+	void *data;
+	struct apmu_ring_page *page;
+
+	bool timed;		/* the reader has been told time_ns */
+	bool dropping;
+	u32 woken_at_tail;
+	u32 lost[APMU_NR_LOSSES];
+	struct irq_work wake;
+};
+
+/* The reader sleeps here. */
+extern wait_queue_head_t apmu_reader_wait;
+
+int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes);
+void apmu_ring_free(struct apmu_ring *ring);
+bool apmu_ring_half_full(const struct apmu_ring *ring);
+
+/* Marks the last drops in the stream. Context: the writer is gone. */
+void apmu_ring_finish(struct apmu_ring *ring, u64 now_ns);
+
+bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned int loss);
+
+static __always_inline void apmu_rec_set(void *rec, u8 type, u32 size, u16 arg, u32 delta_ns)
+{
+	*(struct apmu_rec *)rec = (struct apmu_rec){
+		.type = type, .words = size / 8 - 1, .arg = arg, .delta_ns = delta_ns,
+	};
+}
+
+/*
+ * Returns a record of @size bytes with its head filled in and @extra bytes free
+ * behind it, or counts a @loss and returns NULL.
+ *
+ * Context: the ring's own CPU, IRQs off. The runqueue lock may be held, so
+ * nothing here wakes a task.
+ */
+static __always_inline void *apmu_ring_begin(struct apmu_ring *ring, u64 now_ns, u8 type,
+					     u16 arg, u32 size, u32 extra, unsigned int loss)
+{
+	u64 delta_ns = now_ns - ring->time_ns;
+	void *rec;
+
+	if (unlikely(delta_ns >> 32 || size + extra > ring->room)) {
+		if (!apmu_ring_make_room(ring, now_ns, size + extra, loss))
+			return NULL;
+		/* The fast clock may step back a little when it is adjusted. */
+		now_ns = max(now_ns, ring->time_ns);
+		delta_ns = now_ns - ring->time_ns;
+	}
+	ring->time_ns = now_ns;
+	rec = ring->data + (ring->head & ring->mask);
+	apmu_rec_set(rec, type, size, arg, delta_ns);
+	return rec;
+}
+
+/* Context: as for apmu_ring_begin(). */
+static __always_inline void apmu_ring_commit(struct apmu_ring *ring, u32 bytes)
+{
+	ring->head += bytes;
+	ring->room -= bytes;
+	/* Pairs with the reader's acquire of head. */
+	smp_store_release(&ring->page->head, ring->head);
+}
+
+#endif

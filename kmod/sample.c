@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hardirq.h>
+#include <linux/math64.h>
+#include <linux/sched/task_stack.h>
+
+#include "maps.h"
+#include "sample.h"
+#include "session.h"
+#include "source.h"
+#include "stack.h"
+#include "switch.h"
+#include "watch.h"
+
+/* No setting may lock a CPU: periods have a floor, and a rate has a ceiling. */
+#define MIN_PERIOD_CYCLES	10000
+#define MIN_PERIOD_NS		20000
+#define MAX_PERIOD		S32_MAX
+#define MAX_PER_WINDOW		50
+#define WINDOW_NS		NSEC_PER_MSEC
+#define MAX_OVERRUNS		8
+#define MAX_THROTTLE		30
+
+#define FIRST_PERIOD		10000	/* of an event whose rate is not known yet */
+#define LATE_LIMIT_US		50
+
+static bool sampler_counts_time(const struct apmu_sampler *sampler)
+{
+	return sampler->event == APMU_EVENT_CYCLES || sampler->event == APMU_EVENT_CPU_CLOCK;
+}
+
+void apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *counter,
+		       u16 index, u32 cycles_khz)
+{
+	bool timer = sampler->ops == &apmu_timer_ops;
+	u32 khz = timer ? NSEC_PER_MSEC : cycles_khz;
+	u64 period = counter->period;
+
+	sampler->event = timer ? APMU_EVENT_CPU_CLOCK : counter->event;
+	sampler->flags = counter->flags;
+	sampler->index = index;
+	sampler->late_limit = U32_MAX;
+	sampler->min_period = 1;
+	if (sampler_counts_time(sampler)) {
+		sampler->late_limit = khz / USEC_PER_MSEC * LATE_LIMIT_US;
+		sampler->min_period = timer ? MIN_PERIOD_NS : MIN_PERIOD_CYCLES;
+	}
+	if (counter->frequency) {
+		sampler->interval_ns = max_t(u32, NSEC_PER_SEC / counter->frequency, MIN_PERIOD_NS);
+		sampler->dither = 0x9e3779b9 + index;
+		period = FIRST_PERIOD;
+		if (sampler_counts_time(sampler))
+			period = div_u64((u64)khz * sampler->interval_ns, NSEC_PER_MSEC);
+	}
+	if (period) {
+		sampler->wanted_period = min_t(u64, period, MAX_PERIOD);
+		sampler->period = max(sampler->wanted_period, sampler->min_period);
+	}
+}
+
+/*
+ * Steers toward the frequency asked for. Cycles stop in idle, which must not
+ * shorten their period; it only grows, when the clock has sped up.
+ */
+static void sampler_adapt(struct apmu_sampler *sampler, u64 elapsed_ns, u32 weight)
+{
+	u32 interval_ns = sampler->interval_ns;
+	u64 ideal;
+
+	if (sampler_counts_time(sampler) && likely(elapsed_ns > interval_ns - interval_ns / 4))
+		return;
+	ideal = div64_u64((u64)weight * interval_ns, elapsed_ns ?: 1);
+	ideal = min(ideal, 8ULL * sampler->wanted_period);
+	sampler->wanted_period = clamp_t(u64, (3ULL * sampler->wanted_period + ideal + 3) / 4,
+					 sampler->min_period, MAX_PERIOD);
+}
+
+/* Up to a sixteenth either way, so as not to run in step with a loop. */
+static u32 sampler_dither(struct apmu_sampler *sampler, u32 period)
+{
+	sampler->dither = sampler->dither * 1664525 + 1013904223;
+	return period - period / 16 + (((u64)sampler->dither * (period / 8)) >> 32);
+}
+
+static void sampler_throttle(struct apmu_sampler *sampler, u64 now_ns, u32 late)
+{
+	sampler->overruns = late >= sampler->period ? sampler->overruns + 1 : 0;
+	if (now_ns - sampler->window_ns >= WINDOW_NS) {
+		if (sampler->throttle && !sampler->overruns &&
+		    sampler->in_window < MAX_PER_WINDOW / 4)
+			sampler->throttle--;
+		sampler->window_ns = now_ns;
+		sampler->in_window = 0;
+	}
+	if (likely(++sampler->in_window <= MAX_PER_WINDOW && sampler->overruns < MAX_OVERRUNS))
+		return;
+	sampler->throttle += sampler->throttle < MAX_THROTTLE;
+	sampler->overruns = 0;
+	sampler->in_window = MAX_PER_WINDOW - 2;
+}
+
+static void sampler_pace(struct apmu_sampler *sampler, u64 now_ns, u32 weight, u32 late)
+{
+	u32 period;
+
+	if (sampler->interval_ns && sampler->last_ns && sampler->ops != &apmu_timer_ops)
+		sampler_adapt(sampler, now_ns - sampler->last_ns, weight);
+	sampler->last_ns = now_ns;
+	sampler_throttle(sampler, now_ns, late);
+
+	period = max(sampler->wanted_period, sampler->min_period);
+	if (sampler->interval_ns)
+		period = sampler_dither(sampler, period);
+	sampler->period = min_t(u64, (u64)period << sampler->throttle, MAX_PERIOD);
+}
+
+/* Describes the code that this interrupt landed in. */
+static __always_inline u16 sample_context(struct pt_regs *regs)
+{
+	u16 flags = need_resched() ? APMU_SAMPLE_RESCHED : 0;
+
+	if (in_nmi())
+		flags |= APMU_SAMPLE_NMI | (interrupts_enabled(regs) ? 0 : APMU_SAMPLE_MASKED);
+	if (user_mode(regs))
+		return flags | APMU_SAMPLE_USER;
+	if (hardirq_count() > HARDIRQ_OFFSET)
+		flags |= APMU_SAMPLE_HARDIRQ;
+	if (in_serving_softirq())
+		flags |= APMU_SAMPLE_SOFTIRQ;
+	else if (softirq_count())
+		flags |= APMU_SAMPLE_BH_OFF;
+	if (!IS_ENABLED(CONFIG_PREEMPTION) || preempt_count() & PREEMPT_MASK)
+		flags |= APMU_SAMPLE_NO_PREEMPT;
+	return flags;
+}
+
+static __always_inline void sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
+{
+	struct pt_regs *regs = sample->regs;
+	u16 arg = sample->arg | sample_context(regs);
+	struct apmu_rec_sample *rec;
+	u32 space = 0, attached = 0;
+
+	if (arg & APMU_SAMPLE_USER)
+		space = apmu_maps_space(lane, regs, sample->time_ns);
+	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK)
+		attached = apmu_stack_capture_sample(lane, regs, sample->time_ns);
+	else if (sample->explain && !(arg & APMU_SAMPLE_USER))
+		attached = apmu_stack_capture_kernel(lane, regs);
+
+	rec = apmu_ring_begin(&lane->ring, sample->time_ns, APMU_REC_SAMPLE, arg, sizeof(*rec),
+			      attached, APMU_LOSS_SAMPLES);
+	if (unlikely(!rec))
+		return;
+	rec->task = apmu_task_field(current);
+	rec->space = space;
+	rec->pc = instruction_pointer(regs);
+	rec->weight = sample->weight;
+	rec->late = sample->late;
+	apmu_lane_commit(lane, rec, sizeof(*rec), attached);
+}
+
+void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
+{
+	apmu_task_name(lane, current, sample->time_ns);
+	sample_write(lane, sample);
+}
+
+/*
+ * Returns the registers to blame, or NULL if the sample is filtered out. A
+ * counter's interrupt may skid into the kernel; the timer has no filter at all.
+ */
+static struct pt_regs *sampler_filter(const struct apmu_sampler *sampler, struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return sampler->flags & APMU_COUNT_NO_USER ? NULL : regs;
+	if (!(sampler->flags & APMU_COUNT_NO_KERNEL))
+		return regs;
+	return sampler->ops == &apmu_timer_ops ? NULL : apmu_stack_user_regs();
+}
+
+void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u32 weight,
+			   u32 late)
+{
+	struct apmu_lane *lane = this_cpu_ptr(in_nmi() ? &apmu_nmi_lane : &apmu_irq_lane);
+	struct apmu_sample sample = {
+		.time_ns = apmu_now(), .weight = weight, .late = late, .arg = sampler->index,
+	};
+
+	sampler->fired = true;
+	if (unlikely(sampler->throttle || sampler->wanted_period < sampler->min_period))
+		sample.arg |= APMU_SAMPLE_THROTTLED;
+	sampler_pace(sampler, sample.time_ns, weight, late);
+	if (unlikely(!lane->live || !regs))
+		return;
+
+	apmu_switch_notice(lane, sample.time_ns);
+	sample.explain = late > sampler->late_limit;
+	if (unlikely(apmu_watch_any()) && !in_nmi())
+		sample.explain |= apmu_watch_look(lane, sample.time_ns, APMU_LOOK_CLOSELY);
+	sample.regs = sampler->flags ? sampler_filter(sampler, regs) : regs;
+	if (!sample.regs)
+		return;
+	if (!(apmu_task_name(lane, current, sample.time_ns) & APMU_TASK_TARGET))
+		sample.arg |= APMU_SAMPLE_BYSTANDER;
+	if (!sample.explain &&
+	    (sample.arg & APMU_SAMPLE_BYSTANDER || sampler->index == APMU_SAMPLE_PROBE))
+		return;
+	sample_write(lane, &sample);
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turning an overflow into a record, and choosing the period to the next. */
+#ifndef APMU_SAMPLE_H
+#define APMU_SAMPLE_H
+
+#include <linux/hrtimer.h>
+
+#include "lane.h"
+
+struct apmu_sampler;
+struct perf_event;
+
+/* What drives a sampler. Context: its own CPU; start and stop may sleep. */
+struct apmu_sampler_ops {
+	int (*start)(struct apmu_sampler *sampler);
+	void (*stop)(struct apmu_sampler *sampler);
+	u32 (*read)(struct apmu_sampler *sampler);	/* IRQs off */
+};
+
+/* One event on one CPU. With a period of 0 it only counts. */
+struct apmu_sampler {
+	const struct apmu_sampler_ops *ops;
+	u32 event;
+	u32 flags;		/* APMU_COUNT_* */
+	u16 index;		/* goes in APMU_SAMPLE_COUNTER */
+	bool started;
+	bool fired;
+
+	u32 period;		/* for the source to arm next */
+	u32 wanted_period;	/* before dither and throttling */
+	u32 min_period;
+	u32 interval_ns;	/* if a frequency was asked for */
+	u32 late_limit;		/* a sample later than this explains itself */
+	u32 dither;
+	u8 throttle;		/* the period is shifted left by this much */
+	u8 overruns;
+	u16 in_window;
+	u64 window_ns;
+	u64 last_ns;
+
+	union {
+		struct {
+			unsigned int counter;
+			u32 armed;	/* the period now running */
+			u32 saved;	/* across a power-down */
+		} pmu;
+		struct {
+			struct perf_event *event;
+			u64 count;
+			u64 deadline;
+		} perf;
+		struct {
+			struct hrtimer hrtimer;
+			u32 armed;
+		} timer;
+	};
+};
+
+/* @cycles_khz converts a frequency for cycles. The source is already chosen. */
+void apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *counter,
+		       u16 index, u32 cycles_khz);
+
+/* Context: the sampler's CPU, in a hard IRQ or an NMI. */
+void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u32 weight,
+			   u32 late);
+
+struct apmu_sample {
+	struct pt_regs *regs;
+	u64 time_ns;
+	u32 weight;
+	u32 late;
+	u16 arg;		/* the counter, and flags beyond the context's */
+	bool explain;		/* with the kernel stack, even if none was asked for */
+};
+
+/* Context: as above, after apmu_switch_notice(). */
+void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample);
+
+#endif

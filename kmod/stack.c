@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/uaccess.h>
+
+#include "maps.h"
+#include "session.h"
+#include "stack.h"
+#include "task.h"
+
+/* Another task's stack is read the slow, safe way. */
+#define MAX_STOPPED_FRAMES	24
+
+#define PIECE_BYTES		1024
+#define NR_USER_REGS		33
+#define NR_COMPAT_REGS		16
+
+/* An AArch64 frame record, which the frame pointer points at. */
+struct stack_frame {
+	unsigned long next;
+	unsigned long caller;
+};
+
+struct stack_walk {
+	struct apmu_rec_stack *rec;
+	unsigned int depth;
+	u16 flags;
+};
+
+size_t apmu_stack_scratch_bytes(void)
+{
+	size_t copy = apmu_config.stack_copy_bytes;
+
+	return 2 * (sizeof(struct apmu_rec_stack) + 8 * APMU_MAX_FRAMES) +
+	       sizeof(struct apmu_rec_counts) +
+	       sizeof(struct apmu_rec_user_regs) + 8 * NR_USER_REGS +
+	       copy + sizeof(struct apmu_rec) * (copy / PIECE_BYTES + 2);
+}
+
+/* Without the signature that pointer authentication may have put in the top bits. */
+static __always_inline unsigned long stack_kernel_address(unsigned long address)
+{
+	return address | GENMASK_ULL(63, VA_BITS_MIN);
+}
+
+static __always_inline unsigned long stack_user_address(unsigned long address)
+{
+	return address & GENMASK_ULL(VA_BITS_MIN - 1, 0);
+}
+
+static u32 stack_finish(struct stack_walk *walk, struct task_struct *task, u32 space, u64 link)
+{
+	u32 size = sizeof(*walk->rec) + 8 * walk->depth;
+
+	apmu_rec_set(walk->rec, APMU_REC_STACK, size, walk->flags, 0);
+	walk->rec->task = apmu_task_field(task);
+	walk->rec->space = space;
+	walk->rec->link = link;
+	return size;
+}
+
+static bool stack_holds(unsigned long base, unsigned long fp)
+{
+	return fp - base <= THREAD_SIZE - sizeof(struct stack_frame) && IS_ALIGNED(fp, 8);
+}
+
+/*
+ * The chain may start on the IRQ stack, whose bounds are private. We are on it
+ * ourselves then, so those frames lie a little above our own.
+ */
+static void stack_walk_kernel(struct stack_walk *walk, unsigned long fp)
+{
+	unsigned long task_stack = (unsigned long)task_stack_page(current);
+	unsigned long here = current_stack_pointer, last = 0;
+	struct stack_frame frame;
+
+	for (; fp; last = fp, fp = frame.next) {
+		bool on_task_stack = stack_holds(task_stack, fp);
+
+		if (fp <= last && on_task_stack == stack_holds(task_stack, last))
+			goto cut;
+		if (on_task_stack) {
+			frame.next = READ_ONCE_NOCHECK(((struct stack_frame *)fp)->next);
+			frame.caller = READ_ONCE_NOCHECK(((struct stack_frame *)fp)->caller);
+		} else if (stack_holds(task_stack, last) || !stack_holds(here, fp) ||
+			   copy_from_kernel_nofault(&frame, (void *)fp, sizeof(frame))) {
+			goto cut;
+		}
+		/* The outermost record is empty, or on older kernels leads to user space. */
+		if (!(frame.caller & BIT_ULL(55)))
+			return;
+		frame.caller = stack_kernel_address(frame.caller);
+		if (!walk->depth && within_module(frame.caller, THIS_MODULE))
+			continue;
+		if (walk->depth == apmu_config.max_frames)
+			goto cut;
+		walk->rec->frames[walk->depth++] = frame.caller;
+	}
+	return;
+cut:
+	walk->flags |= APMU_STACK_CUT;
+}
+
+u32 apmu_stack_capture_kernel(struct apmu_lane *lane, struct pt_regs *regs)
+{
+	struct stack_walk walk = { .rec = lane->scratch };
+
+	if (!regs) {
+		stack_walk_kernel(&walk, (unsigned long)__builtin_frame_address(0));
+		return walk.depth ? stack_finish(&walk, current, 0, 0) : 0;
+	}
+	walk.rec->frames[walk.depth++] = regs->pc;
+	stack_walk_kernel(&walk, regs->regs[29]);
+	return stack_finish(&walk, current, 0,
+			    regs->regs[30] & BIT_ULL(55) ? stack_kernel_address(regs->regs[30]) : 0);
+}
+
+u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
+{
+	unsigned long base = (unsigned long)task_stack_page(task);
+	unsigned long fp = thread_saved_fp(task);
+	struct stack_walk walk = { .rec = lane->scratch };
+	struct stack_frame frame;
+
+	if (!base || apmu_task_on_cpu(task))
+		return 0;
+	walk.rec->frames[walk.depth++] = stack_kernel_address(thread_saved_pc(task));
+	/* The task may run, or exit and lose its stack, at any moment. */
+	while (stack_holds(base, fp) &&
+	       !copy_from_kernel_nofault(&frame, (void *)fp, sizeof(frame)) &&
+	       frame.caller & BIT_ULL(55)) {
+		if (walk.depth == MAX_STOPPED_FRAMES) {
+			walk.flags |= APMU_STACK_CUT;
+			break;
+		}
+		walk.rec->frames[walk.depth++] = stack_kernel_address(frame.caller);
+		if (frame.next <= fp)
+			break;
+		fp = frame.next;
+	}
+	return stack_finish(&walk, task, 0, 0);
+}
+
+/* Frames must be aligned, rising and in user space, so no chain can loop. */
+static bool stack_walk_user(struct stack_walk *walk, unsigned long fp, unsigned long floor)
+{
+	const unsigned long top = TASK_SIZE_64 - sizeof(struct stack_frame);
+
+	while (fp) {
+		struct stack_frame __user *frame = (struct stack_frame __user *)fp;
+		unsigned long next, caller;
+
+		if (fp < floor || fp > top || !IS_ALIGNED(fp, 8) ||
+		    __get_user(next, &frame->next) || __get_user(caller, &frame->caller))
+			return false;
+		if (!caller)
+			break;
+		if (walk->depth == apmu_config.max_frames)
+			return false;
+		walk->rec->frames[walk->depth++] = stack_user_address(caller);
+		floor = fp + sizeof(*frame);
+		fp = next;
+	}
+	return true;
+}
+
+static u32 stack_capture_user(void *at, struct pt_regs *regs, u32 space)
+{
+	struct stack_walk walk = { .rec = at, .flags = APMU_STACK_USER };
+	bool whole = false;
+
+	walk.rec->frames[walk.depth++] = regs->pc;
+	/* 32-bit code has no frame layout that can be trusted. */
+	if (!compat_user_mode(regs)) {
+		pagefault_disable();
+		whole = stack_walk_user(&walk, regs->regs[29], regs->sp);
+		pagefault_enable();
+	}
+	if (!whole)
+		walk.flags |= APMU_STACK_CUT;
+	return stack_finish(&walk, current, space, compat_user_mode(regs) ?
+			    (u32)regs->compat_lr : stack_user_address(regs->regs[30]));
+}
+
+u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+{
+	struct pt_regs *user = apmu_stack_user_regs();
+	u32 size = 0;
+
+	if (!regs || !user_mode(regs))
+		size = apmu_stack_capture_kernel(lane, regs);
+	if (user)
+		size += stack_capture_user(lane->scratch + size, user,
+					   apmu_maps_space(lane, NULL, now_ns));
+	return size;
+}
+
+static u32 stack_copy_regs(struct apmu_rec_user_regs *rec, const struct pt_regs *regs)
+{
+	bool compat = compat_user_mode(regs);
+	u32 bytes = 8 * (compat ? NR_COMPAT_REGS : NR_USER_REGS);
+
+	apmu_rec_set(rec, APMU_REC_USER_REGS, sizeof(*rec) + bytes, compat ? APMU_TASK_COMPAT : 0,
+		     0);
+	memcpy(rec->regs, &regs->user_regs, bytes);
+	if (compat)
+		rec->regs[NR_COMPAT_REGS - 1] = regs->pc;
+	return sizeof(*rec) + bytes;
+}
+
+/* Pieces are aligned, so that none straddles the end of the stack's last page. */
+static u32 stack_copy_bytes(void *at, unsigned long sp)
+{
+	u32 left = IS_ALIGNED(sp, 8) ? apmu_config.stack_copy_bytes : 0;
+	u32 size = 0;
+
+	while (left) {
+		struct apmu_rec_user_bytes *rec = at + size;
+		u32 bytes = min_t(u32, left, PIECE_BYTES - sp % PIECE_BYTES);
+
+		if (copy_from_user_nofault(rec->bytes, (void __user *)sp, bytes))
+			break;
+		apmu_rec_set(rec, APMU_REC_USER_BYTES, sizeof(*rec) + bytes, 0, 0);
+		size += sizeof(*rec) + bytes;
+		sp += bytes;
+		left -= bytes;
+	}
+	return size;
+}
+
+u32 apmu_stack_capture_sample(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+{
+	u32 size = apmu_stack_capture(lane, regs, now_ns);
+	struct pt_regs *user;
+
+	if (likely(!apmu_config.stack_copy_bytes))
+		return size;
+	user = apmu_stack_user_regs();
+	if (!user)
+		return size;
+	size += stack_copy_regs(lane->scratch + size, user);
+	return size + stack_copy_bytes(lane->scratch + size, user_stack_pointer(user));
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Call stacks, by frame pointer; the kernel need not have STACKTRACE. Each
+ * capture fills the lane's scratch space with attachments and returns their
+ * size. Context: as for apmu_ring_begin(), or an NMI.
+ */
+#ifndef APMU_STACK_H
+#define APMU_STACK_H
+
+#include <linux/sched/task_stack.h>
+
+#include "lane.h"
+
+/* What the scratch space must hold, with a COUNTS record behind the stacks. */
+size_t apmu_stack_scratch_bytes(void);
+
+/* The kernel and user stacks at @regs; with NULL, at the hook's caller. */
+u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
+
+/* The same, and a copy of the user stack if the session asks for one. */
+u32 apmu_stack_capture_sample(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
+
+u32 apmu_stack_capture_kernel(struct apmu_lane *lane, struct pt_regs *regs);
+
+/* The kernel stack of a task that is off its CPU. */
+u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task);
+
+/* Where the current task entered the kernel, or NULL if it has no user side. */
+static inline struct pt_regs *apmu_stack_user_regs(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER)) &&
+	       user_mode(regs) && regs->pc ? regs : NULL;
+}
+
+#endif

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/smp.h>
+
+#include "perf.h"
+#include "session.h"
+#include "stack.h"
+#include "switch.h"
+#include "tracepoint.h"
+
+static DEFINE_PER_CPU(struct perf_event *, switch_event);
+
+static __always_inline void switch_write(struct apmu_lane *lane, u64 now_ns, u16 arg, u32 prev,
+					 u32 next, u32 attached)
+{
+	struct apmu_rec_switch *rec;
+
+	rec = apmu_ring_begin(&lane->ring, now_ns, APMU_REC_SWITCH, arg, sizeof(*rec), attached,
+			      APMU_LOSS_SWITCHES);
+	if (unlikely(!rec))
+		return;
+	rec->prev = prev;
+	rec->next = next;
+	apmu_lane_commit(lane, rec, sizeof(*rec), attached);
+}
+
+static __always_inline u32 switch_stacks(struct apmu_lane *lane, u64 now_ns)
+{
+	if (likely(!(apmu_config.record & APMU_RECORD_SWITCH_STACK)))
+		return 0;
+	return apmu_stack_capture(lane, NULL, now_ns);
+}
+
+/* Context: the scheduler, IRQs off, runqueue lock held. */
+static void switch_traced(void *data, APMU_SWITCH_PROTO)
+{
+	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
+	u64 now_ns;
+
+	if (unlikely(!lane->live))
+		return;
+	now_ns = apmu_now();
+	apmu_task_name(lane, prev, now_ns);
+	apmu_task_name(lane, next, now_ns);
+	switch_write(lane, now_ns, preempt ? APMU_SWITCH_PREEMPTED : task_state_index(prev),
+		     apmu_task_field(prev), apmu_task_field(next), switch_stacks(lane, now_ns));
+}
+
+/* Context: any but NMI, preemption off. */
+static void switch_waking(void *data, struct task_struct *task)
+{
+	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
+	struct apmu_rec_wake rec;
+	unsigned long flags;
+	u64 now_ns;
+
+	/* A task that wakes itself gets here with IRQs on. */
+	local_irq_save(flags);
+	if (lane->live) {
+		now_ns = apmu_now();
+		apmu_task_name(lane, task, now_ns);
+		apmu_task_name(lane, current, now_ns);
+		rec.task = apmu_task_field(task);
+		rec.waker = apmu_task_field(current);
+		apmu_lane_write(lane, now_ns, APMU_REC_WAKE, task_cpu(task), &rec.head,
+				sizeof(rec), 0);
+	}
+	local_irq_restore(flags);
+}
+
+static struct apmu_tracepoint switch_tracepoints[] = {
+	{ "sched_switch", switch_traced, APMU_RECORD_SWITCH },
+	{ "sched_waking", switch_waking, APMU_RECORD_WAKE },
+	{}
+};
+
+/*
+ * perf counts a switch while the old task is still current, and does not say
+ * who follows. The record waits in the lane for the next hook on this CPU,
+ * which can only run under that task.
+ *
+ * Context: the scheduler, IRQs off, runqueue lock held.
+ */
+static void switch_counted(struct perf_event *event, struct perf_sample_data *data,
+			   struct pt_regs *regs)
+{
+	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
+	u16 state = apmu_task_state(current);
+	u64 now_ns;
+
+	if (lane->leaving.open)
+		apmu_switch_noticed(lane, 0);
+	if (!lane->live)
+		return;
+	now_ns = apmu_now();
+	apmu_task_name(lane, current, now_ns);
+	lane->leaving.arg = state ?: current->pid ? APMU_SWITCH_PREEMPTED : 0;
+	lane->leaving.prev = apmu_task_field(current);
+	lane->leaving.attached = switch_stacks(lane, now_ns);
+	lane->leaving.time_ns = now_ns;
+	lane->seen_task = NULL;
+	WRITE_ONCE(lane->leaving.open, true);
+}
+
+static void switch_complete(struct apmu_lane *lane)
+{
+	apmu_task_name(lane, current, lane->leaving.time_ns);
+	switch_write(lane, lane->leaving.time_ns, lane->leaving.arg, lane->leaving.prev,
+		     apmu_task_field(current), lane->leaving.attached);
+	WRITE_ONCE(lane->leaving.open, false);
+}
+
+static void switch_infer(struct apmu_lane *lane, u64 now_ns)
+{
+	struct apmu_rec_running *rec;
+
+	apmu_task_name(lane, current, now_ns);
+	rec = apmu_ring_begin(&lane->ring, now_ns, APMU_REC_RUNNING, 0, sizeof(*rec), 0,
+			      APMU_LOSS_SWITCHES);
+	if (!rec)
+		return;
+	rec->task = apmu_task_field(current);
+	rec->switches = apmu_task_switches(current);
+	rec->window_ns = lane->seen_ns ? apmu_clamp_u32(now_ns - lane->seen_ns) : 0;
+	rec->sleeps = current->nvcsw;
+	apmu_ring_commit(&lane->ring, sizeof(*rec));
+}
+
+/* The slow half of apmu_switch_notice(). */
+void apmu_switch_noticed(struct apmu_lane *lane, u64 now_ns)
+{
+	lane->seen_task = current;
+	lane->seen_switches = apmu_task_switches(current);
+	if (lane->leaving.open)
+		switch_complete(lane);
+	else if (apmu_config.switch_source == APMU_SOURCE_INFERRED)
+		switch_infer(lane, now_ns);
+}
+
+static void switch_flush_here(void *unused)
+{
+	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
+
+	if (lane->leaving.open)
+		apmu_switch_noticed(lane, 0);
+}
+
+void apmu_switch_flush(void)
+{
+	unsigned int cpu;
+
+	if (apmu_config.switch_source != APMU_SOURCE_PERF)
+		return;
+	apmu_for_each_cpu(cpu)
+		if (READ_ONCE(per_cpu(apmu_irq_lane, cpu).leaving.open))
+			smp_call_function_single(cpu, switch_flush_here, NULL, true);
+}
+
+void apmu_switch_choose(void)
+{
+	if (!apmu_tracepoints_find(switch_tracepoints)) {
+		apmu_config.record &= ~APMU_RECORD_WAKE;
+		apmu_config.switch_source = IS_ENABLED(CONFIG_PERF_EVENTS) ?
+					    APMU_SOURCE_PERF : APMU_SOURCE_INFERRED;
+	} else {
+		apmu_config.switch_source = APMU_SOURCE_TRACEPOINT;
+	}
+	if (!(apmu_config.record & APMU_RECORD_SWITCH))
+		apmu_config.switch_source = APMU_SOURCE_NONE;
+	if (apmu_config.switch_source == APMU_SOURCE_INFERRED)
+		apmu_config.record &= ~APMU_RECORD_SWITCH_STACK;
+}
+
+int apmu_switch_start(void)
+{
+	unsigned int cpu;
+
+	apmu_for_each_cpu(cpu)
+		per_cpu(apmu_irq_lane, cpu).guessing =
+			apmu_config.switch_source == APMU_SOURCE_PERF ||
+			apmu_config.switch_source == APMU_SOURCE_INFERRED;
+	return apmu_tracepoints_attach(switch_tracepoints);
+}
+
+void apmu_switch_stop(void)
+{
+	apmu_tracepoints_detach(switch_tracepoints);
+}
+
+int apmu_switch_cpu_start(void)
+{
+	struct perf_event *event;
+
+	if (apmu_config.switch_source != APMU_SOURCE_PERF)
+		return 0;
+	event = apmu_perf_count_switches(switch_counted);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	this_cpu_write(switch_event, event);
+	return 0;
+}
+
+void apmu_switch_cpu_stop(void)
+{
+	struct perf_event *event = this_cpu_xchg(switch_event, NULL);
+
+	if (!event)
+		return;
+	apmu_perf_release(event);
+	local_irq_disable();
+	switch_flush_here(NULL);
+	local_irq_enable();
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Attaching to the kernel's tracepoints by name, since few are exported. */
+#ifndef APMU_TRACEPOINT_H
+#define APMU_TRACEPOINT_H
+
+#include <linux/types.h>
+
+struct tracepoint;
+
+/* A table of these ends with an empty one. */
+struct apmu_tracepoint {
+	const char *name;
+	void *hook;
+	u64 record;		/* wanted if the session has any of these bits */
+	struct tracepoint *found;
+	bool attached;
+};
+
+#ifdef CONFIG_TRACEPOINTS
+
+/* Whether the kernel has them all. If not, attaching does nothing. */
+bool apmu_tracepoints_find(struct apmu_tracepoint *table);
+
+/* The caller detaches, even after a failure. */
+int apmu_tracepoints_attach(struct apmu_tracepoint *table);
+
+/* Returns when no hook is running any more. */
+void apmu_tracepoints_detach(struct apmu_tracepoint *table);
+
+#else
+
+static inline bool apmu_tracepoints_find(struct apmu_tracepoint *table) { return false; }
+static inline int apmu_tracepoints_attach(struct apmu_tracepoint *table) { return 0; }
+static inline void apmu_tracepoints_detach(struct apmu_tracepoint *table) {}
+
+#endif
+
+#endif

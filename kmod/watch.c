@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bitmap.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "owner.h"
+#include "probe.h"
+#include "session.h"
+#include "stack.h"
+#include "task.h"
+#include "watch.h"
+
+#define MAX_VICTIMS	256
+#define STATE_UNKNOWN	U16_MAX
+
+static struct apmu_victim __rcu *victims[MAX_VICTIMS];
+
+/* Those that need looking at; apmu_nr_victims counts the bits. */
+static DECLARE_BITMAP(active, MAX_VICTIMS);
+atomic_t apmu_nr_victims;
+
+static void victim_set_active(unsigned int index, bool on)
+{
+	if (on && !test_and_set_bit(index, active))
+		atomic_inc(&apmu_nr_victims);
+	else if (!on && test_and_clear_bit(index, active))
+		atomic_dec(&apmu_nr_victims);
+}
+
+/* Context: the device's lock, which guards the table. */
+static struct apmu_victim *victim_at(unsigned int index)
+{
+	return rcu_dereference_protected(victims[index], true);
+}
+
+static struct apmu_victim *victim_add(struct task_struct *task, bool listed)
+{
+	struct apmu_victim *victim;
+	unsigned int index = 0;
+
+	while (victim_at(index))
+		if (++index == MAX_VICTIMS)
+			return NULL;
+	victim = kzalloc(sizeof(*victim), GFP_KERNEL);
+	if (!victim)
+		return NULL;
+	victim->task = get_task_struct(task);
+	victim->index = index;
+	victim->listed = listed;
+	victim->state = STATE_UNKNOWN;
+	rcu_assign_pointer(victims[index], victim);
+	victim_set_active(index, listed);
+	return victim;
+}
+
+struct apmu_victim *apmu_victim_add_thread(struct task_struct *task)
+{
+	return victim_add(task, false);
+}
+
+static void victim_free(struct rcu_head *rcu)
+{
+	struct apmu_victim *victim = container_of(rcu, struct apmu_victim, rcu);
+
+	put_task_struct(victim->task);
+	kfree(victim);
+}
+
+void apmu_victim_remove(struct apmu_victim *victim)
+{
+	if (!victim)
+		return;
+	victim_set_active(victim->index, false);
+	RCU_INIT_POINTER(victims[victim->index], NULL);
+	call_rcu(&victim->rcu, victim_free);
+}
+
+static void victim_note_blocker(struct apmu_victim *victim)
+{
+	victim->blocker = current->pid;
+	victim->blocker_switches = apmu_task_switches(current);
+}
+
+void apmu_victim_woken(struct apmu_victim *victim, u64 now_ns)
+{
+	if (!victim->woken)
+		victim->woken_ns = now_ns;
+	victim->woken = true;
+	victim_note_blocker(victim);
+	victim_set_active(victim->index, true);
+}
+
+void apmu_victim_working(struct apmu_victim *victim, bool working)
+{
+	if (working) {
+		victim->woken = false;
+		victim->state = APMU_STATE_RUNNABLE | APMU_STATE_ON_CPU;
+		victim->switches = apmu_task_switches(victim->task);
+		victim->looked_ns = apmu_now();
+	}
+	victim->working = working;
+	victim_set_active(victim->index, working || victim->woken);
+}
+
+static void victim_write_state(struct apmu_lane *lane, const struct apmu_victim *victim,
+			       u64 now_ns)
+{
+	struct apmu_rec_task_state rec = {
+		.task = apmu_task_field(victim->task),
+		.switches = victim->switches,
+		.window_ns = victim->looked_ns ? apmu_clamp_u32(now_ns - victim->looked_ns) : 0,
+		.cpu = smp_processor_id(),
+		.sleeps = victim->task->nvcsw,
+	};
+
+	apmu_task_name(lane, victim->task, now_ns);
+	apmu_lane_write(lane, now_ns, APMU_REC_TASK_STATE, victim->state, &rec.head, sizeof(rec),
+			0);
+}
+
+/* Says what a sleeping victim waits for: once, and again when its holder changes. */
+static void victim_write_wait(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns)
+{
+	struct apmu_rec_lock_wait rec = { .task = apmu_task_field(victim->task) };
+	bool same_sleep = victim->wait.task && victim->wait_switches == victim->switches;
+	struct apmu_owner owner = {};
+
+	if (same_sleep && !victim->wait.lock)
+		return;
+	if (apmu_owner_find(victim->task, &owner)) {
+		rec.holder = APMU_TASK(owner.task->pid, owner.task->normal_prio);
+		rec.lock = owner.lock;
+		rec.holder_cpu = task_cpu(owner.task);
+		rec.holder_state = apmu_task_state(owner.task) |
+				   (apmu_task_on_cpu(owner.task) ? APMU_STATE_ON_CPU : 0);
+	}
+	if (same_sleep && (!owner.task || !memcmp(&rec, &victim->wait, sizeof(rec))))
+		return;
+	victim->wait = rec;
+	victim->wait_switches = victim->switches;
+	apmu_task_name(lane, victim->task, now_ns);
+	if (owner.task)
+		apmu_task_name(lane, owner.task, now_ns);
+	apmu_lane_write(lane, now_ns, APMU_REC_LOCK_WAIT, owner.kind, &rec.head, sizeof(rec),
+			apmu_stack_capture_stopped(lane, victim->task));
+}
+
+static bool victim_look(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns,
+			enum apmu_look how)
+{
+	struct task_struct *task = victim->task;
+	u16 state = task == current ? APMU_STATE_ON_CPU : apmu_task_state(task);
+	u32 switches = apmu_task_switches(task);
+	bool asleep = state & APMU_STATE_MASK;
+
+	if (state != victim->state || switches != victim->switches) {
+		victim->state = state;
+		victim->switches = switches;
+		/* With tracepoints there is nothing to add. */
+		if (!(apmu_config.record & APMU_RECORD_WAKE) && (victim->listed || victim->working))
+			victim_write_state(lane, victim, now_ns);
+		if (victim->listed && state == APMU_STATE_RUNNABLE && how == APMU_LOOK_FOLLOW_UP &&
+		    apmu_config.switch_source == APMU_SOURCE_INFERRED)
+			apmu_probe_follow_up(now_ns);
+	}
+	victim->looked_ns = now_ns;
+	if (state == APMU_STATE_RUNNABLE)
+		victim_note_blocker(victim);
+	if (victim->listed)
+		return state == APMU_STATE_RUNNABLE;
+
+	if (asleep && victim->working && how == APMU_LOOK_CLOSELY)
+		victim_write_wait(lane, victim, now_ns);
+	/* On another CPU, the thread may have done its work before the wake was noted. */
+	if (asleep && !victim->working && how == APMU_LOOK_CLOSELY) {
+		victim->woken = false;
+		victim_set_active(victim->index, false);
+		return false;
+	}
+	return true;
+}
+
+bool apmu_watch_look(struct apmu_lane *lane, u64 now_ns, enum apmu_look how)
+{
+	bool waiting = false;
+	unsigned int index;
+
+	for_each_set_bit(index, active, MAX_VICTIMS) {
+		struct apmu_victim *victim = rcu_dereference_sched(victims[index]);
+
+		if (victim && task_cpu(victim->task) == smp_processor_id())
+			waiting |= victim_look(lane, victim, now_ns, how);
+	}
+	return waiting;
+}
+
+static struct task_struct *watch_get_task(u32 tid)
+{
+	struct pid *pid = find_get_pid(tid);
+	struct task_struct *task = get_pid_task(pid, PIDTYPE_PID);
+
+	put_pid(pid);
+	return task;
+}
+
+/* Tasks that stay on the list keep their state. One that has exited is passed over. */
+int apmu_watch_set(const struct apmu_watch *watch)
+{
+	struct task_struct *tasks[APMU_MAX_WATCHED];
+	bool present[APMU_MAX_WATCHED] = {};
+	unsigned int i, index;
+	int err = 0;
+
+	if (watch->nr_tids > APMU_MAX_WATCHED || watch->reserved || !apmu_session_ready())
+		return -EINVAL;
+	for (i = 0; i < watch->nr_tids; i++)
+		tasks[i] = watch_get_task(watch->tids[i]);
+	for (index = 0; index < MAX_VICTIMS; index++) {
+		struct apmu_victim *victim = victim_at(index);
+
+		if (!victim || !victim->listed)
+			continue;
+		for (i = 0; i < watch->nr_tids && tasks[i] != victim->task; i++)
+			;
+		if (i < watch->nr_tids)
+			present[i] = true;
+		else
+			apmu_victim_remove(victim);
+	}
+	for (i = 0; i < watch->nr_tids; i++) {
+		if (!tasks[i])
+			continue;
+		if (!present[i] && !victim_add(tasks[i], true))
+			err = -ENOMEM;
+		put_task_struct(tasks[i]);
+	}
+	return err;
+}
+
+void apmu_watch_release(void)
+{
+	unsigned int index;
+
+	for (index = 0; index < MAX_VICTIMS; index++) {
+		apmu_victim_remove(victim_at(index));
+		victim_set_active(index, false);
+	}
+	rcu_barrier();
+}
