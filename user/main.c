@@ -11,10 +11,27 @@
 
 static const struct command *const commands[] = {
 	&record_command,
-	&report_command,
-	&script_command,
+	&latency_command,
+	&watch_command,
 	&irq_command,
+	&sched_command,
+	&report_command,
+	&top_command,
+	&annotate_command,
+	&diff_command,
+	&flame_command,
+	&script_command,
+	&stat_command,
+	&list_command,
+	&lock_command,
+	&trace_command,
+	&probe_command,
 	&info_command,
+	&doctor_command,
+	&export_command,
+	&send_command,
+	&receive_command,
+	&archive_command,
 };
 
 static void main_help(FILE *out)
@@ -24,7 +41,8 @@ static void main_help(FILE *out)
 	      "\nProfiles an ARM board and explains its latency, with armpmu_prof.ko.\n"
 	      "\nCommands:\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+		if (commands[i])
+			fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExamples:\n"
 	      "  insmod armpmu_prof.ko\n"
 	      "  pmuread -o trace.bin -d 10    record the whole board for ten seconds\n"
@@ -37,7 +55,7 @@ static void main_help(FILE *out)
 static struct error *main_run(const char *name, int argc, char **argv)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(commands[i]->name, name))
+		if (commands[i] && !strcmp(commands[i]->name, name))
 			return commands[i]->run(argc, argv);
 	return error_fix(error_usage("unknown command '%s'", name),
 			 "'pmuread --help' lists the commands");

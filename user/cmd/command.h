@@ -18,5 +18,22 @@ extern const struct command report_command;
 extern const struct command script_command;
 extern const struct command irq_command;
 extern const struct command info_command;
+extern const struct command latency_command __attribute__((weak));
+extern const struct command sched_command __attribute__((weak));
+extern const struct command watch_command __attribute__((weak));
+extern const struct command top_command __attribute__((weak));
+extern const struct command stat_command __attribute__((weak));
+extern const struct command list_command __attribute__((weak));
+extern const struct command annotate_command __attribute__((weak));
+extern const struct command diff_command __attribute__((weak));
+extern const struct command flame_command __attribute__((weak));
+extern const struct command lock_command __attribute__((weak));
+extern const struct command trace_command __attribute__((weak));
+extern const struct command probe_command __attribute__((weak));
+extern const struct command doctor_command __attribute__((weak));
+extern const struct command send_command __attribute__((weak));
+extern const struct command receive_command __attribute__((weak));
+extern const struct command archive_command __attribute__((weak));
+extern const struct command export_command __attribute__((weak));
 
 #endif
