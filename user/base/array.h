@@ -21,7 +21,7 @@
 	array_close((a)->items, &(a)->count, sizeof(*(a)->items), index, n)
 
 #define array_for_each(item, a)							\
-	for (__typeof__(*(a)->items) *item = (a)->items;			\
+	for (__auto_type item = (a)->items;					\
 	     item && item < (a)->items + (a)->count; item++)
 
 #define array_sort(a, compare) \

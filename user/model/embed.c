@@ -24,7 +24,7 @@ void embed_free(struct embedder *embedder)
 	mapped_free(&embedder->files);
 }
 
-/* Returns whether a space that was known has changed. */
+/* Returns whether the map is a new one. */
 static bool embed_map(struct embedder *embedder, const struct apmu_map *map)
 {
 	struct code *code = &embedder->model->code;

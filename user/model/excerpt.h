@@ -19,7 +19,7 @@ struct kept_event {
 	uint32_t cpu;
 	struct event_task running;
 	uint32_t raw_size;
-	_Alignas(8) uint8_t raw[];
+	uint8_t raw[] __attribute__((aligned(8)));
 };
 
 /* Release it with free(). */

@@ -97,17 +97,21 @@ static void mapped_opened(struct mapped_files *files, struct mapped_file *file, 
 	file->is_elf = true;
 }
 
+struct own_elf {
+	ElfW(Ehdr) header;
+};
+
 /* The kernel gives one vDSO to all processes of one word size, so ours will do. */
 static void mapped_open_vdso(struct mapped_files *files, struct mapped_file *file)
 {
-	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const struct own_elf *image = (const void *)getauxval(AT_SYSINFO_EHDR);
 	bool compat = file->identity.kind & APMU_MAP_COMPAT;
 	size_t size;
 
 	if (!image || (compat && sizeof(long) == sizeof(uint64_t)) ||
 	    (!compat && sizeof(long) < sizeof(uint64_t) && files->kernel_is_64bit))
 		return;
-	size = image->e_shoff + (size_t)image->e_shnum * image->e_shentsize;
+	size = image->header.e_shoff + (size_t)image->header.e_shnum * image->header.e_shentsize;
 	mapped_opened(files, file, elf_file_open_memory(image, size, "[vdso]", &file->elf));
 }
 

@@ -9,7 +9,7 @@
 
 #define FILE_MAGIC	"\x89PMU\r\n\x1a\n"
 #define FILE_VERSION	1
-#define CHUNK_MAGIC	"\xa7" "CHK"
+#define CHUNK_MAGIC	"\247CHK"
 
 #define CHUNK_MAX_BYTES		(8 << 20)	/* stored, and inflated */
 #define CHUNK_MAX_RECORD_BYTES	(16 << 20)	/* unpacked */

@@ -60,10 +60,10 @@ static struct error *playback_next(struct source *source, struct round *round)
 	while (!err && !source->ended) {
 		if (!unpacker_has_round(&playback->unpacker))
 			err = playback_read_chunk(playback);
-		else if (unpacker_next(&playback->unpacker, round))
-			break;
-		else
+		else if (!unpacker_next(&playback->unpacker, round))
 			playback_skip_chunk(playback);
+		else
+			break;
 	}
 	round->after_gap = playback->scanner.gap;
 	playback->scanner.gap = false;
