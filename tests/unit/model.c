@@ -138,7 +138,7 @@ UNIT_TEST(an_address_means_what_was_there_at_the_time)
 {
 	struct synth *synth = synth_new(NULL);
 	uint64_t first = synth_file(synth, "/lib/a.so"), second = synth_file(synth, "/lib/b.so");
-	const char *want[] = { "ns::first", "old", "b.so+0x10", "new", "0x9010" };
+	static const char *const want[] = { "ns::first", "old", "b.so+0x10", "new", "0x9010" };
 
 	synth_symbol(synth, first, "_ZN2ns5firstEv", 0, 0x100);
 	synth_map(synth, 7, first, 0x4000, 0x1000);

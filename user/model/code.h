@@ -39,7 +39,7 @@ struct dso *code_module(struct code *code, const char *name);
 
 /* Each gives NULL if there is none. */
 struct space *code_space(struct code *code, uint32_t id);
-const struct map *code_map(struct code *code, uint32_t space, uint64_t address, uint64_t time_ns);
+const struct map *code_map(struct code *code, uint32_t id, uint64_t address, uint64_t time_ns);
 struct epoch *code_epoch(const struct code *code, uint64_t time_ns);
 const struct symbol *code_kernel_symbol(const struct code *code, uint64_t address,
 					uint64_t time_ns);

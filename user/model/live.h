@@ -23,7 +23,7 @@ struct live_request {
 };
 
 struct error *live_open(const struct live_request *request, struct model *model,
-			struct live **live);
+			struct live **opened);
 struct source *live_source(struct live *live);
 
 /* Ends the session; the events up to now are still delivered. */

@@ -32,8 +32,8 @@ struct reader {
 };
 
 /* "-" is standard input. @path and @request must outlast the reader. */
-struct error *reader_open_file(const char *path, struct reader **reader);
-struct error *reader_open_live(const struct live_request *request, struct reader **reader);
+struct error *reader_open_file(const char *path, struct reader **opened);
+struct error *reader_open_live(const struct live_request *request, struct reader **opened);
 
 /* NULL at the end, and after an error. */
 const struct event *reader_next(struct reader *reader);

@@ -10,7 +10,7 @@
 struct outfile;
 
 /* "-" is standard output. A regular file that is in the way becomes "@path.old". */
-struct error *outfile_open(const char *path, struct outfile **outfile);
+struct error *outfile_open(const char *path, struct outfile **opened);
 
 struct error *outfile_write(struct outfile *outfile, const void *data, size_t size);
 

@@ -19,7 +19,7 @@ static void scanner_read(struct scanner *scanner)
 	struct buffer *window = &scanner->window;
 	ssize_t got;
 
-	if (scanner->at > scanner_held(scanner)) {
+	if (window->data && scanner->at > scanner_held(scanner)) {
 		window->size = scanner_held(scanner);
 		memmove(window->data, window->data + scanner->at, window->size);
 		scanner->at = 0;

@@ -10,7 +10,7 @@
 struct writer;
 
 /* See outfile_open() for @path. */
-struct error *writer_open(const char *path, struct writer **writer);
+struct error *writer_open(const char *path, struct writer **opened);
 
 /* The note goes before the rounds that are not yet in the file. */
 void writer_note(struct writer *writer, const struct note *note);
