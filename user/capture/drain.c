@@ -120,6 +120,15 @@ struct error *drain_take(struct drain *drain, uint64_t horizon_ns, struct drain_
 	return NULL;
 }
 
+uint64_t drain_latest_ns(const struct drain *drain)
+{
+	uint64_t latest_ns = 0;
+
+	for (size_t i = 0; i < drain->nr_rings; i++)
+		latest_ns = max_u64(latest_ns, drain->rings[i].time_ns);
+	return latest_ns;
+}
+
 void drain_release(struct drain *drain)
 {
 	/* Pairs with the module's acquire of tail. */

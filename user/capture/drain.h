@@ -39,6 +39,9 @@ void drain_unmap(struct drain *drain);
  */
 struct error *drain_take(struct drain *drain, uint64_t horizon_ns, struct drain_batch *batch);
 
+/* The time of the latest record taken. */
+uint64_t drain_latest_ns(const struct drain *drain);
+
 /* Gives the room of what was taken back to the module. */
 void drain_release(struct drain *drain);
 

@@ -138,15 +138,14 @@ static struct error *live_wait(struct live *live)
 	struct pollfd device = { .fd = live->fd, .events = POLLIN };
 	uint64_t left_ns = live->deadline_ns - min_u64(live->deadline_ns, clock_now_ns());
 	struct timespec timeout = { .tv_nsec = min_u64(left_ns, LIVE_POLL_NS) };
-	struct error *err;
 
 	if (!live_is_over(live))
 		ppoll(&device, 1, &timeout, NULL);
 	if (!live_is_over(live))
 		return NULL;
-	err = device_call(live->fd, APMU_IOC_STOP, NULL, "stop the session");
+	/* The events end at once, but taking the hooks down may last tens of milliseconds. */
 	live->stopped_ns = clock_now_ns();
-	return err;
+	return device_call(live->fd, APMU_IOC_STOP, NULL, "stop the session");
 }
 
 static void live_note_loss(struct live *live, uint32_t before, uint32_t now, const char *key)
@@ -205,7 +204,9 @@ static struct error *live_take_round(struct live *live, struct round *round)
 	if (err)
 		return err;
 	live->draining = batch.more;
-	live->round_ns = max_u64(live->round_ns, min_u64(batch.end_ns, live->sync.horizon_ns));
+	if (batch.end_ns == UINT64_MAX)
+		batch.end_ns = max_u64(live->stopped_ns, drain_latest_ns(&live->drain));
+	live->round_ns = max_u64(live->round_ns, batch.end_ns);
 	round->end_ns = live->round_ns;
 	round->nr_sections = batch.nr_sections;
 	survey_round(&live->survey, round);
@@ -215,8 +216,8 @@ static struct error *live_take_round(struct live *live, struct round *round)
 static struct error *live_end(struct live *live)
 {
 	live->source.ended = true;
-	model_note(live->model, &(struct note){ NOTE_END, .time_ns = live->stopped_ns });
-	return live->writer ? writer_end(live->writer, live->stopped_ns) : NULL;
+	model_note(live->model, &(struct note){ NOTE_END, .time_ns = live->round_ns });
+	return live->writer ? writer_end(live->writer, live->round_ns) : NULL;
 }
 
 static struct error *live_next(struct source *source, struct round *round)

@@ -6,9 +6,9 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* About 70 KiB of state, against 260 KiB at zlib's defaults. */
-#define DEFLATE_WINDOW_BITS	13
-#define DEFLATE_MEMORY_LEVEL	6
+/* 256 KiB of state, held only while deflating. With less, sliding and new trees cost more. */
+#define DEFLATE_WINDOW_BITS	15
+#define DEFLATE_MEMORY_LEVEL	8
 
 uint32_t chunk_crc(const void *data, size_t size)
 {
