@@ -282,8 +282,10 @@ UNIT_TEST(excerpts_stand_alone_and_merge)
 	char *path = mem_printf("%s.excerpt", synth->path);
 
 	for (int day = 1; day <= 3; day++) {
-		struct kept_event *kept = event_keep(synth_next(reader, EVENT_IRQ_ENTRY));
+		const struct event *entry = synth_next(reader, EVENT_IRQ_ENTRY);
+		struct kept_event *kept = mem_zalloc(sizeof(*kept) + entry->raw_size);
 
+		event_keep_at(kept, entry);
 		synth_next(reader, EVENT_SAMPLE);
 		if (day != 2) {
 			excerpt_add_kept(excerpts[day == 1], reader->model, kept);

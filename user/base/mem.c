@@ -61,3 +61,8 @@ char *mem_printf(const char *format, ...)
 	va_end(args);
 	return text;
 }
+
+FILE *mem_open_text(char **text, size_t *size)
+{
+	return mem_check(open_memstream(text, size));
+}

@@ -8,6 +8,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #define MEM_RESULT __attribute__((returns_nonnull, warn_unused_result))
 
@@ -18,5 +19,8 @@ char *mem_strdup(const char *text) MEM_RESULT;
 char *mem_strndup(const char *text, size_t max) MEM_RESULT;
 char *mem_printf(const char *format, ...) MEM_RESULT __attribute__((format(printf, 1, 2)));
 char *mem_vprintf(const char *format, va_list args) MEM_RESULT;
+
+/* A stream whose text is in *@text, for the caller to free, once it is closed. */
+FILE *mem_open_text(char **text, size_t *size) MEM_RESULT;
 
 #endif

@@ -55,17 +55,14 @@ size_t excerpt_bytes(const struct excerpt *excerpt)
 	       excerpt->records.room + dict_count(&excerpt->said) * 2 * sizeof(struct said);
 }
 
-struct kept_event *event_keep(const struct event *event)
+void event_keep_at(struct kept_event *kept, const struct event *event)
 {
-	struct kept_event *kept = mem_resize(NULL, 1, sizeof(*kept) + event->raw_size);
-
 	kept->time_ns = event->time_ns;
 	kept->index = event->index;
 	kept->cpu = event->cpu;
 	kept->running = (struct event_task){ event->task->tid, event->task->prio };
 	kept->raw_size = event->raw_size;
 	memcpy(kept->raw, event->raw, event->raw_size);
-	return kept;
 }
 
 static bool excerpt_is_news(struct excerpt *excerpt, enum note_type type, uint64_t a, uint64_t b,

@@ -4,7 +4,7 @@
  * of their own. An excerpt holds copies, so it may be written days after the
  * model has forgotten the tasks and maps in it.
  *
- * To keep the lead-up to an event, hold the recent ones with event_keep(), and
+ * To keep the lead-up to an event, hold the recent ones with event_keep_at(), and
  * add those when it comes: the model remembers what they need for a minute.
  */
 #ifndef MODEL_EXCERPT_H
@@ -22,8 +22,8 @@ struct kept_event {
 	uint8_t raw[] __attribute__((aligned(8)));
 };
 
-/* Release it with free(). */
-struct kept_event *event_keep(const struct event *event);
+/* @kept has room for the event's raw bytes behind it. */
+void event_keep_at(struct kept_event *kept, const struct event *event);
 
 struct excerpt *excerpt_new(void);
 void excerpt_free(struct excerpt *excerpt);

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the latency analysis has found so far, in bounded memory. */
+#ifndef ANALYSIS_FINDINGS_H
+#define ANALYSIS_FINDINGS_H
+
+#include "analysis/histogram.h"
+#include "analysis/incident.h"
+
+#define GROUP_GAPS 32
+
+struct victim {
+	struct { const char *name; intptr_t irq; } key;	/* INCIDENT_NO_IRQ for a task or a CPU */
+	struct histogram latencies;	/* of real responses, good and bad */
+	uint64_t incidents;
+	uint64_t worst_ns;		/* hypothetical incidents included */
+	struct work usual;		/* summed over @nr_usual good responses */
+	uint64_t nr_usual;
+};
+
+/* The incidents of one victim with one cause and culprit. */
+struct group {
+	struct { const struct victim *victim; const char *culprit; intptr_t cause; } key;
+	uint64_t count, total_ns;
+	uint64_t last_ns, gaps_ns[GROUP_GAPS];
+	struct incident *worst;
+};
+
+struct findings {
+	uint64_t threshold_ns;
+	size_t keep;
+	uint64_t nr_incidents;
+	uint64_t by_cause[NR_CAUSES];
+	uint64_t abandoned;		/* responses cut by lost events */
+	struct dict victims, groups;	/* worst first, after findings_sort() */
+	ARRAY(struct incident *) worst;	/* worst first */
+};
+
+void findings_init(struct findings *findings, uint64_t threshold_ns, size_t keep);
+void findings_free(struct findings *findings);
+
+/* Takes any finished response, and returns whether it is an incident. */
+bool findings_add(struct findings *findings, struct incident *incident, struct names *names);
+
+/* At the end. It also adds each group's worst to @worst, so that no cause goes unlisted. */
+void findings_sort(struct findings *findings);
+
+const struct victim *findings_victim(const struct findings *findings,
+				     const struct incident *incident);
+
+/* The period with which the group's incidents come, or 0 if they have none. */
+uint64_t group_period_ns(const struct group *group);
+
+/* The mean work of a good response. */
+struct work victim_usual_work(const struct victim *victim);
+
+#endif
