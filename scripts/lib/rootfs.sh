@@ -3,8 +3,8 @@
 # The guest's files from Debian: a small initramfs, and a /usr shared over 9p.
 
 ROOTFS_SUITE=bookworm
-ROOTFS_PACKAGES=(busybox-static jq linux-perf trace-cmd rt-tests sqlite3)
-# What jq needs, so that it runs without touching 9p.
+ROOTFS_PACKAGES=(busybox-static jq util-linux linux-perf trace-cmd rt-tests sqlite3)
+# What jq and chrt need, so that they run without touching 9p.
 ROOTFS_LIBRARIES=(libc.so.6 libm.so.6 libjq.so.1 libonig.so.5)
 
 # cpio_pack DIR: its files as an initramfs, on standard output.
@@ -23,7 +23,7 @@ rootfs_fill() {
 	ln -s usr/bin usr/sbin usr/lib "$root"
 	debian_unpack "$1" "$ROOTFS_SUITE" "$root" install "${ROOTFS_PACKAGES[@]}"
 
-	cp "$root"/usr/bin/{busybox,jq} "$small/bin"
+	cp "$root"/usr/bin/{busybox,jq,chrt} "$small/bin"
 	ln -s busybox "$small/bin/sh"
 	cp -L "$root/usr/lib/$triplet"/ld-linux* "$small/lib"
 	for library in "${ROOTFS_LIBRARIES[@]}"; do

@@ -100,8 +100,12 @@ void callers_read(struct callers *callers, struct model *model, const struct eve
 	chain_build(&chain, model, event);
 	callers->count = 0;
 	/* Of a deep stack, the innermost frames say the most. */
-	for (size_t i = 0; i < chain.nr_frames && i < CALLERS_MAX; i++)
+	for (size_t i = 0; i < chain.nr_frames && callers->count < CALLERS_MAX; i++) {
+		/* Our wrapper of an IRQ thread is there only because we are looking. */
+		if (i && !strcmp(chain.frames[i].dso->name, "[" APMU_DEVICE_NAME "]"))
+			continue;
 		callers->names[callers->count++] = chain.frames[i].symbol;
+	}
 }
 
 void callers_narrow(struct callers *callers, const struct callers *other)

@@ -1,20 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How often each IRQ's handler ran, and for how long. */
+/* How often each IRQ and softirq ran, for how long, and how soon its thread followed. */
 #ifndef ANALYSIS_IRQ_STATS_H
 #define ANALYSIS_IRQ_STATS_H
 
+#include "analysis/histogram.h"
 #include "model/model.h"
 
+#define IRQ_ALL_CPUS (-1)
+
+enum irq_measure {
+	IRQ_HANDLER,	/* from entry to exit */
+	IRQ_TO_THREAD,	/* from entry to the start of the thread's function */
+	IRQ_THREAD,	/* from there to its end, sleeps included */
+	IRQ_SOFTIRQ,	/* less the hard handlers that interrupted it */
+	IRQ_NR_MEASURES
+};
+
 struct irq_row {
-	uint32_t number;
+	struct { uint32_t number; int32_t cpu; } key;
 	const char *name;
-	uint64_t entries, exits;
-	uint64_t timed;		/* runs with both ends recorded */
-	uint64_t total_ns, max_ns;
+	uint64_t entries, exits;	/* durations need both, and so may be fewer */
+	struct histogram durations;
 };
 
 struct irq_stats {
-	struct dict rows;
+	bool per_cpu;
+	const char *only;		/* an IRQ's name or number, or NULL */
+	struct dict rows[IRQ_NR_MEASURES];
+	struct dict threads;
 };
 
 void irq_stats_init(struct irq_stats *stats);

@@ -32,7 +32,6 @@ static void verdict_paragraph(FILE *out, const char *label, char *text)
 		return;
 	fprintf(out, "%-*s", LABEL_COLUMNS, label);
 	text_put_wrapped(out, text, LABEL_COLUMNS, LABEL_COLUMNS);
-	fputc('\n', out);
 	free(text);
 }
 
