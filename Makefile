@@ -5,15 +5,16 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo test lint module install clean
+.PHONY: help demo test test-all lint module install clean
 .SUFFIXES:
 
 include scripts/make/pmuread.mk
 include scripts/make/tests.mk
 
 define HELP
-make demo                  profile a busy emulated board
-make test [T='guest/irq']  run all tests, or some
+make demo                  find a latency spike on an emulated gateway
+make test [T='guest/irq']  run the tests, or some
+make test-all              the slow tests too, which build more kernels
 make lint [FILES=...]      run the linters
 make module KDIR=... ARCH=... CROSS_COMPILE=...
                            build armpmu_prof.ko for a board's kernel
@@ -29,11 +30,15 @@ help:
 
 demo:
 	@scripts/setup scripts/packages
-	@scripts/lab run bare --smp 2 scripts/demo/guest.sh
+	@scripts/lab run bare scripts/demo/guest.sh
 
 test:
 	@scripts/setup scripts/packages tests/packages
 	@tests/run $(T)
+
+test-all:
+	@scripts/setup scripts/packages tests/packages
+	@tests/run -a $(T)
 
 lint:
 	@scripts/setup scripts/packages tests/packages

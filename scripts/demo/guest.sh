@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# What 'make demo' runs on the emulated board: the main job, on a busy system.
+# What 'make demo' runs on the emulated board: a gateway that answers late now and
+# then, the search for the cause, and the cure.
 set -e
 
 show() {
@@ -7,14 +8,41 @@ show() {
 	"$@"
 }
 
-while [ ! -e /tmp/stop ]; do gzip </bin/jq | sha256sum; done >/dev/null &
-while [ ! -e /tmp/stop ]; do ls -lR /sys/bus/cpu; done >/dev/null &
+radio_worst_us() {
+	awk '$1 == "daemon_worst_us" { print $2 }' /proc/radio_stats
+}
 
 cd /tmp
 ln -s /lab/armpmu_prof.ko .
+insmod /lab/radio.ko
+chrt -f 45 radiod &
+chrt -f 60 logsync 100 4500 &
+while [ ! -e stop ]; do gzip </bin/jq | sha256sum; done >/dev/null &
+cat <<EOF
+
+The gateway: a radio interrupts every 2 ms, its IRQ thread hands each packet to
+radiod, and the board is busy with other work. Now and then a packet is late.
+EOF
+
 show insmod armpmu_prof.ko
-show pmuread -o trace.bin -d 2
+show pmuread -o trace.bin -d 0.5
+printf '\nboard# pmuread report | head\n'
+pmuread report 2>&1 | head
+
+echo >/proc/radio_stats
+show pmuread latency -d 1.2 -o before.bin
+before=$(radio_worst_us)
+
+advice=$(pmuread latency -i before.bin --json | jq -r '.incidents[0].advice[0].command')
+# shellcheck disable=SC2086
+show $advice
+
+echo >/proc/radio_stats
+show pmuread latency -d 1.2 --compare before.bin
+after=$(radio_worst_us)
 touch stop
-show pmuread report
-cp trace.bin /out
-printf '\nThe recording is build/out/trace.bin on the host.\n'
+
+printf '\nBy the radio'\''s own clock, the worst response fell from %s us to %s us.\n' \
+	"$before" "$after"
+cp trace.bin before.bin /out
+echo "The recordings are in build/out on the host."

@@ -15,7 +15,9 @@ jobs_list_boots() {
 	local name boots boot
 
 	name=guest/$(basename "$1" .sh)
-	boots=$(sed -n 's/^# guest: *//p' "$1")
+	boots=$(sed -n -e 's/^# guest: *//p' -e "s/^# slow guest: */${TEST_ALL:+&}/" \
+		-e 's/^# slow guest: *//p' "$1")
+	[[ $boots ]] || ! grep -q '^# slow guest:' "$1" || return 0
 	while read -r boot; do
 		echo "$name${boot:+ $boot}"
 	done <<<"$boots"
@@ -25,6 +27,7 @@ jobs_list() {
 	local file
 
 	for file in "$SUITE"/unit/*.c "$SUITE"/cli/*.sh; do
+		[[ ${TEST_ALL-} ]] || ! grep -qx '# slow' "$file" || continue
 		file=${file#"$SUITE"/}
 		echo "${file%.*}"
 	done

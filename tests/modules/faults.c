@@ -184,6 +184,14 @@ static noinline void secure_call(struct fault *fault)
 	local_irq_enable();
 }
 
+/* It sends no packet, so no one is hit. */
+static noinline void table_dump(struct fault *fault)
+{
+	local_irq_disable();
+	delay_here(fault);
+	local_irq_enable();
+}
+
 static const struct style styles[] = {
 	{ "irqs", "irqs-off", flash_erase_block, flash_erase_block },
 	{ "irqsave", "irqs-off", table_rehash, table_rehash },
@@ -195,6 +203,7 @@ static const struct style styles[] = {
 	{ "task", "higher-priority-task", strike_task },
 	{ "preempted-holder", "priority-inversion", config_write, .middle = true },
 	{ "slow-holder", "priority-inversion", config_write },
+	{ "unhit", "irqs-off", table_dump, table_dump },
 	{ "firmware", "firmware", secure_call, secure_call },
 };
 

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+# The demo names the task, and its advice cuts the worst response by 70% or more.
+scripts/lab run bare --out "$tmp/out" scripts/demo/guest.sh >"$tmp/screen"
+cat "$tmp/screen"
+expect_match "the profile" "$(cat "$tmp/screen")" 'gzip .*\[\.\]'
+expect_match "the cause" "$(cat "$tmp/screen")" \
+	'^Cause +higher-priority-task: logsync, [0-9]+ times, every (99\.[0-9]|100) ms'
+expect_match "the comparison" "$(cat "$tmp/screen")" \
+	'^higher-priority-task: logsync +[0-9]+ +[0-9.]+ ms +0 +-$'
+read -r before after < <(sed -n 's/.*fell from \([0-9]*\) us to \([0-9]*\) us.*/\1 \2/p' "$tmp/screen")
+expect_between "before, in us" "$before" 2500 5000
+expect_between "after, in us" "$after" 1 $((before * 30 / 100))

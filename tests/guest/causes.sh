@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+# Six kinds of fault, of seeded random lengths, periods and names, each get the
+# right cause, culprit and latency: on an idle guest, and on a loaded one.
+# guest: bare
+# guest: bare --cpu cortex-a55 --smp 4
+# guest: vendor --cpu cortex-a55
+# guest: vendor --smp 4
+# guest: full
+# guest: full --smp 4
+. /lab/lib/faults.sh
+load_module
+cpu=$((CPUS - 1))
+seed=${SEED:-$(echo "$GUEST $CPUS" | cksum | cut -c 1-6)}
+echo "seed $seed"
+
+# plan SEED STYLE...: a line of STYLE LENGTH_US PERIOD_MS NAME for each.
+plan() {
+	awk 'BEGIN {
+		srand(ARGV[1])
+		for (i = 2; i < ARGC; i++) {
+			us = int(300 * exp(rand() * log(20000 / 300)))
+			printf "%s %d %d %c%c%d\n", ARGV[i], us, 8 + us / 500 + rand() * 10,
+				97 + rand() * 26, 97 + rand() * 26, rand() * 1000
+		}
+	}' "$@"
+}
+
+# try LABEL SEED STYLE...
+try() {
+	label=$1
+	shift
+	plan "$@" >"$tmp/plan"
+	while read -r style us period name; do
+		insmod faults.ko
+		fault_add "$style" "$us" "$period" 2 $cpu "$name"
+		faults_measure $((2 * period + us / 1000 + 10)) --threshold 200us
+		expect_fault "$label, $style" 1
+		expect_eq "$label, $style: the worst is the fault" \
+			"$(verdict '.incidents[0] | "\(.cause) \(.culprit) \(.victim)"')" \
+			"$(cut -d ' ' -f 1,2 /proc/faults) rf$seed"
+		rmmod faults
+	done <"$tmp/plan"
+}
+
+insmod radio.ko name="rf$seed" cpu=$cpu period_us=1700
+try idle "$seed" irqs preempt handler tasklet task preempted-holder
+load_start
+try loaded $((seed + 1)) irqsave spinlock handler timer task preempted-holder
+load_stop

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# The worst wake-up of cyclictest's thread is what cyclictest itself measures.
+# guest: bare
+# guest: vendor
+# guest: full
+. /lab/lib/faults.sh
+load_module
+insmod radio.ko period_us=0
+cyclictest -q -l 1 >/dev/null # waiting for 9p would move the clock
+
+for style in irqs preempt; do
+	insmod faults.ko
+	fault_add $style 1730 23 6 0 villain
+	pmuread latency --json --task cyclictest -- sh -c "
+		(usleep 250000; echo go >/proc/faults) &
+		cyclictest -q -m -p 80 -i 1000 -l 450 >$tmp/own" >"$tmp/verdict"
+	own=$(sed -n 's/.*Max: *\([0-9]*\).*/\1/p' "$tmp/own")
+	ours=$(verdict '[.incidents[] | select(.task.prio == 19)][0].latency_us')
+	echo "$style: cyclictest $own us, pmuread $ours us"
+	expect_between "$style: it was hit" "$own" 700 1800
+	expect_near "$style: worst wake-up" "$ours" "$own" 3%
+	expect_eq "$style: cause" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" \
+		"$(cut -d ' ' -f 1,2 /proc/faults)"
+	rmmod faults
+done

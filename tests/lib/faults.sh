@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+# Driving tests/modules/faults.c in a guest, and checking a verdict against its truth.
+
+# fault_add STYLE LENGTH_US PERIOD_MS COUNT CPU NAME
+fault_add() {
+	echo "$*" >/proc/faults
+	[ "$1" != task ] || chrt -f -p 70 "$(pidof "$6")"
+}
+
+# faults_measure MILLISECONDS LATENCY_OPTIONS...: starts the faults, into $tmp/verdict.
+faults_measure() {
+	local ms="$1"
+
+	shift
+	pmuread latency --json "$@" -- sh -c "echo go >/proc/faults; usleep ${ms}000" >"$tmp/verdict"
+}
+
+# verdict JQ_ARGUMENTS...
+verdict() {
+	jq -r "$@" "$tmp/verdict"
+}
+
+# expect_fault LABEL NUMBER: the worst incident with the culprit of that fault has
+# its cause, and its latency within a tenth or one probe period.
+expect_fault() {
+	local cause culprit worst found
+
+	sed -n "$2p" /proc/faults >"$tmp/truth"
+	read -r cause culprit _ worst <"$tmp/truth"
+	found=$(verdict --arg culprit "$culprit" --argjson worst "$worst" '
+		.probe_us as $probe | first(.incidents[] | select(.culprit == $culprit)) |
+		"\(.cause) \(.latency_us) \([$probe, $worst / 10] | max)"')
+	echo "$1: $cause $culprit $worst us; found $found"
+	# shellcheck disable=SC2086
+	set -- "$1" $found
+	expect_eq "$1: cause" "${2-}" "$cause"
+	expect_near "$1: latency" "${3-}" "$worst" "${4-0}"
+}
+
+# load_start: keeps every CPU busy, with system calls and page faults as well.
+load_start() {
+	for _ in $(seq "$CPUS"); do
+		(while [ ! -e "$tmp/stop" ]; do head -c 100000 /bin/jq | gzip >/dev/null; done) &
+	done
+}
+
+load_stop() {
+	touch "$tmp/stop"
+	wait
+	rm "$tmp/stop"
+}
