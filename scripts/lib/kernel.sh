@@ -31,7 +31,7 @@ kernel_arch() {
 	echo "${row%%[[:space:]]*}"
 }
 
-# kernel_options KERNEL: the settings in its fragments.
+# kernel_options KERNEL: the settings in its fragments; a later one overrides.
 kernel_options() {
 	local row fragments fragment
 
@@ -39,7 +39,7 @@ kernel_options() {
 	read -r _ _ _ fragments <<<"$row"
 	for fragment in $fragments; do
 		grep -E '^(# )?CONFIG_' "$TOP/kconfig/$fragment.config"
-	done
+	done | tac | awk -F '[ =]' '!seen[/^#/ ? $2 : $1]++' | tac
 }
 
 # kernel_make KERNEL ARGUMENTS...: make, set up for KERNEL's architecture.
