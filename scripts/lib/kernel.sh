@@ -61,8 +61,9 @@ kernel_unmet() {
 
 # kernel_fill KERNEL SOURCE DIR
 kernel_fill() {
-	local dir=$3 unmet
+	local dir=$3 image=zImage unmet
 
+	[[ $(kernel_arch "$1") != arm64 ]] || image=Image
 	kernel_options "$1" >"$dir/wanted.config"
 	logged "configuring kernel $1" "$dir/config.log" kernel_make "$1" -C "$2" \
 		O="$dir" KCONFIG_ALLCONFIG="$dir/wanted.config" allnoconfig
@@ -70,8 +71,8 @@ kernel_fill() {
 	[[ -z $unmet ]] || die "kernel $1 did not take:"$'\n'"$unmet" \
 		"add what these options depend on to its fragments in kconfig/"
 	logged "building kernel $1 (once; about 5 minutes)" "$dir/build.log" \
-		kernel_make "$1" -C "$dir" Image modules
-	cp "$dir"/arch/*/boot/Image "$dir/Image"
+		kernel_make "$1" -C "$dir" $image modules
+	cp "$dir"/arch/*/boot/$image "$dir/Image"
 }
 
 # kernel_dir KERNEL: the path of its build tree, which holds Image, vmlinux and
