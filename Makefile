@@ -5,7 +5,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo test test-all lint module install clean
+.PHONY: help demo test test-all fuzz lint module install clean
 .SUFFIXES:
 
 include scripts/make/pmuread.mk
@@ -15,6 +15,7 @@ define HELP
 make demo                  find a latency spike on an emulated gateway
 make test [T='guest/irq']  run the tests, or some
 make test-all              the slow tests too, which build more kernels
+make fuzz [T=NAME] [S=60]  fuzz each parser, or one, for S seconds
 make lint [FILES=...]      run the linters
 make module KDIR=... ARCH=... CROSS_COMPILE=...
                            build armpmu_prof.ko for a board's kernel
@@ -39,6 +40,10 @@ test:
 test-all:
 	@scripts/setup scripts/packages tests/packages
 	@tests/run -a $(T)
+
+fuzz:
+	@scripts/setup scripts/packages tests/packages
+	@tests/fuzz/run $(if $(S),-t $(S)) $(T)
 
 lint:
 	@scripts/setup scripts/packages tests/packages

@@ -2,6 +2,7 @@
 # Builds pmuread into build/$(TARGET). TARGET is one of:
 #   host                  by CC or CROSS_COMPILE, with the libraries that it has
 #   sanitize              the same under ASan and UBSan, for the tests
+#   fuzz                  that again by clang, instrumented for libFuzzer
 #   arm64, armhf, armel   static, on musl
 
 TARGET := host
@@ -27,9 +28,9 @@ $(error no compiler for $(TARGET))
 endif
 TARGET_CFLAGS := -fno-asynchronous-unwind-tables -fno-unwind-tables
 LIBS := -lelf -lz
-else ifneq ($(filter host sanitize,$(TARGET)),)
+else ifneq ($(filter host sanitize fuzz,$(TARGET)),)
 ifeq ($(origin CC),default)
-CC := $(CROSS_COMPILE)gcc
+CC := $(if $(filter fuzz,$(TARGET)),clang,$(CROSS_COMPILE)gcc)
 endif
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
 pkg_config = $(shell $(PKG_CONFIG) $1 2>/dev/null)
@@ -49,8 +50,11 @@ else
 $(error unknown TARGET '$(TARGET)': use host, arm64, armhf or armel)
 endif
 
-ifeq ($(TARGET),sanitize)
+ifneq ($(filter sanitize fuzz,$(TARGET)),)
 TARGET_CFLAGS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+ifeq ($(TARGET),fuzz)
+TARGET_CFLAGS += -fsanitize=fuzzer-no-link -w
 endif
 
 LIBS += -liberty -lm -pthread $(LDLIBS)

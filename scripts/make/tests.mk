@@ -12,6 +12,15 @@ $(UNITS): %: %.o $(SUPPORT) $(OUT)/libpmuread.a
 
 -include $(UNITS:=.d) $(SUPPORT:.o=.d)
 
+# Without libFuzzer, a fuzz target only runs the inputs that it is given.
+FUZZERS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/fuzz/*.c))
+FUZZ_MAIN := $(if $(filter fuzz,$(TARGET)),,$(OUT)/tests/fuzz/support/replay.o)
+
+$(FUZZERS): %: %.o $(FUZZ_MAIN) $(OUT)/libpmuread.a
+	$(call show,LD) $(LINK) $(if $(FUZZ_MAIN),,-fsanitize=fuzzer) -o $@ $^ $(LIBS)
+
+-include $(FUZZERS:=.d)
+
 # Workloads use glibc, like most programs that get profiled. NAME.mk, beside
 # NAME.c, may set NAME_CC, NAME_CFLAGS (added last) and NAME_LDFLAGS (instead of
 # -static), or add files with rules of its own to WORKLOADS.
