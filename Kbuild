@@ -5,7 +5,8 @@ armpmu_prof-y := $(addprefix kmod/, \
 	device.o session.o ring.o lane.o task.o \
 	source.o sample.o pmu.o pmu_irq.o timer.o \
 	irq.o irq_desc.o irq_wrap.o irq_thread.o switch.o \
-	probe.o watch.o owner.o stack.o maps.o symbol.o)
+	probe.o watch.o owner.o stack.o maps.o symbol.o \
+	count.o usage.o)
 armpmu_prof-$(CONFIG_ARM64) += kmod/pmu_v8.o
 armpmu_prof-$(CONFIG_PERF_EVENTS) += kmod/perf.o
 armpmu_prof-$(CONFIG_TRACEPOINTS) += kmod/tracepoint.o

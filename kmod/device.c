@@ -9,6 +9,7 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
+#include "count.h"
 #include "irq_desc.h"
 #include "lane.h"
 #include "maps.h"
@@ -26,6 +27,8 @@ union device_arg {
 	struct apmu_symbol symbol;
 	struct apmu_irq_info irq;
 	struct apmu_watch watch;
+	struct apmu_count count;
+	struct apmu_tally tally;
 };
 
 static DEFINE_MUTEX(device_mutex);
@@ -77,6 +80,10 @@ static long device_dispatch(unsigned int nr, union device_arg *arg)
 		return apmu_desc_describe(&arg->irq);
 	case _IOC_NR(APMU_IOC_WATCH):
 		return apmu_watch_set(&arg->watch);
+	case _IOC_NR(APMU_IOC_COUNT):
+		return apmu_count_setup(&arg->count);
+	case _IOC_NR(APMU_IOC_TALLY):
+		return apmu_count_read(&arg->tally);
 	}
 	return -ENOTTY;
 }

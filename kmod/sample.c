@@ -3,6 +3,7 @@
 #include <linux/math64.h>
 #include <linux/sched/task_stack.h>
 
+#include "count.h"
 #include "maps.h"
 #include "sample.h"
 #include "session.h"
@@ -193,6 +194,10 @@ void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u
 	if (unlikely(!lane->live || !regs))
 		return;
 
+	if (unlikely(sampler->index == APMU_SAMPLER_PACER)) {
+		apmu_count_paced();
+		return;
+	}
 	apmu_switch_notice(lane, sample.time_ns);
 	sample.explain = late > sampler->late_limit;
 	if (unlikely(apmu_watch_any()) && !in_nmi())

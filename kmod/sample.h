@@ -17,6 +17,9 @@ struct apmu_sampler_ops {
 	u32 (*read)(struct apmu_sampler *sampler);	/* IRQs off */
 };
 
+/* As a sampler's index: its overflows pace the counting, and are not recorded. */
+#define APMU_SAMPLER_PACER (APMU_SAMPLE_PROBE - 1)
+
 /* One event on one CPU. With a period of 0 it only counts. */
 struct apmu_sampler {
 	const struct apmu_sampler_ops *ops;

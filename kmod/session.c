@@ -4,6 +4,7 @@
 #include <linux/log2.h>
 
 #include "compat.h"
+#include "count.h"
 #include "irq.h"
 #include "lane.h"
 #include "maps.h"
@@ -16,7 +17,7 @@
 #include "task.h"
 #include "watch.h"
 
-#define RECORD_KNOWN	(2 * APMU_RECORD_DEEP_IDLE - 1)
+#define RECORD_KNOWN	(2 * APMU_RECORD_TALLY - 1)
 
 /* Longer than any hook takes between reading the clock and publishing. */
 #define HORIZON_NS	(100 * NSEC_PER_USEC)
@@ -126,6 +127,7 @@ static int session_prepare(void)
 
 static void session_free(void)
 {
+	apmu_count_release();
 	apmu_watch_release();
 	apmu_maps_release();
 	apmu_lanes_free();
@@ -156,6 +158,7 @@ int apmu_session_setup(struct apmu_config *config)
 static int session_cpu_stop(unsigned int cpu)
 {
 	if (apmu_cpu_in(cpu, apmu_config.cpus)) {
+		apmu_count_cpu_stop();
 		apmu_switch_cpu_stop();
 		apmu_probe_cpu_stop();
 		apmu_source_cpu_stop();
@@ -174,6 +177,8 @@ static int session_cpu_start(unsigned int cpu)
 	if (!err)
 		err = apmu_switch_cpu_start();
 	if (!err)
+		err = apmu_count_cpu_start();
+	if (!err)
 		apmu_probe_cpu_start();
 	else
 		session_cpu_stop(cpu);
@@ -183,6 +188,7 @@ static int session_cpu_start(unsigned int cpu)
 
 static void session_unhook(void)
 {
+	apmu_count_stop();
 	apmu_switch_stop();
 	apmu_irq_stop();
 	/* Hooks run with IRQs off, which RCU waits for. */
@@ -199,6 +205,8 @@ int apmu_session_start(void)
 	err = apmu_irq_start();
 	if (!err)
 		err = apmu_switch_start();
+	if (!err)
+		err = apmu_count_start();
 	if (!err)
 		err = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, KBUILD_MODNAME ":online",
 					session_cpu_start, session_cpu_stop);
@@ -223,6 +231,7 @@ int apmu_session_stop(void)
 		return -EINVAL;
 	apmu_lanes_set_live(false);
 	end_ns = apmu_now();
+	apmu_count_freeze();
 	apmu_symbol_stop();
 	cpuhp_remove_state(hotplug_state);
 	session_unhook();

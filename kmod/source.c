@@ -218,7 +218,7 @@ static bool source_needs_hardware(void)
 	for (i = 0; i < apmu_config.nr_counters; i++)
 		if (apmu_config.counters[i].event != APMU_EVENT_CPU_CLOCK)
 			return true;
-	return apmu_config.record & APMU_RECORD_COUNTS ||
+	return apmu_config.record & (APMU_RECORD_COUNTS | APMU_RECORD_TALLY) ||
 	       (apmu_config.probe_ns && !apmu_timer_is_fine());
 }
 
@@ -234,6 +234,11 @@ static void source_choose_probe(void)
 		apmu_config.probe_ns = max(apmu_config.probe_ns, hrtimer_resolution);
 }
 
+bool apmu_source_owns_pmu(void)
+{
+	return hardware == &apmu_pmu_ops;
+}
+
 int apmu_source_setup(void)
 {
 	unsigned int cpu;
@@ -245,6 +250,8 @@ int apmu_source_setup(void)
 		source_choose();
 	if (!hardware)
 		apmu_config.record &= ~APMU_RECORD_COUNTS;
+	if (hardware && !apmu_source_owns_pmu())
+		apmu_config.record &= ~APMU_RECORD_TALLY;
 	source_choose_probe();
 	if (!apmu_config.nr_counters && apmu_config.sample_source == APMU_SOURCE_TIMER)
 		apmu_config.sample_source = APMU_SOURCE_NONE;

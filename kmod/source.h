@@ -23,6 +23,9 @@ void apmu_source_release(void);
 int apmu_source_cpu_start(void);
 void apmu_source_cpu_stop(void);
 
+/* Whether the module has counters of its own, even if they cannot interrupt. */
+bool apmu_source_owns_pmu(void);
+
 int apmu_source_cpu_info(struct apmu_cpu_info *info);
 
 /*

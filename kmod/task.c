@@ -89,7 +89,7 @@ static bool task_in_family(struct task_struct *leader)
 	return true;
 }
 
-static bool task_is_target(struct task_struct *task)
+bool apmu_task_is_target(struct task_struct *task)
 {
 	if (!apmu_config.nr_targets || task_listed(task, true))
 		return true;
@@ -102,7 +102,7 @@ static u16 task_flags(struct task_struct *task)
 	return (task->flags & PF_KTHREAD ? APMU_TASK_KTHREAD : 0) |
 	       (task->start_time >= setup_ns ? APMU_TASK_NEW : 0) |
 	       (is_compat_thread(task_thread_info(task)) ? APMU_TASK_COMPAT : 0) |
-	       (task_is_target(task) ? APMU_TASK_TARGET : 0);
+	       (apmu_task_is_target(task) ? APMU_TASK_TARGET : 0);
 }
 
 /* The slow half of apmu_task_name(). If the ring is full, the next hook tries again. */

@@ -22,6 +22,9 @@ int apmu_task_setup(void);
 void apmu_task_forget(struct apmu_lane *lane);
 void apmu_task_announce(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
 
+/* Context: IRQs off. */
+bool apmu_task_is_target(struct task_struct *task);
+
 /* Context: RCU, or IRQs off. */
 struct task_struct *apmu_task_find(u32 tid);
 

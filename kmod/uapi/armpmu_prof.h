@@ -20,6 +20,7 @@
 
 #define APMU_MAX_CPUS		64
 #define APMU_MAX_COUNTERS	8
+#define APMU_MAX_TALLIES	32
 #define APMU_MAX_TARGETS	16
 #define APMU_MAX_WATCHED	32
 #define APMU_MAX_FRAMES		64
@@ -347,6 +348,14 @@ struct apmu_cpu_info {
 #define APMU_EVENT_CYCLES	0x11
 #define APMU_EVENT_CPU_CLOCK	0x10000	/* a timer; counts nanoseconds */
 
+/* The reader's numbers for other software events. The module takes none of them. */
+#define APMU_EVENT_TASK_CLOCK	0x10001
+#define APMU_EVENT_SWITCHES	0x10002
+#define APMU_EVENT_MIGRATIONS	0x10003
+#define APMU_EVENT_FAULTS	0x10004
+#define APMU_EVENT_MINOR_FAULTS	0x10005
+#define APMU_EVENT_MAJOR_FAULTS	0x10006
+
 #define APMU_COUNT_NO_USER	(1 << 0)
 #define APMU_COUNT_NO_KERNEL	(1 << 1)
 
@@ -378,6 +387,7 @@ struct apmu_target {
 #define APMU_RECORD_SWITCH_STACK (1ULL << 8)
 #define APMU_RECORD_COUNTS	(1ULL << 9)	/* on IRQ and thread events */
 #define APMU_RECORD_DEEP_IDLE	(1ULL << 10)	/* the probe backs off in idle */
+#define APMU_RECORD_TALLY	(1ULL << 11)	/* unless the kernel's driver has the PMU */
 
 /*
  * SETUP fails with EINVAL for a malformed request, ENOENT for a PMU event on a
@@ -486,6 +496,45 @@ struct apmu_watch {
 	__u32 tids[APMU_MAX_WATCHED];
 };
 
+/*
+ * PMU events to count, for the targets or else for all tasks; their rates are
+ * ignored. COUNT comes between SETUP and START, and needs APMU_RECORD_TALLY.
+ * Events take turns where there are too few counters.
+ */
+struct apmu_count {
+	__u32 nr_events;
+	__u32 reserved;
+	struct apmu_counter events[APMU_MAX_TALLIES];
+};
+
+enum apmu_usage {
+	APMU_USAGE_RUN_NS,
+	APMU_USAGE_SWITCHES,
+	APMU_USAGE_MIGRATIONS,
+	APMU_USAGE_MINOR_FAULTS,
+	APMU_USAGE_MAJOR_FAULTS,
+	APMU_NR_USAGES
+};
+
+#define APMU_TALLY_SWEEP	(1 << 0)	/* in: first bring all of @usage up to date */
+#define APMU_TALLY_UNTRACKED	(1 << 1)	/* out: too many tasks between two sweeps */
+
+struct apmu_tally_event {
+	__u64 value;
+	__u64 running_ns;	/* the part of @enabled_ns in which it had a counter */
+};
+
+/* One CPU's running totals. */
+struct apmu_tally {
+	__u32 cpu;		/* in */
+	__u32 flags;		/* APMU_TALLY_* */
+	__u32 switch_source;	/* enum apmu_source */
+	__u32 reserved;
+	__u64 enabled_ns;
+	__u64 usage[APMU_NR_USAGES];
+	struct apmu_tally_event events[APMU_MAX_TALLIES];
+};
+
 #define APMU_IOC_MAGIC		0xa7
 #define APMU_IOC_INFO		_IOR(APMU_IOC_MAGIC, 1, struct apmu_info)
 #define APMU_IOC_CPU		_IOWR(APMU_IOC_MAGIC, 2, struct apmu_cpu_info)
@@ -498,5 +547,7 @@ struct apmu_watch {
 #define APMU_IOC_SYMBOL		_IOWR(APMU_IOC_MAGIC, 9, struct apmu_symbol)
 #define APMU_IOC_IRQ		_IOWR(APMU_IOC_MAGIC, 10, struct apmu_irq_info)
 #define APMU_IOC_WATCH		_IOW(APMU_IOC_MAGIC, 11, struct apmu_watch)
+#define APMU_IOC_COUNT		_IOW(APMU_IOC_MAGIC, 12, struct apmu_count)
+#define APMU_IOC_TALLY		_IOWR(APMU_IOC_MAGIC, 13, struct apmu_tally)
 
 #endif

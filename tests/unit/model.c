@@ -161,26 +161,6 @@ UNIT_TEST(an_address_means_what_was_there_at_the_time)
 	synth_free(synth);
 }
 
-static bool namer_find(void *context, struct dso *dso, uint64_t position, struct symbol *symbol)
-{
-	*symbol = (struct symbol){ 0x2000, 0x100, .name = context };
-	return dso->kind == DSO_KERNEL && position >= 0x2000;
-}
-
-UNIT_TEST(an_outside_namer_goes_before_the_embedded_symbols)
-{
-	struct synth *synth = synth_new(NULL);
-	struct model *model;
-
-	synth_kernel_symbol(synth, "embedded", 0x1000, 0x2000);
-	model = synth_read(synth)->model;
-	assert_string_equal(resolve_address(model, 0, 0x2010)->symbol, "embedded");
-	resolve_set_namer(model, (struct namer){ .find = namer_find, .context = "outside" });
-	assert_string_equal(resolve_address(model, 0, 0x2010)->symbol, "outside");
-	assert_string_equal(resolve_address(model, 0, 0x1010)->symbol, "embedded");
-	synth_free(synth);
-}
-
 static const char *next_chain(struct reader *reader)
 {
 	static struct chain chain;
@@ -324,7 +304,6 @@ int main(void)
 		cmocka_unit_test(lateness_follows_the_clock_rate_but_not_through_idle),
 		cmocka_unit_test(a_timer_is_exact_and_instructions_are_not_time),
 		cmocka_unit_test(an_address_means_what_was_there_at_the_time),
-		cmocka_unit_test(an_outside_namer_goes_before_the_embedded_symbols),
 		cmocka_unit_test(the_link_register_joins_a_chain_only_as_the_true_caller),
 		cmocka_unit_test(tasks_and_spaces_do_not_pile_up_over_hours),
 		cmocka_unit_test(excerpts_stand_alone_and_merge),

@@ -123,15 +123,36 @@ static struct error *device_setup_error(int code)
 	}
 }
 
+struct error *device_describe(int fd, struct apmu_info *info, struct apmu_cpu_info *cpus)
+{
+	struct error *err = device_call(fd, APMU_IOC_INFO, info, "query the module");
+
+	for (uint32_t cpu = 0; !err && cpu < APMU_MAX_CPUS; cpu++) {
+		cpus[cpu].cpu = cpu;
+		/* A CPU that has just gone offline stays undescribed. */
+		if (info->online_cpus >> cpu & 1)
+			device_ioctl(fd, APMU_IOC_CPU, &cpus[cpu]);
+	}
+	return err;
+}
+
+struct error *device_check_cpus(const struct apmu_info *info, uint64_t cpus)
+{
+	uint64_t offline = cpus & ~info->online_cpus;
+
+	if (!offline)
+		return NULL;
+	return error_fix(error_new("CPU %d is not online", __builtin_ctzll(offline)),
+			 "give -C some of /sys/devices/system/cpu/online");
+}
+
 struct error *device_setup(int fd, const struct apmu_info *info, struct apmu_config *config)
 {
-	uint64_t offline = config->cpus & ~info->online_cpus;
-	struct error *err;
+	struct error *err = device_check_cpus(info, config->cpus);
 	int result;
 
-	if (offline)
-		return error_fix(error_new("CPU %d is not online", __builtin_ctzll(offline)),
-				 "give -C some of /sys/devices/system/cpu/online");
+	if (err)
+		return err;
 	config->record &= info->features;
 	result = device_ioctl(fd, APMU_IOC_SETUP, config);
 	if (result >= 0)

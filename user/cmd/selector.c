@@ -1,72 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/selector.h"
 
+#include <strings.h>
+
 #include "base/mem.h"
+#include "model/events.h"
 
-static const struct {
-	const char *name;
-	uint64_t record;
-} selector_traces[] = {
-	{ "irq:irq_handler_entry", APMU_RECORD_IRQ_ENTRY },
-	{ "irq:irq_handler_exit", APMU_RECORD_IRQ_EXIT },
-	{ "irq:softirq_entry", APMU_RECORD_SOFTIRQ },
-	{ "irq:softirq_exit", APMU_RECORD_SOFTIRQ },
-	{ "sched:sched_switch", APMU_RECORD_SWITCH },
-	{ "sched:sched_waking", APMU_RECORD_WAKE },
+const struct selector_trace selector_traces[] = {
+	{ "irq:irq_handler_entry", APMU_RECORD_IRQ_ENTRY, EVENT_IRQ_ENTRY, "an interrupt is taken" },
+	{ "irq:irq_handler_exit", APMU_RECORD_IRQ_EXIT, EVENT_IRQ_EXIT, "its handler returns" },
+	{ "irq:softirq_entry", APMU_RECORD_SOFTIRQ, EVENT_SOFTIRQ_ENTRY, "a softirq begins" },
+	{ "irq:softirq_exit", APMU_RECORD_SOFTIRQ, EVENT_SOFTIRQ_EXIT, "a softirq ends" },
+	{ "sched:sched_switch", APMU_RECORD_SWITCH, EVENT_SWITCH, "a CPU changes task" },
+	{ "sched:sched_waking", APMU_RECORD_WAKE, EVENT_WAKE, "a task is woken" },
+	{}
 };
 
-static const struct {
-	const char *name;
-	uint32_t event;
-} selector_counters[] = {
-	{ "cycles", APMU_EVENT_CYCLES },
-	{ "cpu-cycles", APMU_EVENT_CYCLES },
-	{ "instructions", APMU_EVENT_INSTRUCTIONS },
-	{ "cpu-clock", APMU_EVENT_CPU_CLOCK },
-};
-
-static bool selector_find_event(const char *name, size_t length, uint32_t *event)
+static const struct selector_trace *selector_find_trace(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(selector_counters); i++) {
-		*event = selector_counters[i].event;
-		if (strlen(selector_counters[i].name) == length &&
-		    !memcmp(selector_counters[i].name, name, length))
-			return true;
-	}
-	if (name[0] != 'r' || length < 2 || length > 5 ||
-	    strspn(name + 1, "0123456789abcdefABCDEF") != length - 1)
-		return false;
-	*event = strtoul(name + 1, NULL, 16);
-	return true;
+	for (const struct selector_trace *trace = selector_traces; trace->name; trace++)
+		if (!strcasecmp(trace->name, name))
+			return trace;
+	return NULL;
 }
 
-static bool selector_find_flags(const char *modifiers, uint32_t *flags)
+bool selector_is_recorded(const char *name, const struct apmu_config *config)
 {
-	if (!*modifiers++)
-		return true;
-	if (!*modifiers || modifiers[strspn(modifiers, "uk")])
-		return false;
-	*flags = (strchr(modifiers, 'u') ? 0 : APMU_COUNT_NO_USER) |
-		 (strchr(modifiers, 'k') ? 0 : APMU_COUNT_NO_KERNEL);
-	return true;
+	const struct selector_trace *trace = selector_find_trace(name);
+
+	/* Inferred switches are only those that were seen. */
+	return trace && config->record & trace->record &&
+	       (trace->type != EVENT_SWITCH || config->switch_source != APMU_SOURCE_INFERRED);
 }
 
-static struct error *selector_add(struct live_request *request, const char *name)
+bool selector_matches(const char *name, const struct model *model, const struct event *event)
 {
+	const struct selector_trace *trace = selector_find_trace(name);
+
+	(void)model;
+	return trace && trace->type == event->type;
+}
+
+static struct error *selector_unknown(const char *name)
+{
+	struct error *err = error_usage("unknown event '%s'", name);
+	char *stem = mem_strndup(name, strcspn(name, ":"));
+	struct nearest counter = { .typed = stem }, trace = { .typed = name };
+
+	events_offer(&counter);
+	for (const struct selector_trace *at = selector_traces; at->name; at++)
+		nearest_offer(&trace, at->name);
+	if (counter.best && !counter.distance && name[strlen(stem)])
+		error_fix(err, "after the name, :u is for user code and :k for the kernel");
+	else if (trace.best || counter.best)
+		error_fix(err, "did you mean '%s'? 'pmuread list' shows them all",
+			  trace.best ?: counter.best);
+	else
+		error_fix(err, "'pmuread list' shows the events");
+	free(stem);
+	return err;
+}
+
+static struct error *selector_add(void *context, const char *name)
+{
+	const struct selector_trace *trace = selector_find_trace(name);
+	struct live_request *request = context;
 	struct apmu_config *config = &request->config;
-	size_t length = strcspn(name, ":");
-	struct apmu_counter counter = {};
+	struct apmu_counter counter;
 
-	for (size_t i = 0; i < ARRAY_SIZE(selector_traces); i++) {
-		if (!strcmp(selector_traces[i].name, name)) {
-			config->record |= selector_traces[i].record;
-			return NULL;
-		}
+	if (trace) {
+		config->record |= trace->record;
+		return NULL;
 	}
-	if (!selector_find_event(name, length, &counter.event) ||
-	    !selector_find_flags(name + length, &counter.flags))
-		return error_fix(error_usage("unknown event '%s'", name),
-				 "'pmuread record --help' lists the events");
+	if (!events_parse(name, &counter))
+		return selector_unknown(name);
+	if (counter.event == APMU_EVENT_TASK_CLOCK)
+		counter.event = APMU_EVENT_CPU_CLOCK;
+	if (counter.event > APMU_EVENT_CPU_CLOCK)
+		return error_fix(error_usage("'%s' can be counted, but not sampled", name),
+				 "use 'pmuread stat'; for switches, -e sched:sched_switch");
 	if (config->nr_counters == APMU_MAX_COUNTERS)
 		return error_fix(error_usage("more than %d events to sample", APMU_MAX_COUNTERS),
 				 "record them in several runs");
@@ -75,15 +87,28 @@ static struct error *selector_add(struct live_request *request, const char *name
 	return NULL;
 }
 
-struct error *selector_parse(struct live_request *request, const char *list)
+struct error *selector_split(const char *list, struct error *(*take)(void *, const char *),
+			     void *context)
 {
 	char *copy = mem_strdup(list), *rest = copy;
 	struct error *err = NULL;
 
-	while (!err && rest)
-		err = selector_add(request, strsep(&rest, ","));
+	while (!err && rest) {
+		char *name = strsep(&rest, ","), *end;
+
+		/* perf's groups, {a,b}, need nothing done. */
+		name += strspn(name, "{ ");
+		for (end = name + strlen(name); end > name && strchr("} \r\n", end[-1]);)
+			*--end = '\0';
+		err = take(context, name);
+	}
 	free(copy);
 	return err;
+}
+
+struct error *selector_parse(struct live_request *request, const char *list)
+{
+	return selector_split(list, selector_add, request);
 }
 
 void selector_free(struct live_request *request)

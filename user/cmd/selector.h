@@ -6,12 +6,30 @@
 #include "base/error.h"
 #include "model/live.h"
 
+#define SELECTOR_NEED_TRACEPOINTS (APMU_RECORD_SOFTIRQ | APMU_RECORD_WAKE)
+
+/* The tracepoints that have records of their own. The table ends with an empty entry. */
+extern const struct selector_trace {
+	const char *name;
+	uint64_t record;
+	enum event_type type;
+	const char *meaning;
+} selector_traces[];
+
+/* Calls @take for each name of a comma-separated list, until one fails. */
+struct error *selector_split(const char *list, struct error *(*take)(void *, const char *),
+			     void *context);
+
 /*
- * Adds a comma-separated list to @request: counters, with no period yet, and
- * APMU_RECORD_* bits. The counters' names are allocated; see selector_free().
+ * Adds such a list to @request: counters, with no period yet, and APMU_RECORD_*
+ * bits. The counters' names are allocated; see selector_free().
  */
 struct error *selector_parse(struct live_request *request, const char *list);
 
 void selector_free(struct live_request *request);
+
+/* For a name that is not a counter's: whether the session has it, and whether @event is one. */
+bool selector_is_recorded(const char *name, const struct apmu_config *config);
+bool selector_matches(const char *name, const struct model *model, const struct event *event);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/mem.h"
 #include "cmd/selector.h"
+#include "model/events.h"
 #include "render/notice.h"
 #include "render/summary.h"
 
@@ -103,7 +104,7 @@ const struct option_spec session_options[] = {
 };
 
 const struct option_spec session_sampling_options[] = {
-	{ 'e', "event", "LIST", "only these events", session_set_events, 0 },
+	{ 'e', "event", "LIST", "only these events; see 'pmuread list'", session_set_events, 0 },
 	{ 'F', "freq", "HZ", "samples a second on each CPU (4000)",
 	  option_set_count, AT(frequency) },
 	{ 'c', "count", "N", "sample every N events instead", option_set_count, AT(period) },
@@ -160,6 +161,18 @@ static struct error *session_complete(struct session *session)
 	return err;
 }
 
+static void session_warn_of_event(const struct setup *setup, size_t index)
+{
+	const struct apmu_counter *counter = &setup->config.counters[index];
+
+	if (setup->config.sample_source == APMU_SOURCE_TIMER)
+		return;
+	if (!events_counted(counter, setup, setup->config.cpus))
+		notice("this core says that it does not count %s", setup->counter_names[index]);
+	else if (counter->cpus)
+		notice("only some CPUs have %s; see 'pmuread list'", setup->counter_names[index]);
+}
+
 static void session_warn(const struct session *session, const struct setup *setup)
 {
 	uint64_t refused = session->request.config.record & ~setup->config.record;
@@ -167,7 +180,9 @@ static void session_warn(const struct session *session, const struct setup *setu
 
 	if (fallback)
 		notice("%s", fallback);
-	if (session->has_events && (refused & (APMU_RECORD_SOFTIRQ | APMU_RECORD_WAKE)))
+	for (size_t i = 0; i < setup->config.nr_counters; i++)
+		session_warn_of_event(setup, i);
+	if (session->has_events && refused & SELECTOR_NEED_TRACEPOINTS)
 		notice("softirqs and wake-ups are left out: the kernel has no tracepoints");
 }
 

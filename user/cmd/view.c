@@ -18,6 +18,16 @@ static struct error *view_set_csv(void *field, const char *text)
 	return NULL;
 }
 
+static struct error *view_add_debug_dir(void *field, const char *text)
+{
+	struct debuginfo_options *options = field;
+
+	if (options->nr_dirs == DEBUGINFO_MAX_DIRS)
+		return error_usage("more than %d folders", DEBUGINFO_MAX_DIRS);
+	options->dirs[options->nr_dirs++] = text;
+	return NULL;
+}
+
 #define AT(member) offsetof(struct view, member)
 
 static const struct option_spec view_options[] = {
@@ -29,6 +39,16 @@ static const struct option_spec view_options[] = {
 
 static const struct option_spec view_csv_options[] = {
 	{ 0, "csv", NULL, "print CSV", view_set_csv, AT(format) },
+	{}
+};
+
+static const struct option_spec view_symbol_options[] = {
+	{ 0, "symfs", "DIR", "a copy of the board's files, best not stripped", option_set_text,
+	  AT(symbols.symfs) },
+	{ 0, "debug-dir", "DIR", "another folder of debug files", view_add_debug_dir, AT(symbols) },
+	{ 'k', "vmlinux", "FILE", "the kernel's ELF file", option_set_text, AT(symbols.vmlinux) },
+	{ 0, "kallsyms", "FILE", "a System.map, or a copy of /proc/kallsyms", option_set_text,
+	  AT(symbols.kallsyms) },
 	{}
 };
 
@@ -48,9 +68,14 @@ bool view_is_live(const struct view *view)
 static bool view_has_live_options(const struct view *view, const struct session *before)
 {
 	const struct session *after = &view->session;
+	struct apmu_config config = after->request.config;
 
-	return memcmp(&before->request.config, &after->request.config,
-		      sizeof(after->request.config)) != 0 ||
+	if (view->filters) {
+		config.cpus = 0;
+		config.nr_targets = 0;
+		memset(config.targets, 0, sizeof(config.targets));
+	}
+	return memcmp(&before->request.config, &config, sizeof(config)) != 0 ||
 	       before->request.output != after->request.output ||
 	       before->frequency != after->frequency || before->period != after->period;
 }
@@ -83,6 +108,8 @@ struct error *view_parse_groups(struct view *view, const struct command *command
 	*array_push(&all) = (struct option_group){ view_options, view };
 	if (!view->no_csv)
 		*array_push(&all) = (struct option_group){ view_csv_options, view };
+	if (!view->no_symbols)
+		*array_push(&all) = (struct option_group){ view_symbol_options, view };
 	if (!view->file_only) {
 		*array_push(&all) = (struct option_group){ session_options, &view->session };
 		*array_push(&all) = (struct option_group){ view_live_options, view };
@@ -115,16 +142,22 @@ struct error *view_open(struct view *view)
 		err = session_open(&view->session, &view->reader);
 	else
 		err = reader_open_file(view->input ?: VIEW_DEFAULT_PATH, &view->reader);
-	if (!err)
-		view->model = view->reader->model;
-	return err;
+	if (err)
+		return err;
+	view->model = view->reader->model;
+	return debuginfo_attach(view->model, &view->symbols);
 }
 
 static void view_warn(const struct reader *reader)
 {
 	uint64_t lost = counts_lost(&reader->model->counts);
 	uint64_t damaged = reader->source->damaged_chunks;
+	struct error *warning;
 
+	while ((warning = debuginfo_next_warning(reader->model->debuginfo))) {
+		notice("%s%s%s", warning->cause, warning->fix ? "; " : "", warning->fix ?: "");
+		error_free(warning);
+	}
 	if (lost)
 		notice("%s events were lost to full rings; record with a larger -m",
 		       unit_count(lost).text);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What every view does alike: -i, --json, --csv, and measuring live when given
- * -d or a command.
+ * What every view does alike: -i, --json, --csv, --symfs and its kin, and
+ * measuring live when given -d or a command.
  *
  *	struct view view = { .session.default_record = APMU_RECORD_SWITCH };
  *	struct error *err = view_parse(&view, &my_command, argc, argv, my_options, &mine);
@@ -19,6 +19,7 @@
 #define CMD_VIEW_H
 
 #include "cmd/session.h"
+#include "model/debuginfo.h"
 #include "render/table.h"
 
 #define VIEW_DEFAULT_PATH "trace.bin"
@@ -29,12 +30,15 @@ struct view {
 	bool always_live;	/* unless it is given -i */
 	bool no_sampling;	/* it has no -e, -F, -c or -g */
 	bool no_csv;
+	bool no_symbols;	/* it names no code */
+	bool filters;		/* it applies -C, -p and -t to a recording itself */
 	bool quiet;		/* it reports losses and damage itself */
 	struct operands operands;
 	struct session session;	/* may also be changed until view_open() */
 
 	const char *input;
 	enum format format;
+	struct debuginfo_options symbols;
 	struct reader *reader;
 	struct model *model;
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/chain.h"
 
+#include "model/debuginfo.h"
+
 /* A compiler's "f.cold" is a piece of f, and shares its frame. */
 static size_t symbol_stem(const char *symbol)
 {
@@ -57,6 +59,21 @@ static bool chain_add_stack(struct chain *chain, struct model *model,
 	return stack->cut || i < stack->nr_frames;
 }
 
+/* The frame pointers stand where they led further, as they do through the vDSO. */
+static bool chain_add_user(struct chain *chain, struct model *model, const struct event *event)
+{
+	struct event_stack stack = event->user_stack;
+	uint64_t frames[CHAIN_MAX_FRAMES / 2];
+	size_t count = 0;
+	bool cut = false;
+
+	if (event->user_regs.count && stack.nr_frames)
+		count = debuginfo_unwind(model->debuginfo, event, frames, ARRAY_SIZE(frames), &cut);
+	if (count > 1 && (!cut || count > stack.nr_frames))
+		stack = (struct event_stack){ (const __u64 *)frames, count, stack.space, .cut = cut };
+	return chain_add_stack(chain, model, &stack, true);
+}
+
 void chain_build(struct chain *chain, struct model *model, const struct event *event)
 {
 	bool sample = event->type == EVENT_SAMPLE;
@@ -67,7 +84,7 @@ void chain_build(struct chain *chain, struct model *model, const struct event *e
 	if (sample && !user && !chain->nr_frames)
 		chain->frames[chain->nr_frames++] = *resolve_sample(model, event);
 	chain->nr_kernel = chain->nr_frames;
-	chain->user_cut = chain_add_stack(chain, model, &event->user_stack, true);
+	chain->user_cut = chain_add_user(chain, model, event);
 	if (user && chain->nr_frames == chain->nr_kernel)
 		chain->frames[chain->nr_frames++] = *resolve_sample(model, event);
 }

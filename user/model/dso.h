@@ -26,7 +26,6 @@ struct dso {
 	uint64_t size, mtime_ns;
 	ARRAY(struct elf_segment) segments;
 	struct symtab symtab;	/* by file offset; the kernel's by address */
-	void *namer_data;	/* for struct namer */
 };
 
 #endif

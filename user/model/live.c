@@ -15,6 +15,7 @@
 #include "capture/signals.h"
 #include "capture/system.h"
 #include "capture/workload.h"
+#include "model/events.h"
 #include "model/survey.h"
 
 #define LIVE_RING_BYTES	(256 << 10)
@@ -37,7 +38,7 @@ struct live {
 	uint32_t module_ack;
 	bool draining;			/* there is more before sync.horizon_ns */
 	bool stop_wanted;
-	uint64_t deadline_ns, refreshed_ns, round_ns;
+	uint64_t deadline_ns, wake_ns, refreshed_ns, round_ns;
 	uint64_t stopped_ns;		/* 0 while it runs */
 };
 
@@ -67,20 +68,21 @@ static struct error *live_set_up(struct live *live, struct setup *setup)
 {
 	const struct live_request *request = live->request;
 	struct apmu_config *config = &setup->config;
-	struct error *err = device_call(live->fd, APMU_IOC_INFO, &setup->info, "query the module");
+	struct error *err = device_describe(live->fd, &setup->info, setup->cpus);
 
 	*config = request->config;
 	config->ring_bytes = config->ring_bytes ?: LIVE_RING_BYTES;
 	memcpy(setup->counter_names, request->counter_names, sizeof(setup->counter_names));
 	if (request->command && request->command_is_target && config->nr_targets < APMU_MAX_TARGETS)
 		config->targets[config->nr_targets++] = (struct apmu_target){ live->workload.pid, 0 };
+	for (size_t i = 0; !err && i < config->nr_counters && request->counter_names[i]; i++)
+		err = events_bind(request->counter_names[i], setup,
+				  (config->cpus ?: UINT64_MAX) & setup->info.online_cpus,
+				  &config->counters[i]);
 	err = err ?: device_setup(live->fd, &setup->info, config);
-	for (uint32_t cpu = 0; !err && cpu < APMU_MAX_CPUS; cpu++) {
-		setup->cpus[cpu].cpu = cpu;
-		/* A CPU that has just gone offline stays undescribed. */
-		if (setup->info.online_cpus >> cpu & 1)
-			device_ioctl(live->fd, APMU_IOC_CPU, &setup->cpus[cpu]);
-	}
+	err = err ?: device_describe(live->fd, &setup->info, setup->cpus);
+	if (!err && request->hooks.prepare)
+		err = request->hooks.prepare(request->hooks.context, live, setup);
 	return err ?: drain_map(&live->drain, live->fd, config);
 }
 
@@ -114,6 +116,8 @@ static struct error *live_start(struct live *live)
 	live->round_ns = start_ns;
 	if (!duration_ns || __builtin_add_overflow(clock_now_ns(), duration_ns, &live->deadline_ns))
 		live->deadline_ns = UINT64_MAX;
+	if (!err && live->request->hooks.started)
+		err = live->request->hooks.started(live->request->hooks.context);
 	return err ?: workload_release(&live->workload);
 }
 
@@ -136,7 +140,8 @@ static bool live_is_over(struct live *live)
 static struct error *live_wait(struct live *live)
 {
 	struct pollfd device = { .fd = live->fd, .events = POLLIN };
-	uint64_t left_ns = live->deadline_ns - min_u64(live->deadline_ns, clock_now_ns());
+	uint64_t until_ns = min_u64(live->deadline_ns, live->wake_ns ?: UINT64_MAX);
+	uint64_t left_ns = until_ns - min_u64(until_ns, clock_now_ns());
 	struct timespec timeout = { .tv_nsec = min_u64(left_ns, LIVE_POLL_NS) };
 
 	if (!live_is_over(live))
@@ -300,6 +305,16 @@ struct source *live_source(struct live *live)
 void live_stop(struct live *live)
 {
 	live->stop_wanted = true;
+}
+
+uint64_t live_stopped_ns(const struct live *live)
+{
+	return live->stopped_ns;
+}
+
+void live_wake_at(struct live *live, uint64_t time_ns)
+{
+	live->wake_ns = time_ns;
 }
 
 struct error *live_watch(struct live *live, const int32_t *tids, size_t count)

@@ -12,6 +12,16 @@
 
 struct live;
 
+/* For a caller with work of its own to do on the device. Either may be NULL. */
+struct live_hooks {
+	/* Between the session's set-up and its start. @setup lasts only for the call. */
+	struct error *(*prepare)(void *context, struct live *live, const struct setup *setup);
+
+	/* After the start, and before the command runs. */
+	struct error *(*started)(void *context);
+	void *context;
+};
+
 struct live_request {
 	struct apmu_config config;	/* any field; ring_bytes may be 0 for the default */
 	const char *counter_names[APMU_MAX_COUNTERS];
@@ -20,6 +30,7 @@ struct live_request {
 	bool command_is_target;		/* sample only it and its children */
 	bool command_to_stderr;		/* keep its output out of ours */
 	const char *output;		/* NULL, or also write a recording */
+	struct live_hooks hooks;
 };
 
 struct error *live_open(const struct live_request *request, struct model *model,
@@ -28,6 +39,12 @@ struct source *live_source(struct live *live);
 
 /* Ends the session; the events up to now are still delivered. */
 void live_stop(struct live *live);
+
+/* When it ended, or 0. */
+uint64_t live_stopped_ns(const struct live *live);
+
+/* No round waits past @time_ns, until another time is set. */
+void live_wake_at(struct live *live, uint64_t time_ns);
 
 /* Follows the waits of these tasks, in place of those before; APMU_MAX_WATCHED at most. */
 struct error *live_watch(struct live *live, const int32_t *tids, size_t count);

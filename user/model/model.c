@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/order.h"
+#include "model/debuginfo.h"
 
 #define MODEL_SWEEP_NS (60 * NS_PER_S)
 
@@ -25,8 +26,7 @@ struct model *model_new(void)
 
 void model_free(struct model *model)
 {
-	if (model->namer.close)
-		model->namer.close(model->namer.context);
+	debuginfo_free(model->debuginfo);
 	free(model->resolve_cache);
 	dict_free(&model->irqs);
 	tasks_free(&model->tasks);

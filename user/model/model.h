@@ -29,17 +29,6 @@ struct model_cpu {
 	struct lateness lateness;
 };
 
-/* Symbols from outside the recording. They are asked first. */
-struct namer {
-	/*
-	 * @position is a file offset, or for the kernel an address. An address in
-	 * no known module is offered as the kernel's. Returns false to fall back.
-	 */
-	bool (*find)(void *context, struct dso *dso, uint64_t position, struct symbol *symbol);
-	void (*close)(void *context);
-	void *context;
-};
-
 struct model {
 	struct names names;
 	struct facts facts;
@@ -56,7 +45,7 @@ struct model {
 	bool complete;		/* its end note has been read */
 
 	bool keep_all;		/* a view may set it: forget no task, space or module */
-	struct namer namer;	/* set with resolve_set_namer() */
+	struct debuginfo *debuginfo;	/* may be NULL; see model/debuginfo.h */
 
 	uint64_t swept_ns;
 	struct resolve_cache *resolve_cache;

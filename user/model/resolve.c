@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/mem.h"
+#include "model/debuginfo.h"
 #include "symbols/demangle.h"
 
 #define RESOLVE_CACHE_BITS 12
@@ -12,7 +13,7 @@
 struct resolve_cache {
 	struct resolve_entry {
 		struct location location;
-		uint64_t version, until_ns;
+		uint64_t version;
 		uint32_t space;
 	} entries[1 << RESOLVE_CACHE_BITS];
 };
@@ -25,8 +26,7 @@ static const char *resolve_intern(struct model *model, char *text)
 	return interned;
 }
 
-/* As objdump and addr2line count, where the file's segments are known. */
-static uint64_t dso_link_address(const struct dso *dso, uint64_t position)
+uint64_t dso_link_address(const struct dso *dso, uint64_t position)
 {
 	array_for_each(segment, &dso->segments)
 		if (position - segment->offset < segment->size)
@@ -49,8 +49,7 @@ static void resolve_name(struct model *model, struct location *location,
 {
 	struct symbol found = {};
 
-	if (model->namer.find && location->dso->kind != DSO_UNKNOWN &&
-	    model->namer.find(model->namer.context, location->dso, location->position, &found))
+	if (debuginfo_name(model->debuginfo, location->dso, location->position, symbol, &found))
 		symbol = &found;
 	if (symbol && symbol->module)
 		location->dso = code_module(&model->code, symbol->module);
@@ -69,8 +68,8 @@ static void resolve_kernel(struct model *model, struct resolve_entry *entry)
 	const struct symbol *symbol = code_kernel_symbol(code, location->address, model->now_ns);
 
 	array_for_each(epoch, &code->epochs)
-		if (epoch->since_ns > model->now_ns && epoch->since_ns < entry->until_ns)
-			entry->until_ns = epoch->since_ns;
+		if (epoch->since_ns > model->now_ns && epoch->since_ns < location->until_ns)
+			location->until_ns = epoch->since_ns;
 	location->kernel = true;
 	location->dso = symbol && symbol->module ? code_module(code, symbol->module) :
 						   &code->kernel;
@@ -86,7 +85,7 @@ static void resolve_user(struct model *model, struct resolve_entry *entry)
 	location->dso = map ? map->dso : &model->code.unknown;
 	if (map) {
 		location->position = location->address - map->start + map->offset;
-		entry->until_ns = map->until_ns;
+		location->until_ns = map->until_ns;
 	}
 	resolve_name(model, location, symtab_find(&location->dso->symtab, location->position));
 }
@@ -100,12 +99,11 @@ const struct location *resolve_address(struct model *model, uint32_t space, uint
 	entry = &model->resolve_cache->entries[hash_slot(hash_mix(space, address),
 							 RESOLVE_CACHE_BITS)];
 	if (entry->location.address == address && entry->space == space &&
-	    entry->version == model->code.version && model->now_ns < entry->until_ns)
+	    entry->version == model->code.version && model->now_ns < entry->location.until_ns)
 		return &entry->location;
 	*entry = (struct resolve_entry){
-		.location = { .address = address, .position = address },
+		.location = { .address = address, .position = address, .until_ns = UINT64_MAX },
 		.version = model->code.version,
-		.until_ns = UINT64_MAX,
 		.space = space,
 	};
 	if (space)
@@ -132,8 +130,14 @@ const struct location *resolve_sample(struct model *model, const struct event *e
 			       sample->pc);
 }
 
-void resolve_set_namer(struct model *model, struct namer namer)
+const char *resolve_line(struct model *model, const struct location *location)
 {
-	model->namer = namer;
-	model->code.version++;
+	struct lines_frame frame;
+	const char *slash;
+
+	if (!debuginfo_lines(model->debuginfo, location->dso, location->position, &frame, 1) ||
+	    !frame.file || !frame.line)
+		return NULL;
+	slash = strrchr(frame.file, '/');
+	return resolve_intern(model, mem_printf("%s:%u", slash ? slash + 1 : frame.file, frame.line));
 }

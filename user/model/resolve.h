@@ -11,6 +11,7 @@ struct location {
 	const char *symbol;	/* interned and demangled; "file+0x1a30" if it has no name */
 	uint64_t offset;	/* of @address from there */
 	uint64_t position;	/* in the file; for the kernel, the address */
+	uint64_t until_ns;	/* the address may mean something else from then on */
 	bool named;		/* @symbol is a real name */
 	bool bounded;		/* the function's extent is known, even if its name is not */
 	bool kernel;
@@ -31,7 +32,10 @@ static inline uint32_t resolve_space(bool user, uint32_t space)
 	return user ? space ?: UINT32_MAX : 0;
 }
 
-/* The one place where --symfs, --vmlinux and --kallsyms come in. The model closes @namer. */
-void resolve_set_namer(struct model *model, struct namer namer);
+/* "file.c:12", interned; NULL if no file at hand has the lines. */
+const char *resolve_line(struct model *model, const struct location *location);
+
+/* As objdump and addr2line count, where the file's segments are known. */
+uint64_t dso_link_address(const struct dso *dso, uint64_t position);
 
 #endif

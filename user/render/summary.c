@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "model/events.h"
 #include "render/text.h"
 #include "render/unit.h"
 
@@ -60,21 +61,6 @@ static void summary_line(FILE *out, const char *label, const char *format, ...)
 	free(text);
 }
 
-static const char *midr_name(uint32_t midr)
-{
-	static const struct { uint16_t part; char name[12]; } cores[] = {
-		{ 0xc05, "Cortex-A5" }, { 0xc07, "Cortex-A7" }, { 0xc08, "Cortex-A8" },
-		{ 0xc09, "Cortex-A9" }, { 0xc0f, "Cortex-A15" }, { 0xd03, "Cortex-A53" },
-		{ 0xd04, "Cortex-A35" }, { 0xd05, "Cortex-A55" }, { 0xd07, "Cortex-A57" },
-		{ 0xd08, "Cortex-A72" }, { 0xd09, "Cortex-A73" }, { 0xd0b, "Cortex-A76" },
-	};
-
-	for (size_t i = 0; midr >> 24 == 'A' && i < ARRAY_SIZE(cores); i++)
-		if (cores[i].part == (midr >> 4 & 0xfff))
-			return cores[i].name;
-	return "unknown core";
-}
-
 static void summary_print_cpus(const struct setup *setup, FILE *out)
 {
 	uint64_t left = setup->config.cpus & setup->info.online_cpus;
@@ -88,7 +74,7 @@ static void summary_print_cpus(const struct setup *setup, FILE *out)
 				count++;
 			}
 		}
-		summary_line(out, label, "%u x %s (MIDR %#x)", count, midr_name(midr), midr);
+		summary_line(out, label, "%u x %s (MIDR %#x)", count, events_core_name(midr), midr);
 	}
 }
 

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/order.h"
+#include "capture/signals.h"
+#include "cmd/gauge.h"
+#include "cmd/selector.h"
+#include "model/events.h"
+#include "render/scorecard.h"
+
+#define STAT_MIN_INTERVAL_MS 10
+#define STAT_USUAL_EVENTS \
+	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
+#define STAT_DETAILED_EVENTS \
+	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses"
+
+struct stat_args {
+	struct session session;
+	struct totals totals;
+	uint32_t runs, interval_ms;
+	const char *separator;
+	bool detailed, as_json;
+	struct json json;
+};
+
+static struct error *stat_add_event(void *context, const char *name)
+{
+	struct stat_args *args = context;
+	struct total *total = &args->totals.items[args->totals.count];
+
+	if (args->totals.count == METER_MAX_EVENTS)
+		return error_fix(error_usage("more than %d events", METER_MAX_EVENTS),
+				 "count them in several runs");
+	args->totals.count++;
+	total->name = mem_strdup(name);
+	total->is_trace = !events_parse(name, &total->counter);
+	return total->is_trace ? selector_parse(&args->session.request, name) : NULL;
+}
+
+static struct error *stat_set_events(void *args, const char *list)
+{
+	return selector_split(list, stat_add_event, args);
+}
+
+#define AT(member) offsetof(struct stat_args, member)
+
+static const struct option_spec stat_options[] = {
+	{ 'e', "event", "LIST", "the events to count; see 'pmuread list'", stat_set_events, 0 },
+	{ 0, "detailed", NULL, "add the L1 and last-level caches", option_set_flag, AT(detailed) },
+	{ 'r', "repeat", "N", "run N times, and give the mean and its error", option_set_count,
+	  AT(runs) },
+	{ 'I', "interval-print", "MS", "print the counts this often", option_set_count,
+	  AT(interval_ms) },
+	{ 'x', "field-separator", "SEP", "print plain fields, as perf does", option_set_text,
+	  AT(separator) },
+	{ 0, "json", NULL, "print JSON", option_set_flag, AT(as_json) },
+	{}
+};
+
+static bool stat_is_system_wide(const struct session *session)
+{
+	return session->all_tasks || (!session->request.command && !session->request.config.nr_targets);
+}
+
+static struct error *stat_complete(struct stat_args *args)
+{
+	struct live_request *request = &args->session.request;
+	struct error *err = NULL;
+
+	if (args->interval_ms && args->interval_ms < STAT_MIN_INTERVAL_MS)
+		return error_fix(error_usage("-I: the interval is too short"), "give %d ms or more",
+				 STAT_MIN_INTERVAL_MS);
+	if (args->runs > 1 && (args->interval_ms || (!request->command && !request->duration_ns)))
+		return error_fix(error_usage("-r repeats whole runs that end by themselves"),
+				 "give a command or -d, and no -I");
+	/* As in perf, -C means all tasks there. */
+	args->session.all_tasks |= request->config.cpus && !request->config.nr_targets;
+	if (!args->totals.count)
+		err = stat_set_events(args, stat_is_system_wide(&args->session) ?
+				      "cpu-clock," STAT_USUAL_EVENTS : "task-clock," STAT_USUAL_EVENTS);
+	if (!err && args->detailed)
+		err = stat_set_events(args, STAT_DETAILED_EVENTS);
+	request->command_to_stderr = args->as_json || args->separator;
+	args->session.has_events = true;
+	return err;
+}
+
+static void stat_print_interval(struct stat_args *args, uint64_t at_ns)
+{
+	if (args->as_json) {
+		json_open_object(&args->json, NULL);
+		json_us(&args->json, "time_us", at_ns);
+		scorecard_json(&args->json, &args->totals);
+		json_close(&args->json);
+	} else if (args->separator) {
+		scorecard_separated(stdout, &args->totals, at_ns, args->separator);
+	} else {
+		scorecard_print_interval(stdout, &args->totals, at_ns);
+	}
+	fflush(stdout);
+}
+
+static struct error *stat_follow(struct stat_args *args, struct gauge *gauge)
+{
+	uint64_t interval_ns = args->interval_ms * NS_PER_MS, next_ns = gauge->start_ns;
+	struct error *err = NULL;
+
+	if (args->as_json) {
+		json_open_object(&args->json, NULL);
+		json_open_array(&args->json, "intervals");
+	}
+	for (bool more = true; more && !err && !ferror(stdout);) {
+		next_ns = max_u64(next_ns + interval_ns, clock_now_ns());
+		more = gauge_run(gauge, next_ns);
+		totals_restart(&args->totals);
+		err = gauge_take(gauge);
+		if (!err)
+			stat_print_interval(args, gauge->taken_ns - gauge->start_ns);
+	}
+	if (args->as_json) {
+		json_close(&args->json);
+		json_close(&args->json);
+	} else if (!args->separator) {
+		scorecard_print_notes(stdout, &args->totals);
+	}
+	return err;
+}
+
+static struct error *stat_measure(struct stat_args *args, uint64_t cpus, bool *interrupted)
+{
+	struct gauge gauge = { .totals = &args->totals, .cpus = cpus };
+	struct error *err = gauge_open(&gauge, &args->session);
+
+	if (!err && args->interval_ms) {
+		err = stat_follow(args, &gauge);
+	} else if (!err) {
+		gauge_run(&gauge, UINT64_MAX);
+		err = gauge_take(&gauge);
+	}
+	*interrupted = signals_want_stop();
+	return error_first(gauge_close(&gauge, &args->session), err);
+}
+
+static char *stat_subject(const struct session *session)
+{
+	const struct apmu_config *config = &session->request.config;
+	size_t size;
+	char *text;
+	FILE *out = mem_open_text(&text, &size);
+
+	if (stat_is_system_wide(session))
+		fputs("system wide", out);
+	else if (!config->nr_targets)
+		for (char **word = session->request.command; *word; word++)
+			fprintf(out, "%s%s", word == session->request.command ? "" : " ", *word);
+	for (size_t i = 0; i < config->nr_targets; i++)
+		fprintf(out, "%s%s %u", i ? ", " : "", config->targets[i].flags ? "thread" : "process",
+			config->targets[i].id);
+	fclose(out);
+	return text;
+}
+
+static void stat_print(struct stat_args *args)
+{
+	char *subject = stat_subject(&args->session);
+
+	if (args->as_json) {
+		json_open_object(&args->json, NULL);
+		scorecard_json(&args->json, &args->totals);
+		json_close(&args->json);
+	} else if (args->separator) {
+		scorecard_separated(stdout, &args->totals, 0, args->separator);
+	} else {
+		scorecard_print(stdout, &args->totals, subject);
+	}
+	free(subject);
+}
+
+static struct error *stat_repeat(struct stat_args *args)
+{
+	uint64_t cpus = args->session.request.config.cpus;
+	struct error *err = NULL;
+	bool interrupted = false;
+
+	/* A task is followed wherever it goes, so that only its time on @cpus counts. */
+	args->session.request.config.cpus = 0;
+	for (uint32_t run = 0; run < args->runs && !err && !interrupted; run++)
+		err = stat_measure(args, cpus, &interrupted);
+	if (!err && !args->interval_ms)
+		stat_print(args);
+	return err;
+}
+
+static struct error *stat_run(int argc, char **argv)
+{
+	struct stat_args args = { .runs = 1, .json.out = stdout };
+	const struct option_group groups[] = {
+		{ stat_options, &args }, { session_options, &args.session }, {}
+	};
+	struct operands operands = { .takes_command = true, .bare_command = true };
+	struct error *err = option_parse(&stat_command, argc, argv, groups, &operands);
+
+	args.session.request.command = operands.command;
+	err = err ?: stat_complete(&args);
+	err = err ?: stat_repeat(&args);
+	for (size_t i = 0; i < args.totals.count; i++)
+		free(args.totals.items[i].name);
+	session_free(&args.session);
+	return err;
+}
+
+const struct command stat_command = {
+	.name = "stat",
+	.summary = "count events for a command, some tasks or the whole board",
+	.usage = "[OPTIONS] [--] [COMMAND]",
+	.details = "With no command, -p or -t it counts all tasks, until Ctrl-C or the end of -d.\n"
+		   "A figure after ~ is an estimate, and a note says how it was made.\n"
+		   "\nExamples:\n"
+		   "  pmuread stat gzip big\n"
+		   "  pmuread stat -r 5 -e cycles,instructions:u -- sha256sum big\n"
+		   "  pmuread stat -a -I 1000 -e irq:irq_handler_entry,cs\n",
+	.run = stat_run,
+};

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/debuginfo.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/mem.h"
+#include "symbols/kallsyms.h"
+#include "symbols/locate.h"
+#include "symbols/unwind.h"
+#include "symbols/vmlinux.h"
+
+#define DEBUGINFO_MAX_WARNINGS 8
+
+/* What was found for one object. */
+struct found {
+	const struct dso *dso;
+	struct elf_file *file;
+	struct lines *lines;
+	bool searched, indexed, asked_for_lines, asked_to_unwind;
+};
+
+struct debuginfo {
+	struct model *model;
+	struct debuginfo_options options;
+	struct kallsyms *kallsyms;
+	struct dict found;
+	struct unwind *unwind;
+	bool asked_to_unwind;
+	uint32_t space;		/* of the stack being unwound */
+	ARRAY(struct error *) warnings;
+};
+
+static void debuginfo_warn(struct debuginfo *debuginfo, struct error *warning)
+{
+	array_for_each(earlier, &debuginfo->warnings) {
+		if (warning && !strcmp((*earlier)->cause, warning->cause)) {
+			error_free(warning);
+			return;
+		}
+	}
+	if (warning && debuginfo->warnings.count < DEBUGINFO_MAX_WARNINGS)
+		*array_push(&debuginfo->warnings) = warning;
+	else
+		error_free(warning);
+}
+
+struct error *debuginfo_next_warning(struct debuginfo *debuginfo)
+{
+	struct error *warning;
+
+	if (!debuginfo || !debuginfo->warnings.count)
+		return NULL;
+	warning = debuginfo->warnings.items[0];
+	array_remove(&debuginfo->warnings, 0, 1);
+	return warning;
+}
+
+static struct elf_build_id build_id_parse(const char *hex)
+{
+	struct elf_build_id id = {};
+
+	while (id.size < ELF_MAX_BUILD_ID && hex[0] && hex[1] &&
+	       sscanf(hex, "%2hhx", &id.bytes[id.size]) == 1) {
+		id.size++;
+		hex += 2;
+	}
+	return id;
+}
+
+static bool debuginfo_is_directed(const struct debuginfo *debuginfo)
+{
+	return debuginfo->options.symfs || debuginfo->options.nr_dirs;
+}
+
+/* A PC has its own /bin/sh, and that is no mismatch to speak of. */
+static void debuginfo_search(struct debuginfo *debuginfo, struct found *found)
+{
+	const struct debuginfo_options *options = &debuginfo->options;
+	const struct dso *dso = found->dso;
+	struct elf_info recorded = {
+		.build_id = build_id_parse(dso->build_id),
+		.debug_link = *dso->debug_link ? dso->debug_link : NULL,
+		.debug_link_crc = dso->debug_crc,
+		.file_size = dso->size,
+	};
+	struct error *refusal;
+
+	array_for_each(segment, &dso->segments)
+		recorded.segments[recorded.nr_segments++] = *segment;
+	refusal = locate_file(&(struct locate_options){ options->symfs, options->dirs, options->nr_dirs },
+			      dso->path, &recorded, &found->file);
+	if (debuginfo_is_directed(debuginfo))
+		debuginfo_warn(debuginfo, refusal);
+	else
+		error_free(refusal);
+}
+
+static struct found *debuginfo_find(struct debuginfo *debuginfo, const struct dso *dso)
+{
+	struct found *found = dict_get(&debuginfo->found, &dso);
+
+	if (!found->searched && dso->kind == DSO_USER && dso->segments.count)
+		debuginfo_search(debuginfo, found);
+	found->searched = true;
+	if (found->file && !found->indexed)
+		elf_file_index(found->file);
+	found->indexed = true;
+	return found;
+}
+
+struct elf_file *debuginfo_file(struct debuginfo *debuginfo, struct dso *dso)
+{
+	return debuginfo ? debuginfo_find(debuginfo, dso)->file : NULL;
+}
+
+bool debuginfo_name(struct debuginfo *debuginfo, struct dso *dso, uint64_t position,
+		    const struct symbol *recorded, struct symbol *better)
+{
+	bool named = recorded && recorded->name;
+	struct elf_range range = {};
+	const char *module = NULL;
+	struct elf_file *file;
+
+	if (!debuginfo || position == UINT64_MAX || dso->kind == DSO_UNKNOWN ||
+	    dso->kind == DSO_MODULE || (named && dso->kind == DSO_USER && !debuginfo_is_directed(debuginfo)))
+		return false;
+	file = debuginfo_file(debuginfo, dso);
+	if (file)
+		elf_file_lookup(file, position, &range);
+	if (!range.name && dso->kind == DSO_KERNEL && debuginfo->kallsyms)
+		kallsyms_lookup(debuginfo->kallsyms, position, &range, &module);
+	*better = (struct symbol){ range.start, range.end - range.start, range.name, module, false };
+	return range.name || (range.is_function && !recorded);
+}
+
+size_t debuginfo_lines(struct debuginfo *debuginfo, struct dso *dso, uint64_t position,
+		       struct lines_frame *frames, size_t max)
+{
+	struct found *found = debuginfo ? debuginfo_find(debuginfo, dso) : NULL;
+
+	if (!found || !found->file)
+		return 0;
+	if (!found->asked_for_lines)
+		debuginfo_warn(debuginfo, lines_open(found->file, &found->lines));
+	found->asked_for_lines = true;
+	return found->lines ? lines_lookup(found->lines, position, frames, max) : 0;
+}
+
+static struct elf_file *debuginfo_file_at(void *context, uint64_t address, uint64_t *offset)
+{
+	struct debuginfo *debuginfo = context;
+	struct model *model = debuginfo->model;
+	const struct map *map = code_map(&model->code, debuginfo->space, address, model->now_ns);
+	struct found *found;
+
+	if (!map)
+		return NULL;
+	found = debuginfo_find(debuginfo, map->dso);
+	if (!found->file && !found->asked_to_unwind && map->dso->flags & APMU_MAP_FILE)
+		debuginfo_warn(debuginfo, error_fix(error_new("cannot unwind through %s", map->dso->path),
+						    "give --symfs a copy of the board's files"));
+	found->asked_to_unwind = true;
+	*offset = address - map->start + map->offset;
+	return found->file;
+}
+
+size_t debuginfo_unwind(struct debuginfo *debuginfo, const struct event *event, uint64_t *frames,
+			size_t max, bool *is_cut)
+{
+	uint64_t regs[UNWIND_NR_REGS], stack[APMU_MAX_STACK_COPY / sizeof(uint64_t)];
+
+	if (!debuginfo || event->user_regs.count < UNWIND_NR_REGS || event->user_regs.compat)
+		return 0;
+	if (!debuginfo->asked_to_unwind)
+		debuginfo_warn(debuginfo, unwind_new(&debuginfo->unwind));
+	debuginfo->asked_to_unwind = true;
+	if (!debuginfo->unwind)
+		return 0;
+	memcpy(regs, event->user_regs.values, sizeof(regs));
+	debuginfo->space = event->user_stack.space;
+	return unwind_stack(debuginfo->unwind, &(struct unwind_sample){
+		regs, stack, event_user_bytes(event, stack, sizeof(stack)), debuginfo_file_at, debuginfo
+	}, frames, max, is_cut);
+}
+
+static struct error *folder_check(const char *path)
+{
+	struct stat st;
+
+	if (!path || (!stat(path, &st) && S_ISDIR(st.st_mode)))
+		return NULL;
+	return error_fix(error_new("%s is not a folder", path),
+			 "name one that holds the board's files, or their debug files");
+}
+
+static struct error *debuginfo_open_kernel(struct debuginfo *debuginfo)
+{
+	const struct debuginfo_options *options = &debuginfo->options;
+	struct model *model = debuginfo->model;
+	struct elf_build_id id = build_id_parse(facts_text(&model->facts, "kernel.build_id"));
+	struct found *kernel = debuginfo_find(debuginfo, &model->code.kernel);
+	uint64_t anchor = model->setup.info.anchor;
+	struct error *err = NULL;
+
+	if (options->vmlinux)
+		err = vmlinux_open(options->vmlinux, &id, anchor, &kernel->file);
+	if (!err && options->kallsyms)
+		err = kallsyms_open(options->kallsyms, anchor, &debuginfo->kallsyms);
+	return err;
+}
+
+struct error *debuginfo_attach(struct model *model, const struct debuginfo_options *options)
+{
+	struct debuginfo *debuginfo = mem_zalloc(sizeof(*debuginfo));
+	struct error *err = folder_check(options->symfs);
+
+	*debuginfo = (struct debuginfo){ model, *options, .found = DICT(struct found, dso) };
+	model->debuginfo = debuginfo;
+	model->code.version++;
+	for (size_t i = 0; !err && i < options->nr_dirs; i++)
+		err = folder_check(options->dirs[i]);
+	return err ?: debuginfo_open_kernel(debuginfo);
+}
+
+void debuginfo_free(struct debuginfo *debuginfo)
+{
+	struct found *found;
+
+	if (!debuginfo)
+		return;
+	unwind_free(debuginfo->unwind);
+	dict_for_each(found, &debuginfo->found) {
+		lines_close(found->lines);
+		elf_file_close(found->file);
+	}
+	dict_free(&debuginfo->found);
+	array_for_each(warning, &debuginfo->warnings)
+		error_free(*warning);
+	array_free(&debuginfo->warnings);
+	kallsyms_close(debuginfo->kallsyms);
+	free(debuginfo);
+}
