@@ -10,7 +10,7 @@
 . /lab/lib/faults.sh
 load_module
 cpu=$((CPUS - 1))
-seed=${SEED:-$(echo "$GUEST $CPUS" | cksum | cut -c 1-6)}
+seed=${SEED:-$(echo "$GUEST $CPUS" | md5sum | tr -cd 1-9 | cut -c 1-6)}
 echo "seed $seed"
 
 # plan SEED STYLE...: a line of STYLE LENGTH_US PERIOD_MS NAME for each.
@@ -18,7 +18,8 @@ plan() {
 	awk 'BEGIN {
 		srand(ARGV[1])
 		for (i = 2; i < ARGC; i++) {
-			us = int(300 * exp(rand() * log(20000 / 300)))
+			x = rand()
+			us = int(300 + 19700 * x * x * x)
 			printf "%s %d %d %c%c%d\n", ARGV[i], us, 8 + us / 500 + rand() * 10,
 				97 + rand() * 26, 97 + rand() * 26, rand() * 1000
 		}

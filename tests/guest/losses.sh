@@ -31,7 +31,7 @@ expect_match "views warn" "$(pmuread irq -i "$tmp/t.bin" 2>&1 >/dev/null)" "even
 
 # Losses at the very end, with no later record to carry the news, count too.
 [ "$GUEST" != bare ] || exit 0
-pmuread -o "$tmp/t.bin" -m 1 -C 0 -e sched:sched_switch -- pingpong 3000
+taskset 1 pmuread -o "$tmp/t.bin" -m 1 -C 0 -e sched:sched_switch -- pingpong 3000
 expect_between "switches lost" "$(lost_records "$tmp/t.bin")" 4000 6000
 expect_between "switches kept plus lost" \
 	"$(view_query info "$tmp/t.bin" '.counts.switches + .counts.lost')" 6000 6040

@@ -22,6 +22,7 @@ for round in $(seq 100); do
 	pmuread -o "$tmp/t.bin" -F 1000 -d 5ms 2>"$tmp/log" || fail "round $round: $(cat "$tmp/log")"
 	unload_module
 done
-expect_eq "kernel log" "$(dmesg | grep -v -e 'perf: interrupt took' -e 'hrtimer: interrupt took')" ""
+# The kernel remarks on slow interrupts, which any emulator has on the host's clock.
+expect_eq "kernel log" "$(dmesg | grep -v -e ': interrupt took' -e 'perf_duration_warn:')" ""
 expect_eq "after unloading" "$(cat /proc/hooks)" "$hooks"
 expect_between "the last round recorded" "$(record_count "$tmp/t.bin" irq_entries)" 1 100000

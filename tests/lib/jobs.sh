@@ -15,8 +15,7 @@ jobs_list_boots() {
 	local name boots boot
 
 	name=guest/$(basename "$1" .sh)
-	boots=$(sed -n -e 's/^# guest: *//p' -e "s/^# slow guest: */${TEST_ALL:+&}/" \
-		-e 's/^# slow guest: *//p' "$1")
+	boots=$(sed -nE "s/^# ${TEST_ALL:+(slow )?}guest: *//p" "$1")
 	[[ $boots ]] || ! grep -q '^# slow guest:' "$1" || return 0
 	while read -r boot; do
 		echo "$name${boot:+ $boot}"
