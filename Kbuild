@@ -7,6 +7,8 @@ armpmu_prof-y := $(addprefix kmod/, \
 	irq.o irq_desc.o irq_wrap.o irq_thread.o switch.o \
 	probe.o watch.o owner.o stack.o maps.o symbol.o \
 	count.o usage.o)
+armpmu_prof-y += $(addprefix kmod/, hook.o point.o syscall.o lock.o lock_poll.o)
+armpmu_prof-$(CONFIG_KPROBES) += kmod/kprobe.o
 armpmu_prof-$(CONFIG_ARM64) += kmod/pmu_v8.o
 armpmu_prof-$(CONFIG_PERF_EVENTS) += kmod/perf.o
 armpmu_prof-$(CONFIG_TRACEPOINTS) += kmod/tracepoint.o

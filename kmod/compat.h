@@ -64,6 +64,22 @@ static inline const struct path *file_user_path(struct file *file)
 #define APMU_RT_MUTEX_OWNER offsetof(struct rt_mutex, owner)
 #endif
 
+#ifndef APMU_HAVE_GET_KRETPROBE
+#define get_kretprobe(instance) READ_ONCE((instance)->rp)
+#endif
+
+#ifndef APMU_HAVE_CONSOLE_SRCU
+#define console_srcu_read_lock()		0
+#define console_srcu_read_unlock(cookie)	((void)(cookie))
+#define for_each_console_srcu			for_each_console
+#endif
+
+#ifdef APMU_HAVE_IRQSTAT
+#define apmu_desc_count(desc, cpu) READ_ONCE(per_cpu_ptr((desc)->kstat_irqs, cpu)->cnt)
+#else
+#define apmu_desc_count(desc, cpu) READ_ONCE(*per_cpu_ptr((desc)->kstat_irqs, cpu))
+#endif
+
 /* IRQTF_RUNTHREAD: private to kernel/irq, and bit 0 since threads came in. */
 #define APMU_IRQTF_RUNTHREAD	0
 

@@ -11,11 +11,14 @@
 
 #include "count.h"
 #include "irq_desc.h"
+#include "kprobe.h"
 #include "lane.h"
 #include "maps.h"
+#include "point.h"
 #include "session.h"
 #include "source.h"
 #include "symbol.h"
+#include "syscall.h"
 #include "watch.h"
 
 union device_arg {
@@ -27,6 +30,9 @@ union device_arg {
 	struct apmu_symbol symbol;
 	struct apmu_irq_info irq;
 	struct apmu_watch watch;
+	struct apmu_point point;
+	struct apmu_kprobe kprobe;
+	struct apmu_syscalls syscalls;
 	struct apmu_count count;
 	struct apmu_tally tally;
 };
@@ -80,6 +86,12 @@ static long device_dispatch(unsigned int nr, union device_arg *arg)
 		return apmu_desc_describe(&arg->irq);
 	case _IOC_NR(APMU_IOC_WATCH):
 		return apmu_watch_set(&arg->watch);
+	case _IOC_NR(APMU_IOC_POINT):
+		return apmu_point_add(&arg->point);
+	case _IOC_NR(APMU_IOC_KPROBE):
+		return apmu_kprobe_control(&arg->kprobe);
+	case _IOC_NR(APMU_IOC_SYSCALLS):
+		return apmu_syscalls_select(&arg->syscalls);
 	case _IOC_NR(APMU_IOC_COUNT):
 		return apmu_count_setup(&arg->count);
 	case _IOC_NR(APMU_IOC_TALLY):
@@ -162,7 +174,18 @@ static struct miscdevice device = {
 	.mode = 0600,
 };
 
-module_misc_device(device);
+static int __init device_init(void)
+{
+	return misc_register(&device);
+}
+module_init(device_init);
+
+static void __exit device_exit(void)
+{
+	misc_deregister(&device);
+	apmu_kprobes_exit();
+}
+module_exit(device_exit);
 
 MODULE_DESCRIPTION("PMU samples, IRQs and context switches for pmuread");
 MODULE_LICENSE("GPL");

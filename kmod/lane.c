@@ -2,6 +2,7 @@
 #include <linux/slab.h>
 
 #include "compat.h"
+#include "hook.h"
 #include "lane.h"
 #include "maps.h"
 #include "session.h"
@@ -30,17 +31,20 @@ static int lane_alloc(struct apmu_lane *lane, unsigned int cpu)
 int apmu_lanes_alloc(void)
 {
 	bool nmi = apmu_kernel_has_nmi() && apmu_config.sample_source == APMU_SOURCE_PERF;
-	unsigned int cpu;
+	bool hooks = apmu_config.record & APMU_RECORD_HOOKS;
+	unsigned int cpu, nr_rings = hweight64(apmu_config.cpus) * (1 + nmi + hooks);
 	int err;
 
 	/* The rings cannot be swapped or reclaimed: leave the board half its memory. */
-	if ((u64)(apmu_config.ring_bytes >> PAGE_SHIFT) * hweight64(apmu_config.cpus) * (1 + nmi) >
-	    si_mem_available() / 2)
+	if ((u64)(apmu_config.ring_bytes >> PAGE_SHIFT) * nr_rings > si_mem_available() / 2 ||
+	    nr_rings > ARRAY_SIZE(apmu_lanes))
 		return -ENOMEM;
 	apmu_for_each_cpu(cpu) {
 		err = lane_alloc(per_cpu_ptr(&apmu_irq_lane, cpu), cpu);
 		if (!err && nmi)
 			err = lane_alloc(per_cpu_ptr(&apmu_nmi_lane, cpu), cpu);
+		if (!err && hooks)
+			err = lane_alloc(per_cpu_ptr(&apmu_hook_lane, cpu), cpu);
 		if (err)
 			return err;
 	}

@@ -163,7 +163,8 @@ static void maps_kick(struct irq_work *work)
 	queue_work(system_highpri_wq, &maps_work);
 }
 
-static bool maps_ask(struct apmu_space_cache *cache, u32 space, u64 now_ns)
+static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u32 space,
+		     u64 now_ns)
 {
 	/* Pairs with the release of tail in maps_serve(). */
 	if (cache->head - smp_load_acquire(&cache->tail) == NR_REQUESTS)
@@ -173,8 +174,8 @@ static bool maps_ask(struct apmu_space_cache *cache, u32 space, u64 now_ns)
 		.mm = current->mm,
 		.time_ns = now_ns,
 		.space = space,
-		.pid = current->tgid,
-		.flags = is_compat_task() ? APMU_MAP_COMPAT : 0,
+		.pid = task->tgid,
+		.flags = is_compat_thread(task_thread_info(task)) ? APMU_MAP_COMPAT : 0,
 	};
 	/* Pairs with the acquire of head in maps_serve(). */
 	smp_store_release(&cache->head, cache->head + 1);
@@ -206,10 +207,11 @@ static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now
 	       (listed >> 16 == print >> 16 || now_ns - entry->asked_ns > DOUBT_NS);
 }
 
-u32 apmu_maps_space(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+static __always_inline u32 maps_space(struct apmu_lane *lane, struct task_struct *task,
+				      struct pt_regs *regs, u64 now_ns)
 {
 	struct mm_struct *mm = current->mm;
-	u32 space = hash_64(current->group_leader->start_time + current->self_exec_id +
+	u32 space = hash_64(task->group_leader->start_time + task->self_exec_id +
 			    (unsigned long)mm, 32) | 1;
 	struct maps_space *entry = &lane->spaces->spaces[space / 2 % NR_SPACES];
 	bool met = entry->space == space;
@@ -221,13 +223,24 @@ u32 apmu_maps_space(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
 	entry->space = space;
 	entry->asked_ns = now_ns;
 	entry->exec_pages = mm->exec_vm;
-	if (!maps_ask(lane->spaces, space, now_ns)) {
+	if (!maps_ask(lane->spaces, task, space, now_ns)) {
 		/* Try again next time, but count the space only once. */
 		entry->exec_pages = 0;
 		if (!met)
 			atomic_inc(&nr_lost);
 	}
 	return space;
+}
+
+u32 apmu_maps_space(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+{
+	return maps_space(lane, current, regs, now_ns);
+}
+
+u32 apmu_maps_space_of(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
+{
+	/* Once a task is reaped, its leader may be gone too. */
+	return pid_alive(task) ? maps_space(lane, task, NULL, now_ns) : 0;
 }
 
 void apmu_maps_forget(struct apmu_lane *lane)

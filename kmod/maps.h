@@ -20,6 +20,9 @@ struct apmu_space_cache *apmu_maps_cache_new(void);
  */
 u32 apmu_maps_space(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
 
+/* The same for @task, whose memory the current task is using. */
+u32 apmu_maps_space_of(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
+
 /* Context: any CPU. */
 void apmu_maps_forget(struct apmu_lane *lane);
 

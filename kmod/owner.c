@@ -18,8 +18,16 @@
 #include "task.h"
 
 #define SCAN_WORDS	64
+#define HOOK_SCANS	4	/* more, to get past a hook's own frames */
 #define MAX_WAITERS	4
 #define OWNER_FLAGS	7UL
+
+/* An rwsem's count, as it is while tasks wait: a writer, or readers from bit 8 up. */
+#define RWSEM_WRITER	1UL
+#define RWSEM_WAITERS	2UL
+#define RWSEM_HANDOFF	4UL
+#define RWSEM_READERS	GENMASK(19, 8)
+#define RWSEM_READ_OWNED 1UL	/* in its owner */
 
 #define PAR_FAULT		BIT(0)
 #define PAR_MEMORY_TYPE_SHIFT	60	/* zero there means a device */
@@ -63,25 +71,51 @@ static bool owner_accept(struct apmu_owner *owner, struct task_struct *sleeper,
 	return true;
 }
 
+#ifndef CONFIG_PREEMPT_RT
+/* A mutex's owner may lie just as far before its list, so go by the count too. */
+static bool owner_is_rwsem(unsigned long lock)
+{
+	unsigned long count = owner_peek(lock + offsetof(struct rw_semaphore, count));
+
+	count &= ~RWSEM_HANDOFF;
+	if (owner_peek(lock + offsetof(struct rw_semaphore, owner)) & RWSEM_READ_OWNED)
+		return count & RWSEM_READERS && (count & ~RWSEM_READERS) == RWSEM_WAITERS;
+	return count == (RWSEM_WRITER | RWSEM_WAITERS);
+}
+#endif
+
+/* Tries the list node at @head as the one in a lock. */
+static bool owner_from_head(struct apmu_owner *owner, struct task_struct *sleeper,
+			    unsigned long head)
+{
+#ifndef CONFIG_PREEMPT_RT
+	unsigned long rwsem = head - offsetof(struct rw_semaphore, wait_list);
+
+	if (owner_is_rwsem(rwsem))
+		return owner_accept(owner, sleeper, APMU_LOCK_RWSEM, rwsem,
+				    offsetof(struct rw_semaphore, owner));
+	return owner_accept(owner, sleeper, APMU_LOCK_MUTEX, head - offsetof(struct mutex, wait_list),
+			    offsetof(struct mutex, owner));
+#else
+	return false;
+#endif
+}
+
 /* Walks back from the waiter at @node to the list's head, which is in the lock. */
 static bool owner_from_waiter(struct apmu_owner *owner, struct task_struct *sleeper,
 			      unsigned long node, unsigned long prev)
 {
-#ifndef CONFIG_PREEMPT_RT
 	unsigned int i;
 
+	/* One that is just going to sleep is the last, with the head right behind it. */
+	if (sleeper == current)
+		return owner_peek(prev) == node && owner_from_head(owner, sleeper, owner_peek(node));
 	for (i = 0; i < MAX_WAITERS && owner_peek(prev) == node; i++) {
-		if (owner_accept(owner, sleeper, APMU_LOCK_MUTEX,
-				 prev - offsetof(struct mutex, wait_list),
-				 offsetof(struct mutex, owner)) ||
-		    owner_accept(owner, sleeper, APMU_LOCK_RWSEM,
-				 prev - offsetof(struct rw_semaphore, wait_list),
-				 offsetof(struct rw_semaphore, owner)))
+		if (owner_from_head(owner, sleeper, prev))
 			return true;
 		node = prev;
 		prev = owner_peek(node + offsetof(struct list_head, prev));
 	}
-#endif
 	return false;
 }
 
@@ -102,14 +136,11 @@ static bool owner_from_rt_waiter(struct apmu_owner *owner, struct task_struct *s
 	return false;
 }
 
-bool apmu_owner_find(struct task_struct *sleeper, struct apmu_owner *owner)
+static bool owner_scan(struct apmu_owner *owner, struct task_struct *sleeper, unsigned long *stack)
 {
-	unsigned long *stack = (unsigned long *)thread_saved_sp(sleeper);
 	unsigned long words[SCAN_WORDS];
 	unsigned int i;
 
-	if (owner_from_rt_waiter(owner, sleeper))
-		return true;
 	if (copy_from_kernel_nofault(words, stack, sizeof(words)))
 		return false;
 	for (i = 2; i < SCAN_WORDS; i++)
@@ -117,4 +148,34 @@ bool apmu_owner_find(struct task_struct *sleeper, struct apmu_owner *owner)
 		    owner_from_waiter(owner, sleeper, (unsigned long)&stack[i - 2], words[i - 1]))
 			return true;
 	return false;
+}
+
+bool apmu_owner_find(struct task_struct *sleeper, struct apmu_owner *owner)
+{
+	unsigned long *stack = __builtin_frame_address(0);
+	unsigned int i;
+
+	if (owner_from_rt_waiter(owner, sleeper))
+		return true;
+	if (sleeper != current)
+		return owner_scan(owner, sleeper, (unsigned long *)thread_saved_sp(sleeper));
+	for (i = 0; i < HOOK_SCANS; i++, stack += SCAN_WORDS - 2)
+		if (owner_scan(owner, sleeper, stack))
+			return true;
+	return false;
+}
+
+struct task_struct *apmu_owner_of(enum apmu_lock_kind kind, unsigned long lock)
+{
+	struct apmu_owner owner = {};
+
+#ifndef CONFIG_PREEMPT_RT
+	if (kind == APMU_LOCK_MUTEX)
+		owner_accept(&owner, current, kind, lock, offsetof(struct mutex, owner));
+	else if (kind == APMU_LOCK_RWSEM)
+		owner_accept(&owner, current, kind, lock, offsetof(struct rw_semaphore, owner));
+#endif
+	if (kind == APMU_LOCK_RT_MUTEX)
+		owner_accept(&owner, current, kind, lock, APMU_RT_MUTEX_OWNER);
+	return owner.task;
 }

@@ -13,7 +13,10 @@ struct apmu_owner {
 	struct task_struct *task;	/* valid while IRQs stay off */
 };
 
-/* Leaves @owner alone if it finds none. Context: IRQs off. */
+/* Leaves @owner alone if it finds none. @sleeper may be current. Context: IRQs off. */
 bool apmu_owner_find(struct task_struct *sleeper, struct apmu_owner *owner);
+
+/* Who holds the lock at @lock, or NULL. Context: IRQs off. */
+struct task_struct *apmu_owner_of(enum apmu_lock_kind kind, unsigned long lock);
 
 #endif

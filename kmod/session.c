@@ -7,17 +7,21 @@
 #include "count.h"
 #include "irq.h"
 #include "lane.h"
+#include "lock.h"
 #include "maps.h"
+#include "point.h"
 #include "probe.h"
 #include "session.h"
 #include "source.h"
 #include "stack.h"
 #include "switch.h"
 #include "symbol.h"
+#include "syscall.h"
 #include "task.h"
 #include "watch.h"
 
-#define RECORD_KNOWN	(2 * APMU_RECORD_TALLY - 1)
+#define RECORD_HOOKED	(2 * APMU_RECORD_LOCK_POLL - APMU_RECORD_POINTS)
+#define RECORD_KNOWN	((2 * APMU_RECORD_TALLY - 1) | RECORD_HOOKED)
 
 /* Longer than any hook takes between reading the clock and publishing. */
 #define HORIZON_NS	(100 * NSEC_PER_USEC)
@@ -42,6 +46,11 @@ bool apmu_session_ready(void)
 bool apmu_session_running(void)
 {
 	return state == SESSION_RUNNING;
+}
+
+bool apmu_session_waiting(void)
+{
+	return state == SESSION_READY;
 }
 
 static u64 session_online_cpus(void)
@@ -115,6 +124,8 @@ static int session_prepare(void)
 	apmu_config.stack_copy_bytes = round_up(apmu_config.stack_copy_bytes, 8);
 	apmu_irq_choose();
 	apmu_switch_choose();
+	apmu_lock_choose();
+	apmu_syscalls_choose();
 
 	err = apmu_task_setup();
 	if (!err)
@@ -128,6 +139,7 @@ static int session_prepare(void)
 static void session_free(void)
 {
 	apmu_count_release();
+	apmu_points_release();
 	apmu_watch_release();
 	apmu_maps_release();
 	apmu_lanes_free();
@@ -159,6 +171,7 @@ static int session_cpu_stop(unsigned int cpu)
 {
 	if (apmu_cpu_in(cpu, apmu_config.cpus)) {
 		apmu_count_cpu_stop();
+		apmu_lock_cpu_stop();
 		apmu_switch_cpu_stop();
 		apmu_probe_cpu_stop();
 		apmu_source_cpu_stop();
@@ -177,6 +190,8 @@ static int session_cpu_start(unsigned int cpu)
 	if (!err)
 		err = apmu_switch_cpu_start();
 	if (!err)
+		err = apmu_lock_cpu_start();
+	if (!err)
 		err = apmu_count_cpu_start();
 	if (!err)
 		apmu_probe_cpu_start();
@@ -189,11 +204,15 @@ static int session_cpu_start(unsigned int cpu)
 static void session_unhook(void)
 {
 	apmu_count_stop();
+	apmu_points_stop();
+	apmu_syscalls_stop();
+	apmu_lock_stop();
 	apmu_switch_stop();
 	apmu_irq_stop();
 	/* Hooks run with IRQs off, which RCU waits for. */
 	synchronize_rcu();
 	apmu_irq_release();
+	apmu_hooks_finish();
 }
 
 int apmu_session_start(void)
@@ -205,6 +224,8 @@ int apmu_session_start(void)
 	err = apmu_irq_start();
 	if (!err)
 		err = apmu_switch_start();
+	if (!err)
+		err = apmu_lock_start() ?: apmu_syscalls_start() ?: apmu_points_start();
 	if (!err)
 		err = apmu_count_start();
 	if (!err)

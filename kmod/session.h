@@ -43,4 +43,7 @@ void apmu_session_release(void);
 bool apmu_session_ready(void);
 bool apmu_session_running(void);
 
+/* Set up, and not yet started. */
+bool apmu_session_waiting(void);
+
 #endif

@@ -22,7 +22,8 @@ struct stack_frame {
 
 struct stack_walk {
 	struct apmu_rec_stack *rec;
-	unsigned int depth;
+	u64 *frames;
+	unsigned int depth, max;
 	u16 flags;
 };
 
@@ -45,6 +46,11 @@ static __always_inline unsigned long stack_kernel_address(unsigned long address)
 static __always_inline unsigned long stack_user_address(unsigned long address)
 {
 	return address & GENMASK_ULL(VA_BITS_MIN - 1, 0);
+}
+
+static __always_inline struct stack_walk stack_begin(struct apmu_rec_stack *rec, u16 flags)
+{
+	return (struct stack_walk){ rec, rec->frames, 0, apmu_config.max_frames, flags };
 }
 
 static u32 stack_finish(struct stack_walk *walk, struct task_struct *task, u32 space, u64 link)
@@ -91,9 +97,9 @@ static void stack_walk_kernel(struct stack_walk *walk, unsigned long fp)
 		frame.caller = stack_kernel_address(frame.caller);
 		if (!walk->depth && within_module(frame.caller, THIS_MODULE))
 			continue;
-		if (walk->depth == apmu_config.max_frames)
+		if (walk->depth == walk->max)
 			goto cut;
-		walk->rec->frames[walk->depth++] = frame.caller;
+		walk->frames[walk->depth++] = frame.caller;
 	}
 	return;
 cut:
@@ -102,28 +108,38 @@ cut:
 
 u32 apmu_stack_capture_kernel(struct apmu_lane *lane, struct pt_regs *regs)
 {
-	struct stack_walk walk = { .rec = lane->scratch };
+	struct stack_walk walk = stack_begin(lane->scratch, 0);
 
 	if (!regs) {
 		stack_walk_kernel(&walk, (unsigned long)__builtin_frame_address(0));
 		return walk.depth ? stack_finish(&walk, current, 0, 0) : 0;
 	}
-	walk.rec->frames[walk.depth++] = regs->pc;
+	walk.frames[walk.depth++] = regs->pc;
 	stack_walk_kernel(&walk, regs->regs[29]);
 	return stack_finish(&walk, current, 0,
 			    regs->regs[30] & BIT_ULL(55) ? stack_kernel_address(regs->regs[30]) : 0);
+}
+
+unsigned int apmu_stack_list(struct pt_regs *regs, u64 *frames, unsigned int max)
+{
+	struct stack_walk walk = { .frames = frames, .max = max };
+
+	if (regs)
+		frames[walk.depth++] = regs->pc;
+	stack_walk_kernel(&walk, regs ? regs->regs[29] : (unsigned long)__builtin_frame_address(0));
+	return walk.depth;
 }
 
 u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
 {
 	unsigned long base = (unsigned long)task_stack_page(task);
 	unsigned long fp = thread_saved_fp(task);
-	struct stack_walk walk = { .rec = lane->scratch };
+	struct stack_walk walk = stack_begin(lane->scratch, 0);
 	struct stack_frame frame;
 
 	if (!base || apmu_task_on_cpu(task))
 		return 0;
-	walk.rec->frames[walk.depth++] = stack_kernel_address(thread_saved_pc(task));
+	walk.frames[walk.depth++] = stack_kernel_address(thread_saved_pc(task));
 	/* The task may run, or exit and lose its stack, at any moment. */
 	while (stack_holds(base, fp) &&
 	       !copy_from_kernel_nofault(&frame, (void *)fp, sizeof(frame)) &&
@@ -132,7 +148,7 @@ u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
 			walk.flags |= APMU_STACK_CUT;
 			break;
 		}
-		walk.rec->frames[walk.depth++] = stack_kernel_address(frame.caller);
+		walk.frames[walk.depth++] = stack_kernel_address(frame.caller);
 		if (frame.next <= fp)
 			break;
 		fp = frame.next;
@@ -154,21 +170,21 @@ static bool stack_walk_user(struct stack_walk *walk, unsigned long fp, unsigned 
 			return false;
 		if (!caller)
 			break;
-		if (walk->depth == apmu_config.max_frames)
+		if (walk->depth == walk->max)
 			return false;
-		walk->rec->frames[walk->depth++] = stack_user_address(caller);
+		walk->frames[walk->depth++] = stack_user_address(caller);
 		floor = fp + sizeof(*frame);
 		fp = next;
 	}
 	return true;
 }
 
-static u32 stack_capture_user(void *at, struct pt_regs *regs, u32 space)
+static u32 stack_capture_user(void *at, struct task_struct *task, struct pt_regs *regs, u32 space)
 {
-	struct stack_walk walk = { .rec = at, .flags = APMU_STACK_USER };
+	struct stack_walk walk = stack_begin(at, APMU_STACK_USER);
 	bool whole = false;
 
-	walk.rec->frames[walk.depth++] = regs->pc;
+	walk.frames[walk.depth++] = regs->pc;
 	/* 32-bit code has no frame layout that can be trusted. */
 	if (!compat_user_mode(regs)) {
 		pagefault_disable();
@@ -177,8 +193,14 @@ static u32 stack_capture_user(void *at, struct pt_regs *regs, u32 space)
 	}
 	if (!whole)
 		walk.flags |= APMU_STACK_CUT;
-	return stack_finish(&walk, current, space, compat_user_mode(regs) ?
+	return stack_finish(&walk, task, space, compat_user_mode(regs) ?
 			    (u32)regs->compat_lr : stack_user_address(regs->regs[30]));
+}
+
+u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
+			    u64 now_ns)
+{
+	return stack_capture_user(lane->scratch, task, regs, apmu_maps_space_of(lane, task, now_ns));
 }
 
 u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
@@ -189,7 +211,7 @@ u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
 	if (!regs || !user_mode(regs))
 		size = apmu_stack_capture_kernel(lane, regs);
 	if (user)
-		size += stack_capture_user(lane->scratch + size, user,
+		size += stack_capture_user(lane->scratch + size, current, user,
 					   apmu_maps_space(lane, NULL, now_ns));
 	return size;
 }

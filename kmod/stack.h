@@ -22,6 +22,13 @@ u32 apmu_stack_capture_sample(struct apmu_lane *lane, struct pt_regs *regs, u64 
 
 u32 apmu_stack_capture_kernel(struct apmu_lane *lane, struct pt_regs *regs);
 
+/* The user stack of @task at @regs. Its memory must be the current task's. */
+u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
+			    u64 now_ns);
+
+/* Lists up to @max frames of the kernel stack, with no lane or session; returns how many. */
+unsigned int apmu_stack_list(struct pt_regs *regs, u64 *frames, unsigned int max);
+
 /* The kernel stack of a task that is off its CPU. */
 u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task);
 

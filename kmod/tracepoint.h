@@ -3,15 +3,17 @@
 #ifndef APMU_TRACEPOINT_H
 #define APMU_TRACEPOINT_H
 
+#include <linux/errno.h>
 #include <linux/types.h>
 
+struct module;
 struct tracepoint;
 
 /* A table of these ends with an empty one. */
 struct apmu_tracepoint {
 	const char *name;
 	void *hook;
-	u64 record;		/* wanted if the session has any of these bits */
+	u64 record;		/* wanted if the session has any of these bits; 0: always */
 	struct tracepoint *found;
 	bool attached;
 };
@@ -20,6 +22,9 @@ struct apmu_tracepoint {
 
 /* Whether the kernel has them all. If not, attaching does nothing. */
 bool apmu_tracepoints_find(struct apmu_tracepoint *table);
+
+/* Finds one, in the kernel or in a module, whose @owner the caller then puts. */
+int apmu_tracepoint_get(struct apmu_tracepoint *point, const char *name, struct module **owner);
 
 /* The caller detaches, even after a failure. */
 int apmu_tracepoints_attach(struct apmu_tracepoint *table);
@@ -32,6 +37,12 @@ void apmu_tracepoints_detach(struct apmu_tracepoint *table);
 static inline bool apmu_tracepoints_find(struct apmu_tracepoint *table) { return false; }
 static inline int apmu_tracepoints_attach(struct apmu_tracepoint *table) { return 0; }
 static inline void apmu_tracepoints_detach(struct apmu_tracepoint *table) {}
+
+static inline int apmu_tracepoint_get(struct apmu_tracepoint *point, const char *name,
+				      struct module **owner)
+{
+	return -EOPNOTSUPP;
+}
 
 #endif
 

@@ -23,6 +23,9 @@
 #define APMU_MAX_TALLIES	32
 #define APMU_MAX_TARGETS	16
 #define APMU_MAX_WATCHED	32
+#define APMU_MAX_POINTS		32
+#define APMU_MAX_KPROBES	64
+#define APMU_MAX_SYSCALLS	512
 #define APMU_MAX_FRAMES		64
 #define APMU_MAX_STACK_COPY	16384
 #define APMU_COMM_LEN		16
@@ -65,6 +68,13 @@ enum apmu_rec_type {
 	APMU_REC_TIMER_DUE	= 16,
 	APMU_REC_TASK_STATE	= 17,
 	APMU_REC_LOCK_WAIT	= 18,
+	APMU_REC_HIT		= 24,
+	APMU_REC_RETURN		= 25,
+	APMU_REC_SYSCALL_ENTRY	= 26,
+	APMU_REC_SYSCALL_EXIT	= 27,
+	APMU_REC_WAIT_BEGIN	= 28,
+	APMU_REC_WAIT_END	= 29,
+	APMU_REC_WAIT_WAKE	= 30,	/* as WAKE, but by a task and never an IRQ */
 
 	APMU_REC_STACK		= APMU_REC_ATTACHED,
 	APMU_REC_COUNTS		= APMU_REC_ATTACHED + 1,
@@ -223,6 +233,11 @@ enum apmu_lock_kind {
 	APMU_LOCK_MUTEX,
 	APMU_LOCK_RWSEM,
 	APMU_LOCK_RT_MUTEX,
+	APMU_LOCK_SPINLOCK,
+	APMU_LOCK_RWLOCK,
+	APMU_LOCK_SEMAPHORE,
+	APMU_LOCK_PERCPU_RWSEM,
+	APMU_LOCK_FUTEX,
 };
 
 /*
@@ -237,6 +252,65 @@ struct apmu_rec_lock_wait {
 	__u16 holder_cpu;
 	__u16 holder_state;	/* enum apmu_state and APMU_STATE_ON_CPU */
 	__u32 reserved;
+};
+
+/* The running @task passed a tracepoint or a probe. arg: the point's index. */
+struct apmu_rec_hit {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 reserved;
+	__u64 caller;		/* a return address in the code that led there, or 0 */
+};
+
+/* A probed function returned. arg: the point's index. */
+struct apmu_rec_return {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 reserved;
+	__u64 duration_ns;
+	__s64 value;
+};
+
+#define APMU_SYSCALL_NUMBER	0x0fff
+#define APMU_SYSCALL_ARM32	0x1000	/* numbered as in the 32-bit EABI */
+
+/* arg, here and in the next: APMU_SYSCALL_*. */
+struct apmu_rec_syscall_entry {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 reserved;
+	__u64 args[6];
+};
+
+struct apmu_rec_syscall_exit {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 reserved;
+	__s64 result;
+};
+
+#define APMU_WAIT_KIND		0x00ff	/* enum apmu_lock_kind */
+#define APMU_WAIT_UNTIL_RUN	0x0100	/* it ends at the switch to @task, not in a WAIT_END */
+
+/*
+ * @task starts to wait; its stack is attached. One wait for a mutex may begin
+ * several times. With APMU_LOCK_NONE it is a sleep, which the stack may yet show
+ * to be on a lock. arg: APMU_WAIT_*.
+ */
+struct apmu_rec_wait_begin {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 holder;		/* or 0 */
+	__u64 lock;		/* or 0 */
+	__u32 operation;	/* these two are a futex call's arguments */
+	__u32 value;
+};
+
+struct apmu_rec_wait_end {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 reserved;
+	__u64 lock;		/* 0: whatever it slept on */
 };
 
 #define APMU_STACK_USER		0x0001
@@ -281,7 +355,8 @@ struct apmu_rec_user_bytes {
  * Ring N is mapped at offset N * (page size + ring_bytes): this page, then the
  * data. Indices count bytes and wrap at 2^32. An event and its attachments are
  * contiguous and published together. The reader acquires @head and releases
- * @tail. A CPU that can take NMIs has two rings.
+ * @tail. A CPU has another ring if it can take NMIs, and another for points,
+ * system calls and locks.
  */
 struct apmu_ring_page {
 	__u32 head;
@@ -388,6 +463,12 @@ struct apmu_target {
 #define APMU_RECORD_COUNTS	(1ULL << 9)	/* on IRQ and thread events */
 #define APMU_RECORD_DEEP_IDLE	(1ULL << 10)	/* the probe backs off in idle */
 #define APMU_RECORD_TALLY	(1ULL << 11)	/* unless the kernel's driver has the PMU */
+#define APMU_RECORD_POINTS	(1ULL << 16)	/* see struct apmu_point */
+#define APMU_RECORD_POINT_STACK	(1ULL << 17)	/* on hits and system calls */
+#define APMU_RECORD_SYSCALLS	(1ULL << 18)	/* see struct apmu_syscalls */
+#define APMU_RECORD_LOCKS	(1ULL << 19)	/* waits; ask for switches too */
+#define APMU_RECORD_CONTENTION	(1ULL << 20)	/* by their own tracepoints, if any */
+#define APMU_RECORD_LOCK_POLL	(1ULL << 21)	/* by polling, if nothing else will do */
 
 /*
  * SETUP fails with EINVAL for a malformed request, ENOENT for a PMU event on a
@@ -535,6 +616,58 @@ struct apmu_tally {
 	struct apmu_tally_event events[APMU_MAX_TALLIES];
 };
 
+enum apmu_abi {
+	APMU_ABI_ARM64,
+	APMU_ABI_ARM32,
+	APMU_NR_ABIS
+};
+
+enum apmu_point_kind {
+	APMU_POINT_TRACEPOINT,
+	APMU_POINT_KPROBE,
+	APMU_POINT_SYSCALL_ENTRY,
+	APMU_POINT_SYSCALL_EXIT,
+};
+
+/*
+ * Between SETUP and START, adds a point to the session; they count from 0. It
+ * fails with EOPNOTSUPP if the kernel lacks the means, ENOEXEC under control-flow
+ * integrity, ENOENT for an unknown name, ESTALE if a probe's function has gone,
+ * and ENOSPC.
+ */
+struct apmu_point {
+	__u32 kind;
+	__u16 syscalls[APMU_NR_ABIS];	/* the call's number in each */
+	char name[96];			/* of the probe, or the tracepoint less its subsystem */
+};
+
+enum apmu_kprobe_action {
+	APMU_KPROBE_ADD,
+	APMU_KPROBE_DELETE,
+	APMU_KPROBE_NEXT,	/* the first at @index or above */
+};
+
+#define APMU_KPROBE_RETURN	(1 << 0)
+
+/*
+ * Probes are defined outside any session. This fails with EOPNOTSUPP if the
+ * kernel lacks the means, ENOENT for an unknown probe or function, EPERM for a
+ * function that is not safe to probe, EEXIST and ENOSPC.
+ */
+struct apmu_kprobe {
+	__u32 action;
+	__u32 index;
+	__u32 flags;		/* APMU_KPROBE_* */
+	__u32 reserved;
+	char name[96];
+	char function[128];	/* or MODULE:FUNCTION */
+};
+
+/* Between SETUP and START, chooses the calls to record: bit N is number N. */
+struct apmu_syscalls {
+	__u64 numbers[APMU_NR_ABIS][APMU_MAX_SYSCALLS / 64];
+};
+
 #define APMU_IOC_MAGIC		0xa7
 #define APMU_IOC_INFO		_IOR(APMU_IOC_MAGIC, 1, struct apmu_info)
 #define APMU_IOC_CPU		_IOWR(APMU_IOC_MAGIC, 2, struct apmu_cpu_info)
@@ -549,5 +682,8 @@ struct apmu_tally {
 #define APMU_IOC_WATCH		_IOW(APMU_IOC_MAGIC, 11, struct apmu_watch)
 #define APMU_IOC_COUNT		_IOW(APMU_IOC_MAGIC, 12, struct apmu_count)
 #define APMU_IOC_TALLY		_IOWR(APMU_IOC_MAGIC, 13, struct apmu_tally)
+#define APMU_IOC_POINT		_IOW(APMU_IOC_MAGIC, 14, struct apmu_point)
+#define APMU_IOC_KPROBE		_IOWR(APMU_IOC_MAGIC, 15, struct apmu_kprobe)
+#define APMU_IOC_SYSCALLS	_IOW(APMU_IOC_MAGIC, 16, struct apmu_syscalls)
 
 #endif
