@@ -32,7 +32,6 @@ struct count_cpu {
 	u32 timer_ns;
 	struct hrtimer timer;
 	struct apmu_sampler pacer;
-	struct perf_event *switch_event;
 
 	/* The cycle counter's slot, if it is used, comes before the shared ones. */
 	unsigned int nr_slots, first_shared;
@@ -213,18 +212,11 @@ static u32 count_timer_ns(const struct count_cpu *count)
 int apmu_count_cpu_start(void)
 {
 	struct count_cpu *count = this_cpu_read(count_cpus);
-	struct perf_event *event;
 
 	if (!count)
 		return 0;
-	if (switch_source == APMU_SOURCE_PERF) {
-		event = apmu_perf_count_switches(count_switch_counted);
-		if (IS_ERR(event))
-			return PTR_ERR(event);
-		count->switch_event = event;
-	} else if (switch_source == APMU_SOURCE_INFERRED) {
+	if (switch_source == APMU_SOURCE_INFERRED)
 		count_start_pacer(count);
-	}
 	count_plan(count, smp_processor_id());
 	count_start_slots(count);
 	count->timer_ns = count_timer_ns(count);
@@ -253,9 +245,6 @@ void apmu_count_cpu_stop(void)
 	if (count->pacer.started)
 		apmu_pmu_ops.stop(&count->pacer);
 	count->pacer.started = false;
-	if (count->switch_event)
-		apmu_perf_release(count->switch_event);
-	count->switch_event = NULL;
 }
 
 static bool count_valid(const struct apmu_count *count)
@@ -307,6 +296,8 @@ int apmu_count_setup(const struct apmu_count *count)
 
 int apmu_count_start(void)
 {
+	if (wanted && switch_source == APMU_SOURCE_PERF)
+		return apmu_perf_hook_switches(count_switch_counted);
 	return wanted ? apmu_tracepoints_attach(count_tracepoints) : 0;
 }
 

@@ -5,6 +5,7 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/poll.h>
+#include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
@@ -44,7 +45,7 @@ static struct file *device_owner;
 
 static int device_open(struct inode *inode, struct file *file)
 {
-	if (!capable(CAP_SYS_ADMIN))
+	if (!capable(CAP_SYS_ADMIN) || security_locked_down(LOCKDOWN_PERF))
 		return -EPERM;
 	if (cmpxchg(&device_owner, NULL, file))
 		return -EBUSY;

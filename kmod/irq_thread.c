@@ -25,20 +25,27 @@ struct thread_wrap {
 	void *dev_id;
 	struct task_struct *task;	/* NULL if it runs in its parent IRQ's thread */
 	struct apmu_victim *victim;	/* NULL if there was no room for it */
-	bool in_use;
+	bool secondary, in_use;
 	struct rcu_head rcu;
 };
 
 /* Context: IRQs off, or the IRQ's request_mutex. */
 static struct thread_wrap *thread_find(unsigned int irq, void *dev_id, struct task_struct *task)
 {
-	struct thread_wrap *wrap;
+	struct thread_wrap *wrap, *nested = NULL;
 
-	/* A forced thread and its secondary share a dev_id, and differ in task. */
-	hlist_for_each_entry_rcu(wrap, &apmu_irq_slots[irq].threads, node, true)
-		if (wrap->task ? wrap->task == task : wrap->dev_id == dev_id)
+	/*
+	 * A forced thread and its secondary share a dev_id, and differ in task. A
+	 * parent's thread may call any action, even one with a thread of its own;
+	 * the newest wrap is then the one in force.
+	 */
+	hlist_for_each_entry_rcu(wrap, &apmu_irq_slots[irq].threads, node, true) {
+		if (wrap->task == task)
 			return wrap;
-	return NULL;
+		if (!nested && wrap->dev_id == dev_id && !wrap->secondary)
+			nested = wrap;
+	}
+	return nested;
 }
 
 static void thread_write(struct apmu_lane *lane, u8 type, unsigned int irq,
@@ -58,7 +65,7 @@ void apmu_thread_woken(struct apmu_lane *lane, unsigned int irq, struct task_str
 	if (!task || irq >= apmu_nr_irq_slots)
 		return;
 	wrap = thread_find(irq, NULL, task);
-	if (!wrap)
+	if (!wrap || wrap->task != task)
 		return;
 	thread_write(lane, APMU_REC_THREAD_WAKE, irq, task, now_ns, 0);
 	if (wrap->victim)
@@ -162,7 +169,7 @@ static struct thread_wrap *thread_of_action(unsigned int irq, const struct irqac
 }
 
 /* Context: request_mutex, as for the next. */
-static void thread_wrap_action(unsigned int irq, struct irqaction *action)
+static void thread_wrap_action(unsigned int irq, struct irqaction *action, bool secondary)
 {
 	struct thread_wrap *wrap;
 
@@ -171,6 +178,7 @@ static void thread_wrap_action(unsigned int irq, struct irqaction *action)
 	wrap = thread_of_action(irq, action) ?: thread_wrap_new(irq, action);
 	if (!wrap)
 		return;
+	wrap->secondary = secondary;
 	wrap->in_use = true;
 	if (action->thread_fn == thread_wrapper)
 		return;
@@ -225,8 +233,8 @@ void apmu_thread_scan(unsigned int irq)
 		/* A per-CPU IRQ has no thread, and is freed without the mutex. */
 		action = desc->status_use_accessors & IRQ_PER_CPU_DEVID ? NULL : desc->action;
 		for (; action; action = action->next) {
-			thread_wrap_action(irq, action);
-			thread_wrap_action(irq, action->secondary);
+			thread_wrap_action(irq, action, false);
+			thread_wrap_action(irq, action->secondary, true);
 		}
 		thread_sweep(irq);
 		mutex_unlock(&desc->request_mutex);
@@ -260,8 +268,9 @@ void apmu_thread_restore(unsigned int irq)
 			thread_restore_action(irq, action->secondary);
 		}
 		raw_spin_unlock_irq(&desc->lock);
-		thread_drain(irq, desc);
+		/* A thread may be waiting for a driver that is waiting for the mutex. */
 		mutex_unlock(&desc->request_mutex);
+		thread_drain(irq, desc);
 	}
 	apmu_desc_put(desc);
 	thread_sweep(irq);

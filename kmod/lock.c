@@ -28,8 +28,6 @@
 #define GLIBC_CONTENDED		2
 #define GLIBC_OWNER_OFFSET	8
 
-static DEFINE_PER_CPU(struct perf_event *, sleep_event);
-
 static void lock_write_begin(struct apmu_hook *hook, struct apmu_rec_wait_begin *rec, u16 arg,
 			     struct task_struct *holder, u32 attached)
 {
@@ -230,6 +228,8 @@ int apmu_lock_start(void)
 {
 	if (apmu_config.record & APMU_RECORD_LOCK_POLL)
 		return apmu_lock_poll_start();
+	if (lock_uses(APMU_SOURCE_PERF))
+		return apmu_perf_hook_switches(lock_switch_counted);
 	if (!lock_uses(APMU_SOURCE_TRACEPOINT))
 		return 0;
 	return apmu_tracepoints_attach(sleep_tracepoints) ?:
@@ -241,25 +241,4 @@ void apmu_lock_stop(void)
 	apmu_lock_poll_stop();
 	apmu_tracepoints_detach(contention_tracepoints);
 	apmu_tracepoints_detach(sleep_tracepoints);
-}
-
-int apmu_lock_cpu_start(void)
-{
-	struct perf_event *event;
-
-	if (!lock_uses(APMU_SOURCE_PERF))
-		return 0;
-	event = apmu_perf_count_switches(lock_switch_counted);
-	if (IS_ERR(event))
-		return PTR_ERR(event);
-	this_cpu_write(sleep_event, event);
-	return 0;
-}
-
-void apmu_lock_cpu_stop(void)
-{
-	struct perf_event *event = this_cpu_xchg(sleep_event, NULL);
-
-	if (event)
-		apmu_perf_release(event);
 }

@@ -14,8 +14,6 @@
 void apmu_lock_choose(void);
 int apmu_lock_start(void);
 void apmu_lock_stop(void);
-int apmu_lock_cpu_start(void);
-void apmu_lock_cpu_stop(void);
 
 /* Whether @task, which is asleep or about to be, is in a futex call. Context: RCU. */
 bool apmu_lock_in_futex(struct task_struct *task);

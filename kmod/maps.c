@@ -74,6 +74,12 @@ static void maps_entry_free(struct maps_entry *entry)
 	kfree(entry);
 }
 
+/* Never a device: holding one delays its release, and holding our own prevents it. */
+static struct file *maps_pin(struct file *file)
+{
+	return file && S_ISREG(file_inode(file)->i_mode) ? get_file(file) : NULL;
+}
+
 /* Context: maps_lock and the mmap lock. */
 static bool maps_queue(const struct maps_request *request, struct vm_area_struct *vma)
 {
@@ -87,8 +93,8 @@ static bool maps_queue(const struct maps_request *request, struct vm_area_struct
 	entry->request = *request;
 	entry->start = vma->vm_start;
 	entry->end = vma->vm_end;
-	entry->pgoff = vma->vm_file ? vma->vm_pgoff : 0;
-	entry->file = vma->vm_file ? get_file(vma->vm_file) : NULL;
+	entry->file = maps_pin(vma->vm_file);
+	entry->pgoff = entry->file ? vma->vm_pgoff : 0;
 	if (vma->vm_start == (unsigned long)request->mm->context.vdso)
 		entry->request.flags |= APMU_MAP_VDSO;
 	list_add_tail(&entry->node, &queue);
@@ -179,7 +185,7 @@ static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u
 	};
 	/* Pairs with the acquire of head in maps_serve(). */
 	smp_store_release(&cache->head, cache->head + 1);
-	irq_work_queue(&cache->kick);
+	apmu_work_queue(&cache->kick);
 	return true;
 }
 
@@ -315,8 +321,7 @@ int apmu_maps_open(void)
 	struct file *file;
 	int fd;
 
-	/* Opening a device that some process has mapped could have effects. */
-	if (!taken || !taken->file || !S_ISREG(file_inode(taken->file)->i_mode))
+	if (!taken || !taken->file)
 		return -ENOENT;
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)

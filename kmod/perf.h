@@ -11,24 +11,22 @@
 /* Whether a driver of the kernel's has the PMU. */
 bool apmu_perf_has_pmu(void);
 
-/* Calls @handler at every switch on this CPU. Context: a thread bound to it. */
-struct perf_event *apmu_perf_count_switches(perf_overflow_handler_t handler);
+/*
+ * Has @handler called at every switch on the session's CPUs, until all handlers
+ * are unhooked. Context: the session's start and stop; never a hotplug callback.
+ */
+int apmu_perf_hook_switches(perf_overflow_handler_t handler);
+void apmu_perf_unhook_switches(void);
 
-static inline void apmu_perf_release(struct perf_event *event)
-{
-	perf_event_release_kernel(event);
-}
+/* Context: the hotplug thread of a CPU that may have been away. */
+void apmu_perf_cpu_start(void);
 
 #else
 
 static inline bool apmu_perf_has_pmu(void) { return false; }
-
-static inline struct perf_event *apmu_perf_count_switches(perf_overflow_handler_t handler)
-{
-	return ERR_PTR(-EOPNOTSUPP);
-}
-
-static inline void apmu_perf_release(struct perf_event *event) {}
+static inline int apmu_perf_hook_switches(perf_overflow_handler_t handler) { return -EOPNOTSUPP; }
+static inline void apmu_perf_unhook_switches(void) {}
+static inline void apmu_perf_cpu_start(void) {}
 
 #endif
 

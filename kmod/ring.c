@@ -111,7 +111,7 @@ bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned
 
 	if (used + bytes > size / 2 && ring->woken_at_tail != tail) {
 		ring->woken_at_tail = tail;
-		irq_work_queue(&ring->wake);
+		apmu_work_queue(&ring->wake);
 	}
 	if (!ring_fits(ring, size - used, bytes)) {
 		ring->room = 0;

@@ -7,7 +7,9 @@
 #ifndef APMU_RING_H
 #define APMU_RING_H
 
+#include <linux/cpumask.h>
 #include <linux/irq_work.h>
+#include <linux/smp.h>
 #include <linux/types.h>
 #include <linux/wait.h>
 
@@ -42,6 +44,16 @@ bool apmu_ring_half_full(const struct apmu_ring *ring);
 void apmu_ring_finish(struct apmu_ring *ring, u64 now_ns);
 
 bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned int loss);
+
+/*
+ * A CPU on its way offline might never run @work, and the session's release would
+ * wait for it for ever. The reader's next round does the job then.
+ */
+static inline void apmu_work_queue(struct irq_work *work)
+{
+	if (cpu_active(smp_processor_id()))
+		irq_work_queue(work);
+}
 
 static __always_inline void apmu_rec_set(void *rec, u8 type, u32 size, u16 arg, u32 delta_ns)
 {

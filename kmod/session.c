@@ -9,6 +9,7 @@
 #include "lane.h"
 #include "lock.h"
 #include "maps.h"
+#include "perf.h"
 #include "point.h"
 #include "probe.h"
 #include "session.h"
@@ -171,7 +172,6 @@ static int session_cpu_stop(unsigned int cpu)
 {
 	if (apmu_cpu_in(cpu, apmu_config.cpus)) {
 		apmu_count_cpu_stop();
-		apmu_lock_cpu_stop();
 		apmu_switch_cpu_stop();
 		apmu_probe_cpu_stop();
 		apmu_source_cpu_stop();
@@ -186,11 +186,8 @@ static int session_cpu_start(unsigned int cpu)
 
 	if (!apmu_cpu_in(cpu, apmu_config.cpus))
 		return 0;
+	apmu_perf_cpu_start();
 	err = apmu_source_cpu_start();
-	if (!err)
-		err = apmu_switch_cpu_start();
-	if (!err)
-		err = apmu_lock_cpu_start();
 	if (!err)
 		err = apmu_count_cpu_start();
 	if (!err)
@@ -203,6 +200,7 @@ static int session_cpu_start(unsigned int cpu)
 
 static void session_unhook(void)
 {
+	apmu_perf_unhook_switches();
 	apmu_count_stop();
 	apmu_points_stop();
 	apmu_syscalls_stop();

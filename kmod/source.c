@@ -310,7 +310,7 @@ void apmu_source_cpu_stop(void)
 
 int apmu_source_cpu_info(struct apmu_cpu_info *info)
 {
-	if (info->cpu >= nr_cpu_ids)
+	if (info->cpu >= nr_cpu_ids || !cpu_possible(info->cpu))
 		return -ENXIO;
 	info->cycles_khz = per_cpu(cycles_khz, info->cpu);
 	return smp_call_function_single(info->cpu, apmu_pmu_identify, info, true);

@@ -8,8 +8,6 @@
 #include "switch.h"
 #include "tracepoint.h"
 
-static DEFINE_PER_CPU(struct perf_event *, switch_event);
-
 static __always_inline void switch_write(struct apmu_lane *lane, u64 now_ns, u16 arg, u32 prev,
 					 u32 next, u32 attached)
 {
@@ -179,6 +177,8 @@ int apmu_switch_start(void)
 		per_cpu(apmu_irq_lane, cpu).guessing =
 			apmu_config.switch_source == APMU_SOURCE_PERF ||
 			apmu_config.switch_source == APMU_SOURCE_INFERRED;
+	if (apmu_config.switch_source == APMU_SOURCE_PERF)
+		return apmu_perf_hook_switches(switch_counted);
 	return apmu_tracepoints_attach(switch_tracepoints);
 }
 
@@ -187,26 +187,8 @@ void apmu_switch_stop(void)
 	apmu_tracepoints_detach(switch_tracepoints);
 }
 
-int apmu_switch_cpu_start(void)
-{
-	struct perf_event *event;
-
-	if (apmu_config.switch_source != APMU_SOURCE_PERF)
-		return 0;
-	event = apmu_perf_count_switches(switch_counted);
-	if (IS_ERR(event))
-		return PTR_ERR(event);
-	this_cpu_write(switch_event, event);
-	return 0;
-}
-
 void apmu_switch_cpu_stop(void)
 {
-	struct perf_event *event = this_cpu_xchg(switch_event, NULL);
-
-	if (!event)
-		return;
-	apmu_perf_release(event);
 	local_irq_disable();
 	switch_flush_here(NULL);
 	local_irq_enable();

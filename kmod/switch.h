@@ -9,7 +9,6 @@
 void apmu_switch_choose(void);
 int apmu_switch_start(void);
 void apmu_switch_stop(void);
-int apmu_switch_cpu_start(void);
 void apmu_switch_cpu_stop(void);
 
 /* Gets every switch so far into the rings. */

@@ -203,6 +203,16 @@ static struct task_struct *watch_get_task(u32 tid)
 	return task;
 }
 
+static bool watch_repeats(const struct apmu_watch *watch, unsigned int index)
+{
+	unsigned int i;
+
+	for (i = 0; i < index; i++)
+		if (watch->tids[i] == watch->tids[index])
+			return true;
+	return false;
+}
+
 /* Tasks that stay on the list keep their state. One that has exited is passed over. */
 int apmu_watch_set(const struct apmu_watch *watch)
 {
@@ -214,7 +224,7 @@ int apmu_watch_set(const struct apmu_watch *watch)
 	if (watch->nr_tids > APMU_MAX_WATCHED || watch->reserved || !apmu_session_ready())
 		return -EINVAL;
 	for (i = 0; i < watch->nr_tids; i++)
-		tasks[i] = watch_get_task(watch->tids[i]);
+		tasks[i] = watch_repeats(watch, i) ? NULL : watch_get_task(watch->tids[i]);
 	for (index = 0; index < MAX_VICTIMS; index++) {
 		struct apmu_victim *victim = victim_at(index);
 
