@@ -6,13 +6,23 @@ STATUS_TIMEOUT=124
 STATUS_BROKEN=125
 # Some splats only print, so panic_on_warn alone would miss them.
 KERNEL_SPLAT='WARNING:|BUG:|Oops|Kernel panic|Call trace:|INFO: (task|rcu|possible|trying)'
-KERNEL_SPLAT+='|detected (expedited )?stall|nobody cared|UBSAN:'
+KERNEL_SPLAT+='|detected (expedited )?stall|nobody cared|UBSAN:|Backtrace:|unwind: '
 
 # Bring up to date what the guest takes from the checkout.
 boot_build() {
+	local name targets=(guest-programs)
+
 	module_build "$kernel" "$BUILD/modules/$kernel"
+	workloads=("$BUILD/$arch/workloads/.")
+	if ((lean)); then
+		targets=(pmuread) workloads=()
+		for name in $(kernel_helpers "$kernel" workloads); do
+			targets+=("build/$arch/workloads/$name")
+			workloads+=("$BUILD/$arch/workloads/$name")
+		done
+	fi
 	env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u CPPFLAGS -u LDFLAGS -u LDLIBS \
-		make -s -j "$(nproc)" -C "$TOP" TARGET="$arch" guest-programs >&2
+		make -s -j "$(nproc)" -C "$TOP" TARGET="$arch" "${targets[@]}" >&2
 }
 
 # boot_stage DIR: lay out in DIR this boot's part of the initramfs.
@@ -24,11 +34,10 @@ boot_stage() {
 	for file in "$modules"/{.,tests/modules}/*.ko "${files[@]}"; do
 		cp -rL "$file" "$root/lab"
 	done
-	for file in "$BUILD/$arch"/{pmurea[d],workloads/*}; do
-		cp -r "$file" "$root/lab/bin"
-	done
-	printf 'export GUEST=%s KERNEL=%s CPU=%s CPUS=%s\n' \
-		"$guest" "$kernel" "$cpu" "$smp" >"$root/etc/lab"
+	cp -r "$BUILD/$arch/pmuread" "${workloads[@]}" "$root/lab/bin"
+	printf 'export GUEST=%s KERNEL=%s BOARD=%s CPU=%s CPUS=%s\n' \
+		"$guest" "$kernel" "$board" "$cpu" "$smp" >"$root/etc/lab"
+	((!lean)) || echo lean=1 >>"$root/etc/lab"
 	# One channel keeps the two streams in order.
 	[[ ! /dev/fd/1 -ef /dev/fd/2 ]] || echo one_stream=1 >>"$root/etc/lab"
 	[[ $action != run ]] || printf '%s\n' "$script" >"$root/etc/job"
@@ -48,11 +57,14 @@ boot_port() {
 
 # Make the initramfs in $work and the command in the array qemu.
 boot_prepare() {
-	local kdir rootfs program
+	local kdir rootfs program image
 
 	kdir=$(kernel_dir "$kernel")
 	rootfs=$(rootfs_dir "$arch")
-	program=$(qemu_path "$arch")
+	image=$kdir/Image lean=0
+	! kernel_is_lean "$kernel" || lean=1
+	board_choose
+	program=$(qemu_path "$emulator")
 	mkdir -p "$BUILD" "$out"
 	{
 		flock 8
@@ -65,11 +77,12 @@ boot_prepare() {
 	} >"$work/initramfs"
 
 	qemu=("$program" -nodefaults -nic none -display none -no-reboot
-		-machine "virt,gic-version=$gic,virtualization=$el2${machine:+,$machine}"
-		-cpu "$cpu" -smp "$smp" -m "$mem"
-		-kernel "$kdir/Image" -initrd "$work/initramfs"
-		-append "console=ttyAMA0 loglevel=5 panic=-1 panic_on_warn=1 oops=panic $append"
-		-global virtio-mmio.ioeventfd=off)
+		-machine "$machine" -cpu "$cpu" -smp "$smp" -m "$mem"
+		-kernel "$image" -initrd "$work/initramfs"
+		-append "console=$console loglevel=5 panic=-1 panic_on_warn=1 oops=panic $append")
+	board_add_tree
+	((!lean)) || return 0
+	qemu+=(-global virtio-mmio.ioeventfd=off)
 	boot_share usr "$rootfs/root/usr" readonly=on
 	boot_share out "$out"
 }
@@ -78,25 +91,23 @@ boot_shell() {
 	# With sleep=off the clock would race while the shell waits for a key.
 	((parallel)) || qemu+=(-icount "shift=0,sleep=on")
 	say "leave with 'exit', or Ctrl-A X"
-	"${qemu[@]}" -serial mon:stdio "${qemu_extra[@]}"
+	board_console mon:stdio
+	"${qemu[@]}" "${qemu_extra[@]}"
 }
 
 # boot_broken STATUS REASON
 boot_broken() {
 	if [[ -s $work/console ]]; then
 		say "the kernel's console:"
-		tr -d '\r' <"$work/console" | sed -n 1,150p >&2
+		tr -d '\r' <"$work/console" | sed -n '/^lab: /d; 1,150p' >&2
 	fi
 	say "$2"
 	exit "$1"
 }
 
-# Run the job, and exit with its status only if the kernel stayed healthy.
-boot_run() {
-	local status=0 verdict
-
-	((parallel)) || qemu+=(-icount "shift=0,sleep=off")
-	qemu+=(-serial "file:$work/console" -device "virtio-serial-device,max_ports=4")
+# Run the job, with its outputs and its verdict on virtio ports.
+boot_by_ports() {
+	qemu+=(-device "virtio-serial-device,max_ports=4")
 	boot_port 1 /dev/fd/3
 	boot_port 2 /dev/fd/4
 	boot_port 3 "$work/verdict"
@@ -105,6 +116,45 @@ boot_run() {
 		timeout --foreground -k 5 "$timeout" "${qemu[@]}" "${qemu_extra[@]}" \
 			4>&1 </dev/null | cat >&2
 	} 3>&1 | cat || status=$?
+}
+
+# Run the job, and take from the console the archive that it ends with. Not
+# every board can switch itself off.
+boot_by_console() {
+	local pid
+
+	mkdir "$work/result"
+	: >"$work/verdict"
+	timeout --foreground -k 5 "$timeout" "${qemu[@]}" "${qemu_extra[@]}" \
+		</dev/null &>"$work/qemu.log" &
+	pid=$!
+	while kill -0 $pid 2>/dev/null && ! grep -qsE '^lab: end|Kernel panic' "$work/console"; do
+		sleep 0.1
+	done
+	if ! grep -qs '^lab: end' "$work/console"; then
+		sleep 1
+		kill $pid 2>/dev/null || true
+		wait $pid || status=$?
+		cat "$work/qemu.log" >&2
+		return
+	fi
+	kill $pid 2>/dev/null || true
+	wait $pid || true
+	tr -d '\r' <"$work/console" | sed -n 's/^lab: data //p' | base64 -d |
+		tar -x -m -C "$work/result" --no-same-owner
+	cp -r "$work/result/out/." "$out"
+	cp "$work/result/result/verdict" "$work"
+	cat "$work/result/result/stdout"
+	cat "$work/result/result/stderr" >&2
+}
+
+# Run the job, and exit with its status only if the kernel stayed healthy.
+boot_run() {
+	local status=0 verdict
+
+	((parallel)) || qemu+=(-icount "shift=0,sleep=off")
+	board_console "file:$work/console"
+	if ((lean)); then boot_by_console; else boot_by_ports; fi
 
 	! grep -qsE "$KERNEL_SPLAT" "$work/console" ||
 		boot_broken $STATUS_BROKEN "the kernel warned or crashed"

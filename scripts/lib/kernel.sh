@@ -2,6 +2,9 @@
 # shellcheck shell=bash
 # Building the kernels of kconfig/kernels into the cache.
 
+# shellcheck source-path=SCRIPTDIR
+. "$TOP/scripts/lib/stock.sh"
+
 # kernel_source_fill VERSION SUITE DIR
 kernel_source_fill() {
 	local package=linux-source-$1 dir=$3
@@ -78,10 +81,16 @@ kernel_fill() {
 # kernel_dir KERNEL: the path of its build tree, which holds Image, vmlinux and
 # System.map.
 kernel_dir() {
-	local source arch key
+	local row source arch suite fragments key
 
+	row=$(table_row kernels "$1")
+	read -r arch _ suite fragments <<<"$row"
+	if [[ $fragments == stock:* ]]; then
+		cached "kernel/$1-$(digest <<<"$arch $suite $fragments")" \
+			stock_fill "$arch" "$suite" "${fragments#stock:}"
+		return
+	fi
 	source=$(kernel_source "$1")
-	arch=$(kernel_arch "$1")
 	key=$({
 		cat "$source/.packages"
 		"$(cross_prefix "$arch")gcc" -dumpfullversion
@@ -89,4 +98,21 @@ kernel_dir() {
 		kernel_options "$1" | LC_ALL=C sort
 	} | digest)
 	cached "kernel/$1-$key" kernel_fill "$1" "$source"
+}
+
+# kernel_is_lean KERNEL: it cannot mount the host's folders, so it talks on its
+# console, and gets only the helpers in tests/portable.
+kernel_is_lean() {
+	! grep -qx CONFIG_9P_FS=y "$(kernel_dir "$1")/.config"
+}
+
+# kernel_helpers KERNEL KIND: the names of the modules or workloads that it gets.
+kernel_helpers() {
+	local file lean=0
+
+	! kernel_is_lean "$1" || lean=1
+	for file in "$TOP/tests/$2"/*.c; do
+		file=${file##*/}
+		((lean)) && ! grep -qxF "${file%.c}" "$TOP/tests/portable" || echo "${file%.c}"
+	done
 }

@@ -6,12 +6,12 @@
 module_sources() {
 	local path
 
-	for path in Kbuild kmod tests/modules; do
+	for path in Kbuild kmod tests/modules tests/portable; do
 		[[ ! -e $TOP/$path ]] || (cd "$TOP" && find $path -type f ! -name '.*' ! -name '*.o')
 	done | sort
 }
 
-# module_tree DIR: mirror the sources as links, as kbuild writes beside them.
+# module_tree DIR KERNEL: mirror the sources as links, as kbuild writes beside them.
 module_tree() {
 	local dir=$1 file
 
@@ -23,9 +23,7 @@ module_tree() {
 	done
 	{
 		echo "ccflags-y := -I$dir/kmod -I$dir/kmod/uapi"
-		for file in "$dir"/tests/modules/*.c; do
-			[[ ! -L $file ]] || echo "obj-m += $(basename "$file" .c).o"
-		done
+		kernel_helpers "$2" modules | sed 's/.*/obj-m += &.o/'
 	} >"$dir/tests/modules/Kbuild"
 }
 
@@ -40,7 +38,7 @@ module_build() {
 	[[ ! -e $dir/.made-from-$key ]] || return 0
 
 	rm -f "$dir"/.made-from-*
-	module_tree "$dir"
+	module_tree "$dir" "$kernel"
 	echo "$kdir ${*:3}" >"$dir/.made-for"
 	for part in "$dir" "$dir/tests/modules"; do
 		grep -qs obj- "$part/Kbuild" || continue

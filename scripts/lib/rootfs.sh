@@ -14,14 +14,16 @@ cpio_pack() {
 
 # rootfs_fill ARCH DIR
 rootfs_fill() {
-	local root=$2/root small=$2/small triplet library
+	local root=$2/root small=$2/small triplet library packages=("${ROOTFS_PACKAGES[@]}")
 
 	triplet=$(cross_prefix "$1")
 	triplet=${triplet%-}
 	say "fetching the guest's programs from Debian $ROOTFS_SUITE"
 	mkdir -p "$root"/usr/{bin,sbin,lib} "$small"/{bin,"lib/$triplet"}
 	ln -s usr/bin usr/sbin usr/lib "$root"
-	debian_unpack "$1" "$ROOTFS_SUITE" "$root" install "${ROOTFS_PACKAGES[@]}"
+	# No 32-bit guest mounts /usr.
+	[[ $1 == arm64 ]] || packages=(busybox-static jq util-linux)
+	debian_unpack "$1" "$ROOTFS_SUITE" "$root" install "${packages[@]}"
 
 	cp "$root"/usr/bin/{busybox,jq,chrt} "$small/bin"
 	ln -s busybox "$small/bin/sh"
@@ -29,6 +31,7 @@ rootfs_fill() {
 	for library in "${ROOTFS_LIBRARIES[@]}"; do
 		cp -L "$root/usr/lib/$triplet/$library" "$small/lib/$triplet"
 	done
+	[[ $1 == arm64 ]] || cp -L "$root/usr/lib/$triplet/libgcc_s.so.1" "$small/lib/$triplet"
 	cpio_pack "$small" >"$2/initramfs"
 	rm -r "$small"
 }
