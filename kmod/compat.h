@@ -3,9 +3,14 @@
 #ifndef APMU_COMPAT_H
 #define APMU_COMPAT_H
 
+#include <linux/compat.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
+
+#ifdef CONFIG_ARM
+#include <asm/stacktrace.h>
+#endif
 
 #ifdef APMU_HAVE_SWITCH_PREV_STATE
 #define APMU_SWITCH_PROTO \
@@ -82,6 +87,78 @@ static inline const struct path *file_user_path(struct file *file)
 
 /* IRQTF_RUNTHREAD: private to kernel/irq, and bit 0 since threads came in. */
 #define APMU_IRQTF_RUNTHREAD	0
+
+#ifdef CONFIG_ARM64
+
+static inline bool apmu_task_is_compat(struct task_struct *task)
+{
+	return is_compat_thread(task_thread_info(task));
+}
+
+static inline bool apmu_user_is_32bit(const struct pt_regs *regs)
+{
+	return compat_user_mode(regs);
+}
+
+static inline void apmu_user_regs_copy(u64 *to, const struct pt_regs *regs, unsigned int count)
+{
+	memcpy(to, &regs->user_regs, 8 * count);
+}
+
+#else
+
+static inline bool apmu_task_is_compat(struct task_struct *task) { return false; }
+static inline bool apmu_user_is_32bit(const struct pt_regs *regs) { return true; }
+
+static inline void apmu_user_regs_copy(u64 *to, const struct pt_regs *regs, unsigned int count)
+{
+	while (count--)
+		to[count] = regs->uregs[count];
+}
+
+static inline struct task_struct *apmu_thread_task(struct thread_info *thread)
+{
+#ifdef CONFIG_THREAD_INFO_IN_TASK
+	return container_of(thread, struct task_struct, thread_info);
+#else
+	return thread->task;
+#endif
+}
+
+static inline void apmu_frame_start(struct stackframe *frame, struct pt_regs *regs,
+				    struct task_struct *task)
+{
+	*frame = (struct stackframe){
+		.fp = frame_pointer(regs), .sp = regs->ARM_sp,
+		.lr = regs->ARM_lr, .pc = regs->ARM_pc,
+	};
+#if defined(CONFIG_KRETPROBES) && defined(APMU_HAVE_FRAME_TASK)
+	frame->tsk = task;
+#endif
+}
+
+/* A callback for walk_stackframe(), around a function that returns whether to go on. */
+#ifdef APMU_HAVE_WALK_BY_ADDRESS
+#define APMU_DEFINE_WALKER(name, step) \
+	static bool name(void *data, unsigned long pc) { return step(data); }
+#else
+#define APMU_DEFINE_WALKER(name, step) \
+	static int name(struct stackframe *frame, void *data) { return !step(data); }
+#endif
+
+#endif
+
+/* The address of a Thumb function has its lowest bit set. */
+#define APMU_CODE_BIT ((u64)IS_ENABLED(CONFIG_THUMB2_KERNEL))
+
+static inline bool apmu_vma_is_vdso(const struct vm_area_struct *vma)
+{
+#if defined(CONFIG_ARM64) || defined(CONFIG_VDSO)
+	return vma->vm_start == (unsigned long)vma->vm_mm->context.vdso;
+#else
+	return false;
+#endif
+}
 
 static inline bool apmu_kernel_has_nmi(void)
 {

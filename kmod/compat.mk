@@ -3,6 +3,7 @@
 
 # $(call apmu_has,NAME,header,word) defines APMU_HAVE_NAME if the word is there.
 apmu_has = $(shell grep -qsw -e '$(3)' $(srctree)/include/$(2) && echo -DAPMU_HAVE_$(1))
+apmu_arch_has = $(call apmu_has,$(1),../arch/$(SRCARCH)/include/$(2),$(3))
 
 ccflags-y += $(call apmu_has,SWITCH_PREV_STATE,trace/events/sched.h,unsigned int prev_state)
 ccflags-y += $(call apmu_has,SCHED_DELAYED,linux/sched.h,sched_delayed)
@@ -13,3 +14,5 @@ ccflags-y += $(call apmu_has,GET_KRETPROBE,linux/kprobes.h,get_kretprobe)
 ccflags-y += $(call apmu_has,CONSOLE_SRCU,linux/console.h,for_each_console_srcu)
 ccflags-y += $(call apmu_has,IRQSTAT,linux/irqdesc.h,irqstat)
 ccflags-y += $(call apmu_has,FILE_USER_PATH,linux/fs.h,file_user_path)
+ccflags-y += $(call apmu_arch_has,WALK_BY_ADDRESS,asm/stacktrace.h,bool ..fn)
+ccflags-y += $(call apmu_arch_has,FRAME_TASK,asm/stacktrace.h,kr_cur)

@@ -16,6 +16,7 @@
 #include "lane.h"
 #include "maps.h"
 #include "point.h"
+#include "pmu_wire.h"
 #include "session.h"
 #include "source.h"
 #include "symbol.h"
@@ -31,6 +32,7 @@ union device_arg {
 	struct apmu_symbol symbol;
 	struct apmu_irq_info irq;
 	struct apmu_watch watch;
+	struct apmu_wiring wiring;
 	struct apmu_point point;
 	struct apmu_kprobe kprobe;
 	struct apmu_syscalls syscalls;
@@ -87,6 +89,8 @@ static long device_dispatch(unsigned int nr, union device_arg *arg)
 		return apmu_desc_describe(&arg->irq);
 	case _IOC_NR(APMU_IOC_WATCH):
 		return apmu_watch_set(&arg->watch);
+	case _IOC_NR(APMU_IOC_WIRING):
+		return apmu_wire_describe(&arg->wiring);
 	case _IOC_NR(APMU_IOC_POINT):
 		return apmu_point_add(&arg->point);
 	case _IOC_NR(APMU_IOC_KPROBE):

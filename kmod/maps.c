@@ -95,7 +95,7 @@ static bool maps_queue(const struct maps_request *request, struct vm_area_struct
 	entry->end = vma->vm_end;
 	entry->file = maps_pin(vma->vm_file);
 	entry->pgoff = entry->file ? vma->vm_pgoff : 0;
-	if (vma->vm_start == (unsigned long)request->mm->context.vdso)
+	if (apmu_vma_is_vdso(vma))
 		entry->request.flags |= APMU_MAP_VDSO;
 	list_add_tail(&entry->node, &queue);
 	WRITE_ONCE(nr_queued, nr_queued + 1);
@@ -181,7 +181,7 @@ static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u
 		.time_ns = now_ns,
 		.space = space,
 		.pid = task->tgid,
-		.flags = is_compat_thread(task_thread_info(task)) ? APMU_MAP_COMPAT : 0,
+		.flags = apmu_task_is_compat(task) ? APMU_MAP_COMPAT : 0,
 	};
 	/* Pairs with the acquire of head in maps_serve(). */
 	smp_store_release(&cache->head, cache->head + 1);

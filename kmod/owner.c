@@ -29,6 +29,8 @@
 #define RWSEM_READERS	GENMASK(19, 8)
 #define RWSEM_READ_OWNED 1UL	/* in its owner */
 
+#ifdef CONFIG_ARM64
+
 #define PAR_FAULT		BIT(0)
 #define PAR_MEMORY_TYPE_SHIFT	60	/* zero there means a device */
 
@@ -47,6 +49,18 @@ static bool owner_is_ram(unsigned long address)
 	write_sysreg(saved, par_el1);
 	return !(result & PAR_FAULT) && result >> PAR_MEMORY_TYPE_SHIFT;
 }
+
+#else
+
+/* No device is ever mapped in low memory or among the modules. */
+static bool owner_is_ram(unsigned long address)
+{
+	return IS_ALIGNED(address, sizeof(long)) &&
+	       (virt_addr_valid((void *)address) ||
+		(address >= MODULES_VADDR && address < MODULES_END));
+}
+
+#endif
 
 static unsigned long owner_peek(unsigned long address)
 {

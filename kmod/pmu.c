@@ -54,7 +54,7 @@ static irqreturn_t pmu_interrupt(int irq, void *data)
 
 spurious:
 	if (++pmu->spurious == MAX_SPURIOUS)
-		apmu_pmu_irq_quench(irq);
+		apmu_pmu_irq_quench(irq, data);
 	return IRQ_NONE;
 }
 

@@ -16,7 +16,7 @@ void apmu_pmu_release(void);
 /* After a claim: why the counters cannot interrupt, if they cannot. */
 enum apmu_reason apmu_pmu_irq_problem(void);
 
-/* pmu_irq.c: the overflow interrupt, as the device tree wires it. */
+/* pmu_irq.c: the overflow interrupt. */
 
 /* All of the session's CPUs get their interrupt, or none does. */
 enum apmu_reason apmu_pmu_irq_request(irq_handler_t handler);
@@ -26,12 +26,12 @@ void apmu_pmu_irq_free(void);
 int apmu_pmu_irq_enable(void);
 void apmu_pmu_irq_disable(void);
 
-/* Silences a line that is stuck. Context: its handler. */
-void apmu_pmu_irq_quench(int irq);
+/* Silences a line that is stuck. Context: its handler, which passes its arguments. */
+void apmu_pmu_irq_quench(int irq, void *data);
 
 /*
- * pmu_v8.c: the registers of the calling CPU. Counters are numbered as in the
- * enable and overflow masks. Context: IRQs off.
+ * pmu_v7.c or pmu_v8.c: the registers of the calling CPU. Counters are numbered
+ * as in the enable and overflow masks. Context: IRQs off.
  */
 #define APMU_CYCLE_COUNTER 31
 

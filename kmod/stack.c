@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Stacks on arm64, by frame records. */
 #include <linux/module.h>
 #include <linux/uaccess.h>
 
@@ -6,13 +7,6 @@
 #include "session.h"
 #include "stack.h"
 #include "task.h"
-
-/* Another task's stack is read the slow, safe way. */
-#define MAX_STOPPED_FRAMES	24
-
-#define PIECE_BYTES		1024
-#define NR_USER_REGS		33
-#define NR_COMPAT_REGS		16
 
 /* An AArch64 frame record, which the frame pointer points at. */
 struct stack_frame {
@@ -26,16 +20,6 @@ struct stack_walk {
 	unsigned int depth, max;
 	u16 flags;
 };
-
-size_t apmu_stack_scratch_bytes(void)
-{
-	size_t copy = apmu_config.stack_copy_bytes;
-
-	return 2 * (sizeof(struct apmu_rec_stack) + 8 * APMU_MAX_FRAMES) +
-	       sizeof(struct apmu_rec_counts) +
-	       sizeof(struct apmu_rec_user_regs) + 8 * NR_USER_REGS +
-	       copy + sizeof(struct apmu_rec) * (copy / PIECE_BYTES + 2);
-}
 
 /* Without the signature that pointer authentication may have put in the top bits. */
 static __always_inline unsigned long stack_kernel_address(unsigned long address)
@@ -144,7 +128,7 @@ u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
 	while (stack_holds(base, fp) &&
 	       !copy_from_kernel_nofault(&frame, (void *)fp, sizeof(frame)) &&
 	       frame.caller & BIT_ULL(55)) {
-		if (walk.depth == MAX_STOPPED_FRAMES) {
+		if (walk.depth == APMU_MAX_STOPPED_FRAMES) {
 			walk.flags |= APMU_STACK_CUT;
 			break;
 		}
@@ -185,7 +169,7 @@ static u32 stack_capture_user(void *at, struct task_struct *task, struct pt_regs
 	bool whole = false;
 
 	walk.frames[walk.depth++] = regs->pc;
-	/* 32-bit code has no frame layout that can be trusted. */
+	/* 32-bit code has no frame layout, and no link register, that can be trusted. */
 	if (!compat_user_mode(regs)) {
 		pagefault_disable();
 		whole = stack_walk_user(&walk, regs->regs[29], regs->sp);
@@ -193,8 +177,8 @@ static u32 stack_capture_user(void *at, struct task_struct *task, struct pt_regs
 	}
 	if (!whole)
 		walk.flags |= APMU_STACK_CUT;
-	return stack_finish(&walk, task, space, compat_user_mode(regs) ?
-			    (u32)regs->compat_lr : stack_user_address(regs->regs[30]));
+	return stack_finish(&walk, task, space,
+			    compat_user_mode(regs) ? 0 : stack_user_address(regs->regs[30]));
 }
 
 u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
@@ -214,51 +198,4 @@ u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
 		size += stack_capture_user(lane->scratch + size, current, user,
 					   apmu_maps_space(lane, NULL, now_ns));
 	return size;
-}
-
-static u32 stack_copy_regs(struct apmu_rec_user_regs *rec, const struct pt_regs *regs)
-{
-	bool compat = compat_user_mode(regs);
-	u32 bytes = 8 * (compat ? NR_COMPAT_REGS : NR_USER_REGS);
-
-	apmu_rec_set(rec, APMU_REC_USER_REGS, sizeof(*rec) + bytes, compat ? APMU_TASK_COMPAT : 0,
-		     0);
-	memcpy(rec->regs, &regs->user_regs, bytes);
-	if (compat)
-		rec->regs[NR_COMPAT_REGS - 1] = regs->pc;
-	return sizeof(*rec) + bytes;
-}
-
-/* Pieces are aligned, so that none straddles the end of the stack's last page. */
-static u32 stack_copy_bytes(void *at, unsigned long sp)
-{
-	u32 left = IS_ALIGNED(sp, 8) ? apmu_config.stack_copy_bytes : 0;
-	u32 size = 0;
-
-	while (left) {
-		struct apmu_rec_user_bytes *rec = at + size;
-		u32 bytes = min_t(u32, left, PIECE_BYTES - sp % PIECE_BYTES);
-
-		if (copy_from_user_nofault(rec->bytes, (void __user *)sp, bytes))
-			break;
-		apmu_rec_set(rec, APMU_REC_USER_BYTES, sizeof(*rec) + bytes, 0, 0);
-		size += sizeof(*rec) + bytes;
-		sp += bytes;
-		left -= bytes;
-	}
-	return size;
-}
-
-u32 apmu_stack_capture_sample(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
-{
-	u32 size = apmu_stack_capture(lane, regs, now_ns);
-	struct pt_regs *user;
-
-	if (likely(!apmu_config.stack_copy_bytes))
-		return size;
-	user = apmu_stack_user_regs();
-	if (!user)
-		return size;
-	size += stack_copy_regs(lane->scratch + size, user);
-	return size + stack_copy_bytes(lane->scratch + size, user_stack_pointer(user));
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Call stacks, by frame pointer; the kernel need not have STACKTRACE. Each
- * capture fills the lane's scratch space with attachments and returns their
- * size. Context: as for apmu_ring_begin(), or an NMI.
+ * Call stacks; the kernel need not have STACKTRACE. Each capture fills the
+ * lane's scratch space with attachments and returns their size.
+ * Context: as for apmu_ring_begin(), or an NMI.
  */
 #ifndef APMU_STACK_H
 #define APMU_STACK_H
@@ -10,6 +10,9 @@
 #include <linux/sched/task_stack.h>
 
 #include "lane.h"
+
+/* Another task's stack is read the slow, safe way. */
+#define APMU_MAX_STOPPED_FRAMES 24
 
 /* What the scratch space must hold, with a COUNTS record behind the stacks. */
 size_t apmu_stack_scratch_bytes(void);
@@ -32,13 +35,18 @@ unsigned int apmu_stack_list(struct pt_regs *regs, u64 *frames, unsigned int max
 /* The kernel stack of a task that is off its CPU. */
 u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task);
 
+#ifdef CONFIG_ARM
+/* The registers that @task left its CPU with, as far as a stack walk needs them. */
+void apmu_stack_saved_regs(struct task_struct *task, struct pt_regs *regs);
+#endif
+
 /* Where the current task entered the kernel, or NULL if it has no user side. */
 static inline struct pt_regs *apmu_stack_user_regs(void)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 
 	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER)) &&
-	       user_mode(regs) && regs->pc ? regs : NULL;
+	       user_mode(regs) && instruction_pointer(regs) ? regs : NULL;
 }
 
 #endif

@@ -2,6 +2,10 @@
 #include <linux/cpu.h>
 #include <linux/smp.h>
 
+#ifdef CONFIG_ARM
+#include <asm/thread_notify.h>
+#endif
+
 #include "perf.h"
 #include "session.h"
 #include "stack.h"
@@ -100,6 +104,53 @@ static void switch_counted(struct perf_event *event, struct perf_sample_data *da
 	WRITE_ONCE(lane->leaving.open, true);
 }
 
+#ifdef CONFIG_ARM
+
+/* Context: __switch_to(), which has saved the old task's registers; it is still current. */
+static int switch_notified(struct notifier_block *block, unsigned long action, void *thread)
+{
+	struct apmu_lane *lane = raw_cpu_ptr(&apmu_irq_lane);
+	struct task_struct *next = apmu_thread_task(thread);
+	struct pt_regs regs;
+	u32 attached = 0;
+	u64 now_ns;
+	u16 state;
+
+	if (action != THREAD_NOTIFY_SWITCH || !lane->live)
+		return NOTIFY_DONE;
+	now_ns = apmu_now();
+	state = apmu_task_state(current);
+	apmu_task_name(lane, current, now_ns);
+	apmu_task_name(lane, next, now_ns);
+	if (apmu_config.record & APMU_RECORD_SWITCH_STACK) {
+		apmu_stack_saved_regs(current, &regs);
+		attached = apmu_stack_capture(lane, &regs, now_ns);
+	}
+	switch_write(lane, now_ns, state ?: current->pid ? APMU_SWITCH_PREEMPTED : 0,
+		     apmu_task_field(current), apmu_task_field(next), attached);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block switch_notifier = {
+	.notifier_call = switch_notified,
+};
+
+static void switch_listen(bool on)
+{
+	if (apmu_config.switch_source != APMU_SOURCE_NOTIFIER)
+		return;
+	if (on)
+		thread_register_notifier(&switch_notifier);
+	else
+		thread_unregister_notifier(&switch_notifier);
+}
+
+#else
+
+static void switch_listen(bool on) {}
+
+#endif
+
 static void switch_complete(struct apmu_lane *lane)
 {
 	apmu_task_name(lane, current, lane->leaving.time_ns);
@@ -160,6 +211,8 @@ void apmu_switch_choose(void)
 		apmu_config.record &= ~APMU_RECORD_WAKE;
 		apmu_config.switch_source = IS_ENABLED(CONFIG_PERF_EVENTS) ?
 					    APMU_SOURCE_PERF : APMU_SOURCE_INFERRED;
+		if (IS_ENABLED(CONFIG_ARM))
+			apmu_config.switch_source = APMU_SOURCE_NOTIFIER;
 	} else {
 		apmu_config.switch_source = APMU_SOURCE_TRACEPOINT;
 	}
@@ -179,11 +232,13 @@ int apmu_switch_start(void)
 			apmu_config.switch_source == APMU_SOURCE_INFERRED;
 	if (apmu_config.switch_source == APMU_SOURCE_PERF)
 		return apmu_perf_hook_switches(switch_counted);
+	switch_listen(true);
 	return apmu_tracepoints_attach(switch_tracepoints);
 }
 
 void apmu_switch_stop(void)
 {
+	switch_listen(false);
 	apmu_tracepoints_detach(switch_tracepoints);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Context switches: by tracepoint, by perf's software counter, or inferred. */
+/* Context switches: by tracepoint, thread notifier or perf's software counter, or inferred. */
 #ifndef APMU_SWITCH_H
 #define APMU_SWITCH_H
 

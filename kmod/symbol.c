@@ -3,6 +3,7 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "ring.h"
 #include "symbol.h"
 
@@ -30,7 +31,7 @@ static int symbol_parse(struct apmu_symbol *symbol, char *text)
 	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &size) != 2)
 		return -ENOENT;
 	*plus = '\0';
-	symbol->start = symbol->address - offset;
+	symbol->start = ((symbol->address | APMU_CODE_BIT) - offset) & ~APMU_CODE_BIT;
 	symbol->size = size;
 	strscpy_pad(symbol->name, text, sizeof(symbol->name));
 	strscpy_pad(symbol->module, module ?: "", sizeof(symbol->module));
@@ -49,7 +50,7 @@ int apmu_symbol_lookup(struct apmu_symbol *symbol)
 		return -ENOMEM;
 	/* The module's name is copied after its lookup, so keep it from going. */
 	preempt_disable();
-	sprint_symbol(text, symbol->address);
+	sprint_symbol(text, symbol->address | APMU_CODE_BIT);
 	preempt_enable();
 	err = symbol_parse(symbol, text);
 	kfree(text);

@@ -101,7 +101,7 @@ static u16 task_flags(struct task_struct *task)
 {
 	return (task->flags & PF_KTHREAD ? APMU_TASK_KTHREAD : 0) |
 	       (task->start_time >= setup_ns ? APMU_TASK_NEW : 0) |
-	       (is_compat_thread(task_thread_info(task)) ? APMU_TASK_COMPAT : 0) |
+	       (apmu_task_is_compat(task) ? APMU_TASK_COMPAT : 0) |
 	       (apmu_task_is_target(task) ? APMU_TASK_TARGET : 0);
 }
 

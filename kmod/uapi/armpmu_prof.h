@@ -389,6 +389,8 @@ enum apmu_reason {
 	APMU_REASON_IRQ_SILENT,		/* a forced overflow raised nothing */
 	APMU_REASON_PARAMETER,		/* a module parameter chose otherwise */
 	APMU_REASON_PERF_REFUSED,
+	APMU_REASON_IRQ_SHARED,		/* several CPUs have one line */
+	APMU_REASON_IRQ_BUSY,		/* the line is another driver's */
 };
 
 #define APMU_KERNEL_PERF	(1 << 0)
@@ -408,6 +410,10 @@ struct apmu_info {
 	__u32 kernel;		/* APMU_KERNEL_* */
 	__u32 tick_hz;
 };
+
+/* Later versions are numbered as in ID_AA64DFR0_EL1. */
+#define APMU_PMU_V3		1
+#define APMU_PMU_V2		0x100	/* ARMv7 */
 
 struct apmu_cpu_info {
 	__u32 cpu;		/* in */
@@ -668,6 +674,31 @@ struct apmu_syscalls {
 	__u64 numbers[APMU_NR_ABIS][APMU_MAX_SYSCALLS / 64];
 };
 
+enum apmu_line_kind {
+	APMU_LINE_NONE,
+	APMU_LINE_PPI,
+	APMU_LINE_SPI,
+	APMU_LINE_LOCAL,	/* not of a GIC; each core has its own */
+	APMU_LINE_OTHER,	/* not of a GIC */
+};
+
+/* An interrupt, numbered as in the device tree. */
+struct apmu_line {
+	__u32 kind;
+	__u32 number;
+};
+
+/* Fill in @seen. It fails with EBUSY once a session is set up. */
+#define APMU_WIRING_SEARCH	(1 << 0)
+
+/* The overflow interrupt of one CPU. */
+struct apmu_wiring {
+	__u32 cpu;		/* in */
+	__u32 flags;		/* in: APMU_WIRING_* */
+	struct apmu_line said;	/* by the device tree or the irq parameter */
+	struct apmu_line seen;	/* left pending in the GIC by a forced overflow */
+};
+
 #define APMU_IOC_MAGIC		0xa7
 #define APMU_IOC_INFO		_IOR(APMU_IOC_MAGIC, 1, struct apmu_info)
 #define APMU_IOC_CPU		_IOWR(APMU_IOC_MAGIC, 2, struct apmu_cpu_info)
@@ -685,5 +716,6 @@ struct apmu_syscalls {
 #define APMU_IOC_POINT		_IOW(APMU_IOC_MAGIC, 14, struct apmu_point)
 #define APMU_IOC_KPROBE		_IOWR(APMU_IOC_MAGIC, 15, struct apmu_kprobe)
 #define APMU_IOC_SYSCALLS	_IOW(APMU_IOC_MAGIC, 16, struct apmu_syscalls)
+#define APMU_IOC_WIRING		_IOWR(APMU_IOC_MAGIC, 20, struct apmu_wiring)
 
 #endif

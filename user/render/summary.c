@@ -21,6 +21,8 @@ static const char *const reasons[] = {
 	[APMU_REASON_IRQ_SILENT] = "the PMU's interrupt never came; check the device tree",
 	[APMU_REASON_PARAMETER] = "a module parameter says so",
 	[APMU_REASON_PERF_REFUSED] = "the kernel's perf refused the event",
+	[APMU_REASON_IRQ_SHARED] = "several CPUs share one PMU interrupt",
+	[APMU_REASON_IRQ_BUSY] = "the PMU's interrupt is another driver's; check the device tree",
 };
 
 static const char *const loss_names[APMU_NR_LOSSES] = { "samples", "irqs", "switches", "other" };
