@@ -15,7 +15,7 @@ static void tracepoint_match(struct tracepoint *candidate, void *table)
 	struct apmu_tracepoint *point;
 
 	for (point = table; point->name; point++)
-		if (!strcmp(point->name, candidate->name))
+		if (!strcasecmp(point->name, candidate->name))
 			point->found = candidate;
 }
 

@@ -6,6 +6,8 @@
 #include "base/mem.h"
 #include "model/events.h"
 
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
 const struct selector_trace selector_traces[] = {
 	{ "irq:irq_handler_entry", APMU_RECORD_IRQ_ENTRY, EVENT_IRQ_ENTRY, "an interrupt is taken" },
 	{ "irq:irq_handler_exit", APMU_RECORD_IRQ_EXIT, EVENT_IRQ_EXIT, "its handler returns" },
@@ -28,8 +30,11 @@ bool selector_is_recorded(const char *name, const struct apmu_config *config)
 {
 	const struct selector_trace *trace = selector_find_trace(name);
 
+	/* A session does not start without all its points. */
+	if (!trace)
+		return config->record & APMU_RECORD_POINTS;
 	/* Inferred switches are only those that were seen. */
-	return trace && config->record & trace->record &&
+	return config->record & trace->record &&
 	       (trace->type != EVENT_SWITCH || config->switch_source != APMU_SOURCE_INFERRED);
 }
 
@@ -37,8 +42,9 @@ bool selector_matches(const char *name, const struct model *model, const struct 
 {
 	const struct selector_trace *trace = selector_find_trace(name);
 
-	(void)model;
-	return trace && trace->type == event->type;
+	if (trace)
+		return trace->type == event->type;
+	return event->type == EVENT_HIT && !strcmp(model_point_name(model, event->hit.point), name);
 }
 
 static struct error *selector_unknown(const char *name)
@@ -61,6 +67,76 @@ static struct error *selector_unknown(const char *name)
 	return err;
 }
 
+struct error *selector_find_syscall(const char *name, const struct syscall_name **call)
+{
+	struct nearest nearest = { .typed = name };
+	struct error *err;
+
+	*call = syscall_find(name);
+	if (*call)
+		return NULL;
+	for (const struct syscall_name *at = syscall_names; at->name; at++)
+		nearest_offer(&nearest, at->name);
+	err = error_usage("unknown system call '%s'", name);
+	return nearest.best ? error_fix(err, "did you mean '%s'?", nearest.best) :
+			      error_fix(err, "give its name as in 'man syscalls', such as futex");
+}
+
+/* What follows @prefix in @text, or NULL. */
+static const char *selector_after(const char *text, const char *prefix)
+{
+	return strncasecmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+/* One or two letters after the colon are a counter's modifiers. */
+static bool selector_is_point(const char *name)
+{
+	const char *colon = name + strspn(name, NAME_LETTERS);
+
+	return colon > name && *colon == ':' && !colon[1 + strspn(colon + 1, NAME_LETTERS)] &&
+	       (strlen(colon + 1) > 2 || selector_after(name, "probe:"));
+}
+
+static struct error *selector_fill_point(struct apmu_point *point, const char *name)
+{
+	const char *entered = selector_after(name, "syscalls:sys_enter_");
+	const char *left = selector_after(name, "syscalls:sys_exit_");
+	const char *own = strchr(name, ':') + 1;
+	const struct syscall_name *call;
+	struct error *err;
+
+	if (strlen(own) >= sizeof(point->name))
+		return error_usage("an event's name has %zu letters at most", sizeof(point->name) - 1);
+	if (!entered && !left) {
+		point->kind = selector_after(name, "probe:") ? APMU_POINT_KPROBE : APMU_POINT_TRACEPOINT;
+		memcpy(point->name, own, strlen(own) + 1);
+		return NULL;
+	}
+	point->kind = entered ? APMU_POINT_SYSCALL_ENTRY : APMU_POINT_SYSCALL_EXIT;
+	err = selector_find_syscall(entered ?: left, &call);
+	if (!err)
+		memcpy(point->syscalls, call->numbers, sizeof(point->syscalls));
+	return err;
+}
+
+static struct error *selector_add_point(struct live_request *request, const char *name)
+{
+	struct points *points = &request->points;
+	struct error *err;
+
+	for (size_t i = 0; i < points->count; i++)
+		if (!strcmp(points->names[i], name))
+			return NULL;
+	if (points->count == APMU_MAX_POINTS)
+		return error_fix(error_usage("more than %d tracepoints and probes", APMU_MAX_POINTS),
+				 "record them in several runs");
+	err = selector_fill_point(&points->items[points->count], name);
+	if (!err)
+		points->names[points->count++] = mem_strdup(name);
+	request->config.record |= APMU_RECORD_POINTS;
+	return err;
+}
+
 static struct error *selector_add(void *context, const char *name)
 {
 	const struct selector_trace *trace = selector_find_trace(name);
@@ -73,7 +149,8 @@ static struct error *selector_add(void *context, const char *name)
 		return NULL;
 	}
 	if (!events_parse(name, &counter))
-		return selector_unknown(name);
+		return selector_is_point(name) ? selector_add_point(request, name) :
+						 selector_unknown(name);
 	if (counter.event == APMU_EVENT_TASK_CLOCK)
 		counter.event = APMU_EVENT_CPU_CLOCK;
 	if (counter.event > APMU_EVENT_CPU_CLOCK)
@@ -117,4 +194,6 @@ void selector_free(struct live_request *request)
 		free((void *)request->counter_names[i]);
 		request->counter_names[i] = NULL;
 	}
+	while (request->points.count)
+		free((void *)request->points.names[--request->points.count]);
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "model/live.h"
+#include "stream/syscall.h"
 
 #define SELECTOR_NEED_TRACEPOINTS (APMU_RECORD_SOFTIRQ | APMU_RECORD_WAKE)
 
@@ -21,10 +22,13 @@ struct error *selector_split(const char *list, struct error *(*take)(void *, con
 			     void *context);
 
 /*
- * Adds such a list to @request: counters, with no period yet, and APMU_RECORD_*
- * bits. The counters' names are allocated; see selector_free().
+ * Adds such a list to @request: counters, with no period yet, points, and
+ * APMU_RECORD_* bits. The names are allocated; see selector_free().
  */
 struct error *selector_parse(struct live_request *request, const char *list);
+
+/* The system call of that name, or an error that offers the nearest. */
+struct error *selector_find_syscall(const char *name, const struct syscall_name **call);
 
 void selector_free(struct live_request *request);
 

@@ -122,6 +122,7 @@ static uint64_t session_stack_bits(const struct session *session)
 
 	return (config->nr_counters ? APMU_RECORD_SAMPLE_STACK : 0) |
 	       (named & APMU_RECORD_IRQ_ENTRY ? APMU_RECORD_IRQ_STACK : 0) |
+	       (named & APMU_RECORD_POINTS ? APMU_RECORD_POINT_STACK : 0) |
 	       (named & APMU_RECORD_SWITCH ? APMU_RECORD_SWITCH_STACK : 0);
 }
 

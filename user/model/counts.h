@@ -12,6 +12,7 @@ struct counts {
 	uint64_t irq_entries, irq_exits;
 	uint64_t switches;		/* exact or seen */
 	uint64_t switches_missed;	/* where inferred: known to have happened, but not when */
+	uint64_t hits;			/* of tracepoints and probes */
 	uint64_t lost[APMU_NR_LOSSES];
 };
 

@@ -111,6 +111,7 @@ static const struct field setup_fields[] = {
 	FIELD("config.stack_copy_bytes", setup, config.stack_copy_bytes, DECIMAL),
 	FIELD("config.counters", setup, config.nr_counters, DECIMAL),
 	FIELD("config.targets", setup, config.nr_targets, DECIMAL),
+	FIELD("config.points", setup, nr_points, DECIMAL),
 	FIELD("source.samples", setup, config.sample_source, SOURCE),
 	FIELD("source.irq", setup, config.irq_source, SOURCE),
 	FIELD("source.switch", setup, config.switch_source, SOURCE),
@@ -216,6 +217,8 @@ void setup_send(const struct setup *setup, const struct note_sink *sink)
 		fact_send_text(sink, setup->counter_names[i] ?: "", "counter.%u.name", i);
 		fields_send(sink, counter_fields, &config->counters[i], "counter", i);
 	}
+	for (unsigned int i = 0; i < setup->nr_points; i++)
+		fact_send_text(sink, setup->point_names[i], "point.%u.name", i);
 	for (unsigned int i = 0; i < config->nr_targets; i++)
 		fields_send(sink, target_fields, &config->targets[i], "target", i);
 	for (unsigned int i = 0; i < APMU_MAX_CPUS; i++)
@@ -238,6 +241,10 @@ void setup_load(struct setup *setup, const struct facts *facts)
 		setup->counter_names[i] = names_intern(facts->names, *name ? name : "unknown");
 		fields_load(facts, counter_fields, &config->counters[i], "counter", i);
 	}
+	if (setup->nr_points > APMU_MAX_POINTS)
+		setup->nr_points = APMU_MAX_POINTS;
+	for (unsigned int i = 0; i < setup->nr_points; i++)
+		setup->point_names[i] = names_intern(facts->names, facts_text(facts, "point.%u.name", i));
 	for (unsigned int i = 0; i < config->nr_targets; i++)
 		fields_load(facts, target_fields, &config->targets[i], "target", i);
 	for (unsigned int i = 0; i < APMU_MAX_CPUS; i++) {

@@ -22,6 +22,8 @@ struct setup {
 	struct apmu_config config;
 	struct apmu_cpu_info cpus[APMU_MAX_CPUS];
 	const char *counter_names[APMU_MAX_COUNTERS];	/* as given to -e */
+	const char *point_names[APMU_MAX_POINTS];	/* likewise */
+	uint32_t nr_points;
 };
 
 struct facts {

@@ -73,6 +73,8 @@ static struct error *live_set_up(struct live *live, struct setup *setup)
 	*config = request->config;
 	config->ring_bytes = config->ring_bytes ?: LIVE_RING_BYTES;
 	memcpy(setup->counter_names, request->counter_names, sizeof(setup->counter_names));
+	memcpy(setup->point_names, request->points.names, sizeof(setup->point_names));
+	setup->nr_points = request->points.count;
 	if (request->command && request->command_is_target && config->nr_targets < APMU_MAX_TARGETS)
 		config->targets[config->nr_targets++] = (struct apmu_target){ live->workload.pid, 0 };
 	for (size_t i = 0; !err && i < config->nr_counters && request->counter_names[i]; i++)
@@ -80,6 +82,7 @@ static struct error *live_set_up(struct live *live, struct setup *setup)
 				  (config->cpus ?: UINT64_MAX) & setup->info.online_cpus,
 				  &config->counters[i]);
 	err = err ?: device_setup(live->fd, &setup->info, config);
+	err = err ?: points_request(live->fd, &request->points, request->config.record);
 	err = err ?: device_describe(live->fd, &setup->info, setup->cpus);
 	if (!err && request->hooks.prepare)
 		err = request->hooks.prepare(request->hooks.context, live, setup);

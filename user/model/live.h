@@ -7,6 +7,7 @@
 #ifndef MODEL_LIVE_H
 #define MODEL_LIVE_H
 
+#include "capture/points.h"
 #include "model/model.h"
 #include "stream/source.h"
 
@@ -25,6 +26,7 @@ struct live_hooks {
 struct live_request {
 	struct apmu_config config;	/* any field; ring_bytes may be 0 for the default */
 	const char *counter_names[APMU_MAX_COUNTERS];
+	struct points points;
 	uint64_t duration_ns;		/* 0: until a signal, or the end of the command or targets */
 	char **command;			/* NULL, or run while the session lasts */
 	bool command_is_target;		/* sample only it and its children */

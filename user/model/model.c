@@ -63,6 +63,11 @@ const char *model_counter_name(const struct model *model, uint32_t counter)
 	return counter < APMU_MAX_COUNTERS ? model->setup.counter_names[counter] : "unknown";
 }
 
+const char *model_point_name(const struct model *model, uint32_t point)
+{
+	return point < model->setup.nr_points ? model->setup.point_names[point] : "unknown";
+}
+
 static void model_note_irq(struct model *model, const struct note_irq *note)
 {
 	uint32_t number = (uint16_t)note->number, thread = note->thread;
@@ -298,6 +303,9 @@ static void model_apply_type(struct model *model, struct event *event)
 	case EVENT_CONTEXT:
 		model_run(model, event, event->context.task);
 		break;
+	case EVENT_HIT:
+		model->counts.hits++;
+		break;
 	case EVENT_LOST:
 		model_apply_lost(model, event);
 		break;
@@ -309,13 +317,24 @@ static void model_apply_type(struct model *model, struct event *event)
 	}
 }
 
+/* A hook may fire in mid-switch, so its task says nothing of who has the CPU. */
+static struct task *model_event_task(struct model *model, const struct event *event)
+{
+	struct event_task mentions[EVENT_MAX_TASKS];
+
+	if (event->type < EVENT_HIT || event->type > EVENT_WAIT_WAKE)
+		return model->cpus[event->cpu].task;
+	event_tasks(event, mentions);
+	return model_sight(model, event, mentions[event->type == EVENT_WAIT_WAKE]);
+}
+
 void model_apply(struct model *model, struct event *event)
 {
 	if (!model->start_ns)
 		model->start_ns = event->time_ns;
 	model->now_ns = event->time_ns;
 	model_apply_type(model, event);
-	event->task = model->cpus[event->cpu].task;
+	event->task = model_event_task(model, event);
 	if (event->type == EVENT_SWITCH)
 		model_run(model, event, event->sched.next);
 }

@@ -67,6 +67,9 @@ const struct irq *model_irq(struct model *model, uint32_t number);
 /* "cycles", "probe" and so on. */
 const char *model_counter_name(const struct model *model, uint32_t counter);
 
+/* "sched:sched_wakeup", "probe:vfs_read" and so on. */
+const char *model_point_name(const struct model *model, uint32_t point);
+
 static inline uint64_t model_duration_ns(const struct model *model)
 {
 	return model->end_ns > model->start_ns ? model->end_ns - model->start_ns : 0;

@@ -27,6 +27,20 @@ static void survey_running(struct survey *survey, const struct apmu_rec_running 
 	survey->counts.switches += before && before != survey->running[cpu];
 }
 
+static void survey_hit(struct survey *survey, const struct apmu_rec_hit *rec, uint64_t time_ns)
+{
+	survey->counts.hits++;
+	if (rec && rec->caller)
+		embed_address(survey->embedder, 0, rec->caller - 1, time_ns);
+}
+
+static void survey_wait(struct survey *survey, const struct apmu_rec_wait_begin *rec,
+			uint64_t time_ns)
+{
+	if (rec && rec->lock && (rec->head.arg & APMU_WAIT_KIND) != APMU_LOCK_FUTEX)
+		embed_address(survey->embedder, 0, rec->lock, time_ns);
+}
+
 static void survey_lost(struct survey *survey, const struct apmu_rec_lost *rec, uint32_t cpu)
 {
 	if (!rec)
@@ -85,6 +99,12 @@ static void survey_record(struct survey *survey, const struct apmu_rec *rec, uin
 		break;
 	case APMU_REC_TASK:
 		survey_task(survey, RECORD_AS(rec, apmu_rec_task), cpu, time_ns);
+		break;
+	case APMU_REC_HIT:
+		survey_hit(survey, RECORD_AS(rec, apmu_rec_hit), time_ns);
+		break;
+	case APMU_REC_WAIT_BEGIN:
+		survey_wait(survey, RECORD_AS(rec, apmu_rec_wait_begin), time_ns);
 		break;
 	case APMU_REC_LOST:
 		survey_lost(survey, RECORD_AS(rec, apmu_rec_lost), cpu);

@@ -5,6 +5,7 @@
 
 #include "render/text.h"
 #include "render/unit.h"
+#include "stream/syscall.h"
 
 /* The fields of an event go to @json, or else as "key=value" to @out. */
 struct listing {
@@ -182,6 +183,43 @@ static void listing_lock_wait(const struct listing *listing, const struct event 
 	field_number(listing, "holder_cpu", event->lock_wait.holder_cpu);
 }
 
+static void listing_hit(const struct listing *listing, const struct event *event)
+{
+	struct location caller;
+
+	field_text(listing, "event", model_point_name(listing->model, event->hit.point));
+	if (event->type == EVENT_RETURN) {
+		field_number(listing, "duration_ns", event->hit.duration_ns);
+		field_hex(listing, "value", event->hit.value);
+	} else if (event->hit.caller) {
+		caller = resolve_return(listing->model, 0, event->hit.caller);
+		field_location(listing, "caller", &caller);
+	}
+}
+
+static void listing_syscall(const struct listing *listing, const struct event_syscall *syscall)
+{
+	const struct syscall_name *call = syscall_of(syscall->code);
+
+	field_number(listing, "number", syscall->code & APMU_SYSCALL_NUMBER);
+	field_text(listing, "name", call ? call->name : "unknown");
+	if (!syscall->args)
+		field_number(listing, "result", syscall->result);
+	for (int i = 0; syscall->args && i < (call ? call->nr_args : SYSCALL_MAX_ARGS); i++)
+		field_hex(listing, (char[]){ 'a', 'r', 'g', '0' + i, '\0' }, syscall->args[i]);
+}
+
+static void listing_wait(const struct listing *listing, const struct event *event)
+{
+	if (event->type == EVENT_WAIT_BEGIN)
+		field_text(listing, "kind", event_lock_name(event->wait.kind));
+	field_hex(listing, "lock", event->wait.lock);
+	if (event->wait.kind == APMU_LOCK_FUTEX)
+		field_text(listing, "op", futex_command_name(event->wait.operation));
+	if (event->wait.holder.tid)
+		field_task(listing, "holder", event->wait.holder);
+}
+
 static void listing_named(const struct listing *listing, const struct event *event)
 {
 	field_text(listing, "task_comm", event->named.comm);
@@ -227,6 +265,7 @@ static void listing_payload(const struct listing *listing, const struct event *e
 		field_number(listing, "sleeps", event->thread.sleeps);
 		break;
 	case EVENT_WAKE:
+	case EVENT_WAIT_WAKE:
 		field_task(listing, "task", event->wake.task);
 		field_number(listing, "last_cpu", event->wake.last_cpu);
 		break;
@@ -239,6 +278,18 @@ static void listing_payload(const struct listing *listing, const struct event *e
 		break;
 	case EVENT_LOCK_WAIT:
 		listing_lock_wait(listing, event);
+		break;
+	case EVENT_HIT:
+	case EVENT_RETURN:
+		listing_hit(listing, event);
+		break;
+	case EVENT_SYSCALL_ENTRY:
+	case EVENT_SYSCALL_EXIT:
+		listing_syscall(listing, &event->syscall);
+		break;
+	case EVENT_WAIT_BEGIN:
+	case EVENT_WAIT_END:
+		listing_wait(listing, event);
 		break;
 	case EVENT_TASK:
 		listing_named(listing, event);

@@ -118,6 +118,55 @@ static void lock_wait_decode(struct event *event, const void *raw)
 	event->lock_wait.holder_cpu = rec->holder_cpu;
 }
 
+static void hit_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_hit *rec = raw;
+
+	event->hit = (struct event_hit){ task_unpack(rec->task), rec->head.arg, .caller = rec->caller };
+}
+
+static void return_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_return *rec = raw;
+
+	event->hit = (struct event_hit){
+		task_unpack(rec->task), rec->head.arg, 0, rec->duration_ns, rec->value
+	};
+}
+
+static void syscall_entry_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_syscall_entry *rec = raw;
+
+	event->syscall = (struct event_syscall){ task_unpack(rec->task), rec->head.arg, rec->args, 0 };
+}
+
+static void syscall_exit_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_syscall_exit *rec = raw;
+
+	event->syscall = (struct event_syscall){
+		task_unpack(rec->task), rec->head.arg, NULL, rec->result
+	};
+}
+
+static void wait_begin_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_wait_begin *rec = raw;
+
+	event->wait = (struct event_wait){
+		task_unpack(rec->task), task_unpack(rec->holder), rec->head.arg & APMU_WAIT_KIND,
+		rec->head.arg & APMU_WAIT_UNTIL_RUN, rec->lock, rec->operation, rec->value
+	};
+}
+
+static void wait_end_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_wait_end *rec = raw;
+
+	event->wait = (struct event_wait){ task_unpack(rec->task), .lock = rec->lock };
+}
+
 static void context_decode(struct event *event, const void *raw)
 {
 	const struct record_context *rec = raw;
@@ -187,6 +236,13 @@ static const struct event_kind {
 	[EVENT_TIMER_DUE]	= KIND("timer_due", apmu_rec_timer_due, timer_due_decode),
 	[EVENT_TASK_STATE]	= KIND("task_state", apmu_rec_task_state, task_state_decode),
 	[EVENT_LOCK_WAIT]	= KIND("lock_wait", apmu_rec_lock_wait, lock_wait_decode),
+	[EVENT_HIT]		= KIND("hit", apmu_rec_hit, hit_decode),
+	[EVENT_RETURN]		= KIND("return", apmu_rec_return, return_decode),
+	[EVENT_SYSCALL_ENTRY]	= KIND("syscall_entry", apmu_rec_syscall_entry, syscall_entry_decode),
+	[EVENT_SYSCALL_EXIT]	= KIND("syscall_exit", apmu_rec_syscall_exit, syscall_exit_decode),
+	[EVENT_WAIT_BEGIN]	= KIND("wait_begin", apmu_rec_wait_begin, wait_begin_decode),
+	[EVENT_WAIT_END]	= KIND("wait_end", apmu_rec_wait_end, wait_end_decode),
+	[EVENT_WAIT_WAKE]	= KIND("wait_wake", apmu_rec_wake, wake_decode),
 	[EVENT_GAP]		= KIND("gap", apmu_rec, NULL),
 	[EVENT_CONTEXT]		= KIND("context", record_context, context_decode),
 	[APMU_REC_STACK]	= KIND("stack", apmu_rec_stack, stack_decode),
@@ -271,6 +327,7 @@ static size_t payload_tasks(const struct event *event, struct event_task *tasks)
 		tasks[0] = event->thread.task;
 		return 1;
 	case EVENT_WAKE:
+	case EVENT_WAIT_WAKE:
 		tasks[0] = event->wake.task;
 		tasks[1] = event->wake.waker;
 		return 2;
@@ -283,6 +340,19 @@ static size_t payload_tasks(const struct event *event, struct event_task *tasks)
 	case EVENT_LOCK_WAIT:
 		tasks[0] = event->lock_wait.task;
 		tasks[1] = event->lock_wait.holder;
+		return tasks[1].tid ? 2 : 1;
+	case EVENT_HIT:
+	case EVENT_RETURN:
+		tasks[0] = event->hit.task;
+		return 1;
+	case EVENT_SYSCALL_ENTRY:
+	case EVENT_SYSCALL_EXIT:
+		tasks[0] = event->syscall.task;
+		return 1;
+	case EVENT_WAIT_BEGIN:
+	case EVENT_WAIT_END:
+		tasks[0] = event->wait.task;
+		tasks[1] = event->wait.holder;
 		return tasks[1].tid ? 2 : 1;
 	case EVENT_CONTEXT:
 		tasks[0] = event->context.task;
@@ -322,7 +392,10 @@ const char *event_softirq_name(uint32_t vector)
 
 const char *event_lock_name(enum apmu_lock_kind kind)
 {
-	static const char *const names[] = { "none", "mutex", "rwsem", "rt_mutex" };
+	static const char *const names[] = {
+		"none", "mutex", "rwsem", "rt_mutex", "spinlock", "rwlock", "semaphore",
+		"pcpu-sem", "futex",
+	};
 
 	return kind < ARRAY_SIZE(names) ? names[kind] : "unknown";
 }

@@ -27,6 +27,13 @@ enum event_type {
 	EVENT_TIMER_DUE		= APMU_REC_TIMER_DUE,		/* .timer_due */
 	EVENT_TASK_STATE	= APMU_REC_TASK_STATE,		/* .task_state */
 	EVENT_LOCK_WAIT		= APMU_REC_LOCK_WAIT,		/* .lock_wait */
+	EVENT_HIT		= APMU_REC_HIT,			/* .hit */
+	EVENT_RETURN		= APMU_REC_RETURN,		/* .hit */
+	EVENT_SYSCALL_ENTRY	= APMU_REC_SYSCALL_ENTRY,	/* .syscall */
+	EVENT_SYSCALL_EXIT	= APMU_REC_SYSCALL_EXIT,	/* .syscall */
+	EVENT_WAIT_BEGIN	= APMU_REC_WAIT_BEGIN,		/* .wait */
+	EVENT_WAIT_END		= APMU_REC_WAIT_END,		/* .wait */
+	EVENT_WAIT_WAKE		= APMU_REC_WAIT_WAKE,		/* .wake */
 	EVENT_GAP		= RECORD_GAP,	/* damage, or a cut in an excerpt: drop open spans */
 	EVENT_CONTEXT		= RECORD_CONTEXT,		/* .context */
 };
@@ -77,6 +84,31 @@ struct event_running {
 	uint32_t missed;	/* model: times @task left a CPU unseen, since last sighted */
 };
 
+/* Of a tracepoint or a probe; model_point_name() names it. */
+struct event_hit {
+	struct event_task task;
+	uint32_t point;
+	uint64_t caller;	/* a hit's: a return address, or 0 */
+	uint64_t duration_ns;	/* a return's, as is the next */
+	int64_t value;
+};
+
+struct event_syscall {
+	struct event_task task;
+	uint32_t code;		/* see syscall_of() */
+	const __u64 *args;	/* an entry's six */
+	int64_t result;		/* an exit's */
+};
+
+/* An end has only @task and @lock. */
+struct event_wait {
+	struct event_task task, holder;
+	enum apmu_lock_kind kind;
+	bool until_run;
+	uint64_t lock;
+	uint32_t operation, value;
+};
+
 struct event_stack {
 	const __u64 *frames;
 	uint32_t nr_frames;	/* 0: there is no such stack */
@@ -91,7 +123,7 @@ struct event {
 	uint32_t cpu, ring;
 	uint64_t time_ns;
 	uint64_t index;		/* counts the events read, from 1 */
-	struct task *task;	/* model: the running one, never NULL; @prev for a switch */
+	struct task *task;	/* model: the running one, never NULL; a switch's @prev, a waiter */
 
 	union {
 		struct { uint32_t events[APMU_NR_LOSSES]; } lost;
@@ -117,6 +149,9 @@ struct event {
 			bool holder_on_cpu;
 			uint32_t holder_cpu;
 		} lock_wait;
+		struct event_hit hit;
+		struct event_syscall syscall;
+		struct event_wait wait;
 		struct { struct event_task task; } context;
 	};
 
