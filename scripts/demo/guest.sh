@@ -5,7 +5,7 @@ set -e
 
 show() {
 	printf '\nboard# %s\n' "$*"
-	"$@"
+	eval "$*" 2>&1
 }
 
 radio_worst_us() {
@@ -26,16 +26,14 @@ EOF
 
 show insmod armpmu_prof.ko
 show pmuread -o trace.bin -d 0.5
-printf '\nboard# pmuread report | head\n'
-pmuread report 2>&1 | head
+show pmuread report --sort comm,dso --percent-limit 0.5
 
 echo >/proc/radio_stats
 show pmuread latency -d 1.2 -o before.bin
 before=$(radio_worst_us)
 
 advice=$(pmuread latency -i before.bin --json | jq -r '.incidents[0].advice[0].command')
-# shellcheck disable=SC2086
-show $advice
+show "$advice"
 
 echo >/proc/radio_stats
 show pmuread latency -d 1.2 --compare before.bin

@@ -2,7 +2,7 @@
 # The demo names the task, and its advice cuts the worst response by 70% or more.
 scripts/lab run bare --out "$tmp/out" scripts/demo/guest.sh >"$tmp/screen"
 cat "$tmp/screen"
-expect_match "the profile" "$(cat "$tmp/screen")" 'gzip .*\[\.\]'
+expect_match "the profile" "$(cat "$tmp/screen")" '% .* gzip +busybox'
 expect_match "the cause" "$(cat "$tmp/screen")" \
 	'^Cause +higher-priority-task: logsync, [0-9]+ times, every (99\.[0-9]|100) ms'
 expect_match "the comparison" "$(cat "$tmp/screen")" \

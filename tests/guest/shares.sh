@@ -26,6 +26,7 @@ kernel_percent() {
 		'if .rows == [] then "none" else
 		 [.rows[] | select(.dso == "[kernel.kallsyms]") | .percent] | add // 0 end'
 }
-expect_between "an event counter sees the kernel" "$(kernel_percent instructions)" 30 97
+# QEMU raises the cycle counter's overflow on time, and others only as the CPU changes mode.
+expect_between "both sides" "$(kernel_percent cycles)" 30 97
 expect_eq "user only" "$(kernel_percent instructions:u)" 0
 expect_near "kernel only" "$(kernel_percent cycles:k)" 100 1

@@ -74,11 +74,15 @@ static void advice_on_rival(struct advice *advice, const struct incident *incide
 	const struct actor *victim = incident_waiter(incident, main);
 	int rival = actor_chrt_priority(&main->task), own = actor_chrt_priority(victim);
 	int task = incident->task.comm ? actor_chrt_priority(&incident->task) : TOP_PRIORITY;
+	bool both_wait = victim == &incident->thread && task <= rival && incident->task.comm;
 
 	/* Raising the thread alone would only leave the task that it wakes waiting instead. */
-	if (victim == &incident->thread && task <= rival && task > 1 && own > 1)
+	if (both_wait && task > 1 && own > 1)
 		advice_run(advice, REMEDY_LOWER_RIVAL, "chrt -f -p %d %d",
 			   (task < own ? task : own) - 1, main->task.tid);
+	else if (both_wait && rival < TOP_PRIORITY)
+		advice_run(advice, REMEDY_RAISE_BOTH, "chrt -f -p %d %d; chrt -f -p %d %d", rival + 1,
+			   victim->tid, rival + 1, incident->task.tid);
 	else if (rival < TOP_PRIORITY)
 		advice_run(advice, REMEDY_RAISE_VICTIM, "chrt -f -p %d %d", rival + 1, victim->tid);
 	else if (own > 1)

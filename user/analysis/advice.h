@@ -7,6 +7,7 @@
 
 enum remedy {
 	REMEDY_RAISE_VICTIM,	/* above @actor */
+	REMEDY_RAISE_BOTH,	/* the IRQ's thread, and the task that it wakes */
 	REMEDY_LOWER_RIVAL,
 	REMEDY_RAISE_HOLDER,
 	REMEDY_INHERIT,		/* use a lock that lends priority */

@@ -300,6 +300,9 @@ static void model_apply_type(struct model *model, struct event *event)
 		model_run(model, event, event->wake.waker);
 		model_sight(model, event, event->wake.task);
 		break;
+	case EVENT_TASK_STATE:
+		model_sight(model, event, event->task_state.task);
+		break;
 	case EVENT_CONTEXT:
 		model_run(model, event, event->context.task);
 		break;

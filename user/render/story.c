@@ -268,8 +268,11 @@ char *story_remedy(const struct incident *incident, enum remedy remedy)
 	case REMEDY_RAISE_VICTIM:
 		return mem_printf("raise %s above %s", incident_waiter(incident, main)->comm,
 				  main->task.comm);
+	case REMEDY_RAISE_BOTH:
+		return mem_printf("raise %s and %s above %s", incident->thread.comm, incident->task.comm,
+				  main->task.comm);
 	case REMEDY_LOWER_RIVAL:
-		return mem_printf("lower %s", main->task.comm);
+		return mem_printf("lower %s below those that it holds up", main->task.comm);
 	case REMEDY_RAISE_HOLDER:
 		return mem_printf("raise %s to the waiter's priority", main->task.comm);
 	case REMEDY_SHORTEN:
