@@ -9,6 +9,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 .SUFFIXES:
 
 include scripts/make/pmuread.mk
+include scripts/make/packages.mk
 include scripts/make/tests.mk
 
 define HELP
@@ -21,6 +22,9 @@ make module KDIR=... ARCH=... CROSS_COMPILE=...
                            build armpmu_prof.ko for a board's kernel
 make pmuread               build build/host/pmuread
 make pmuread TARGET=arm64  build a static build/arm64/pmuread; also armhf, armel
+make static                build all three
+make overlays              compile the device-tree overlays into build/dts
+make dist, make deb        make a source archive, or Debian packages
 make install [DESTDIR=...] [PREFIX=...]
                            install pmuread, manual pages and completions
 make clean                 remove what was built here; the lab's cache stays

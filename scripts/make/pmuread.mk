@@ -4,6 +4,8 @@
 #   sanitize              the same under ASan and UBSan, for the tests
 #   fuzz                  that again by clang, instrumented for libFuzzer
 #   arm64, armhf, armel   static, on musl
+# For a vendor's toolchain, 'host' also takes SYSROOT=DIR, PC_FEATURES=no, and
+# DEMANGLE=no where there is no libiberty.
 
 TARGET := host
 OUT := build/$(TARGET)
@@ -32,17 +34,22 @@ else ifneq ($(filter host sanitize fuzz,$(TARGET)),)
 ifeq ($(origin CC),default)
 CC := $(if $(filter fuzz,$(TARGET)),clang,$(CROSS_COMPILE)gcc)
 endif
+ifneq ($(SYSROOT),)
+override CC += --sysroot=$(SYSROOT)
+PKG_CONFIG ?= PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
+	PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/pkgconfig pkg-config
+endif
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
 pkg_config = $(shell $(PKG_CONFIG) $1 2>/dev/null)
 pkg_found = $(if $(call pkg_config,--modversion $1),$1)
 
-ifeq ($(filter -static -static-pie,$(LDFLAGS)),)
+ifneq ($(filter -static -static-pie,$(LDFLAGS)),)
+PKG_CONFIG += --static
+else ifneq ($(PC_FEATURES),no)
 OPTIONAL := $(call pkg_found,libdw) $(call pkg_found,liblzma)
 DEFINES += -DHAVE_PC_FEATURES
 DEFINES += $(if $(filter libdw,$(OPTIONAL)),-DHAVE_LIBDW)
 DEFINES += $(if $(filter liblzma,$(OPTIONAL)),-DHAVE_LZMA)
-else
-PKG_CONFIG += --static
 endif
 DEFINES += $(call pkg_config,--cflags libelf zlib $(OPTIONAL))
 LIBS := $(or $(call pkg_config,--libs libelf zlib $(OPTIONAL)),-lelf -lz)
@@ -57,7 +64,13 @@ ifeq ($(TARGET),fuzz)
 TARGET_CFLAGS += -fsanitize=fuzzer-no-link -w
 endif
 
-LIBS += -liberty -lm -pthread $(LDLIBS)
+ifeq ($(DEMANGLE),no)
+DEFINES += -DNO_DEMANGLER
+else
+LIBS += -liberty
+endif
+
+LIBS += -lm -pthread $(LDLIBS)
 COMPILE = $(CC) -std=gnu11 $(DEFINES) $(CPPFLAGS) $(WARNINGS) \
 	-ffunction-sections -fdata-sections $(CFLAGS) $(TARGET_CFLAGS)
 LINK = $(CC) $(CFLAGS) $(TARGET_CFLAGS) -Wl,--gc-sections $(LDFLAGS)

@@ -1,13 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/demangle.h"
 
-#include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/mem.h"
+
+#ifdef NO_DEMANGLER
+
+char *demangle_name(const char *name, enum demangle_style style)
+{
+	(void)style;
+	return mem_strdup(name);
+}
+
+#else
+
+#include <libiberty/demangle.h>
 
 #define MAX_DEMANGLED		16384
 #define MAX_PACK_REFERENCES	32
@@ -81,3 +92,5 @@ char *demangle_name(const char *name, enum demangle_style style)
 		return mem_strdup(name);
 	return mem_printf("%.*s%s", (int)out.length, out.text, name + length);
 }
+
+#endif

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# Copy this folder to package/armpmu-prof, and the archive of 'make dist' to dl/.
+
+include $(TOPDIR)/rules.mk
+include $(INCLUDE_DIR)/kernel.mk
+
+PKG_NAME:=armpmu-prof
+PKG_VERSION:=0.1.0
+PKG_RELEASE:=1
+PKG_SOURCE:=$(PKG_NAME)-$(PKG_VERSION).tar.gz
+PKG_SOURCE_URL:=file://$(DL_DIR)
+PKG_HASH:=skip
+PKG_LICENSE:=GPL-2.0-only
+PKG_LICENSE_FILES:=COPYING
+
+include $(INCLUDE_DIR)/package.mk
+
+define KernelPackage/armpmu-prof
+  SUBMENU:=Other modules
+  TITLE:=PMU samples, IRQs and context switches for pmuread
+  DEPENDS:=@(arm||aarch64)
+  FILES:=$(PKG_BUILD_DIR)/armpmu_prof.ko
+endef
+
+define Package/pmuread
+  SECTION:=devel
+  CATEGORY:=Development
+  TITLE:=Profiler that names the cause of latency
+  DEPENDS:=@(arm||aarch64) +kmod-armpmu-prof +libelf +zlib
+endef
+
+define Build/Compile
+	+$(KERNEL_MAKE) $(PKG_JOBS) M=$(PKG_BUILD_DIR) modules
+	+$(MAKE) $(PKG_JOBS) -C $(PKG_BUILD_DIR) pmuread PC_FEATURES=no DEMANGLE=no \
+		CC="$(TARGET_CC)" CFLAGS="$(TARGET_CFLAGS)" CPPFLAGS="$(TARGET_CPPFLAGS)" \
+		LDFLAGS="$(TARGET_LDFLAGS)" PKG_CONFIG=pkg-config
+endef
+
+define Package/pmuread/install
+	$(INSTALL_DIR) $(1)/usr/bin
+	$(INSTALL_BIN) $(PKG_BUILD_DIR)/build/host/pmuread $(1)/usr/bin
+endef
+
+$(eval $(call KernelPackage,armpmu-prof))
+$(eval $(call BuildPackage,pmuread))
