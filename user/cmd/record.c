@@ -13,16 +13,18 @@ static const struct option_spec record_options[] = {
 };
 
 struct record_totals {
-	char text[192];
+	char text[256];
 };
 
 static struct record_totals record_totals(const struct reader *reader)
 {
 	const struct counts *counts = live_counts(reader->live);
 	bool inferred = reader->model->setup.config.switch_source == APMU_SOURCE_INFERRED;
+	bool points = reader->model->setup.nr_points;
 	struct record_totals totals;
 
-	snprintf(totals.text, sizeof(totals.text), "%s samples, %s IRQs, %s switches%s, %s lost",
+	snprintf(totals.text, sizeof(totals.text), "%s%s%s samples, %s IRQs, %s switches%s, %s lost",
+		 points ? unit_count(counts->hits).text : "", points ? " hits, " : "",
 		 unit_count(counts->samples).text,
 		 unit_count(counts->irq_entries ?: counts->irq_exits).text,
 		 unit_count(counts->switches).text, inferred ? " seen" : "",
@@ -102,7 +104,8 @@ const struct command record_command = {
 		   "  cycles, instructions, cpu-clock, rNNN (a PMU event number in hex)\n"
 		   "      add :u for user code only, or :k for the kernel only\n"
 		   "  irq:irq_handler_entry, irq:irq_handler_exit, sched:sched_switch\n"
-		   "  irq:softirq_entry, irq:softirq_exit, sched:sched_waking (need tracepoints)\n"
+		   "  SUBSYSTEM:NAME, any other tracepoint, if the kernel has them\n"
+		   "  probe:NAME, as defined by 'pmuread probe'\n"
 		   "\nExamples:\n"
 		   "  pmuread -o trace.bin -d 10\n"
 		   "  pmuread record -g -e cycles:u -- gzip big\n"

@@ -197,3 +197,11 @@ void selector_free(struct live_request *request)
 	while (request->points.count)
 		free((void *)request->points.names[--request->points.count]);
 }
+
+struct error *selector_refuse_cpus(void *field, const char *text)
+{
+	(void)field;
+	(void)text;
+	return error_fix(error_usage("what begins on one CPU may end on any"),
+			 "choose tasks with -p or -t instead");
+}

@@ -32,6 +32,9 @@ struct error *selector_find_syscall(const char *name, const struct syscall_name 
 
 void selector_free(struct live_request *request);
 
+/* The setter of -C, for a view that pairs events across CPUs. */
+struct error *selector_refuse_cpus(void *field, const char *text);
+
 /* For a name that is not a counter's: whether the session has it, and whether @event is one. */
 bool selector_is_recorded(const char *name, const struct apmu_config *config);
 bool selector_matches(const char *name, const struct model *model, const struct event *event);
