@@ -1,114 +1,154 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/profile.h"
-#include "base/mem.h"
-#include "cmd/view.h"
-#include "render/notice.h"
-#include "render/text.h"
-#include "render/unit.h"
+#include <strings.h>
 
-static const struct column report_columns[] = {
-	{ "percent", "Overhead", COLUMN_PERCENT },
-	{ "samples", "Samples", COLUMN_COUNT },
-	{ "comm", "Command", COLUMN_TEXT },
-	{ "dso", "Object", COLUMN_TEXT },
-	{ NULL, "Symbol", COLUMN_TEXT },
-	{ "symbol", NULL, COLUMN_TEXT },
-	{ "mode", NULL, COLUMN_TEXT },
-	{ "event", NULL, COLUMN_TEXT },
-	{ "weight", NULL, COLUMN_COUNT },
+#include "cmd/selector.h"
+#include "cmd/sieve.h"
+#include "render/notice.h"
+#include "render/shares.h"
+
+#define REPORT_MIN_BRANCH_PERCENT 0.5
+
+struct report {
+	struct view view;
+	struct sieve sieve;
+	bool trees, children, no_children, order_chosen, ignored;
+	enum tree_order order;
+	double min_percent, min_branch_percent;
 };
 
-static void report_add_row(struct table *table, const struct model *model,
-			   const struct profile *profile, const struct profile_row *row)
+static struct error *report_add_tree_word(void *context, const char *word)
 {
-	char *marked = mem_printf("[%c] %s", row->kernel ? 'k' : '.', row->key.symbol);
+	struct report *report = context;
+	struct error *err = NULL;
 
-	table_real(table, profile_percent(profile, row));
-	table_uint(table, row->samples);
-	table_text(table, row->key.comm);
-	table_text(table, row->key.dso->name);
-	table_text(table, marked);
-	table_text(table, row->key.symbol);
-	table_text(table, row->kernel ? "kernel" : "user");
-	table_text(table, model_counter_name(model, row->key.counter));
-	table_uint(table, row->weight);
-	free(marked);
-}
-
-static void report_print_event(const struct model *model, const struct profile *profile,
-			       uint32_t counter)
-{
-	struct table table = TABLE(report_columns);
-	const struct profile_row *row;
-
-	dict_for_each(row, &profile->rows)
-		if (row->key.counter == counter)
-			report_add_row(&table, model, profile, row);
-	printf("%s%s samples of ", counter ? "\n" : "",
-	       unit_count(profile->totals[counter].samples).text);
-	text_put(stdout, model_counter_name(model, counter));
-	printf(" in %s, source %s\n", unit_duration(model_duration_ns(model)).text,
-	       lateness_counts_time(&model->setup, counter) ? "timer" :
-	       setup_source_name(model->setup.config.sample_source));
-	if (table_rows(&table)) {
-		putchar('\n');
-		table_print(&table, FORMAT_TEXT, stdout);
+	if (!strcasecmp(word, "caller") || !strcasecmp(word, "callee")) {
+		report->order = strcasecmp(word, "caller") ? TREE_CALLEE : TREE_CALLER;
+		report->order_chosen = true;
+	} else if (!strcasecmp(word, "none")) {
+		report->trees = false;
+	} else if (!strcasecmp(word, "srcline") || !strcasecmp(word, "address")) {
+		report->sieve.profile.lines = true;
+	} else if (!strcasecmp(word, "fp") || !strcasecmp(word, "dwarf")) {
+		err = session_set_call_graph(&report->view.session, word);
+	} else if (strcasecmp(word, "graph") != 0 && strcasecmp(word, "function") != 0) {
+		err = sieve_set_percent(&report->min_branch_percent, word);
 	}
-	table_free(&table);
+	return err ? error_fix(err, "a tree takes caller or callee, a least share, srcline, or none") :
+		     NULL;
 }
 
-static void report_print(const struct view *view, const struct profile *profile)
+static struct error *report_set_trees(void *context, const char *text)
 {
-	uint32_t nr_counters = view->model->setup.config.nr_counters;
-	struct table table = TABLE(report_columns);
-	const struct profile_row *row;
+	struct report *report = context;
 
-	if (!nr_counters)
+	report->trees = true;
+	if (text && !strncmp(text, "dwarf,", strlen("dwarf,")))
+		return session_set_call_graph(&report->view.session, text);
+	return text ? selector_split(text, report_add_tree_word, report) : NULL;
+}
+
+#define AT(member) offsetof(struct report, member)
+
+static const struct option_spec report_options[] = {
+	{ 'g', "stacks", NULL, "show call trees; HOW may follow", report_set_trees, 0 },
+	{ 0, "call-graph", "HOW", "the same; see below", report_set_trees, 0 },
+	{ 0, "children", NULL, "add what each function calls, and sort by that", option_set_flag,
+	  AT(children) },
+	{ 0, "no-children", NULL, "do not, even with trees", option_set_flag, AT(no_children) },
+	{ 0, "percent-limit", "N", "hide the rows under N percent", sieve_set_percent, AT(min_percent) },
+	{ 'n', "show-nr-samples", NULL, NULL, option_set_flag, AT(ignored) },
+	{ 0, "stdio", NULL, NULL, option_set_flag, AT(ignored) },
+	{}
+};
+
+static struct error *report_complete(struct report *report)
+{
+	struct profile_options *options = &report->sieve.profile;
+	const char *how = report->view.operands.items[0];
+	struct error *err = NULL;
+
+	if (how && !report->trees)
+		return error_fix(error_usage("unexpected argument '%s'", how),
+				 "name a recording with -i");
+	if (how)
+		err = report_set_trees(report, how);
+	options->children = !report->no_children && (report->children || report->trees);
+	options->stacks = report->trees;
+	if (!report->order_chosen)
+		report->order = options->children ? TREE_CALLER : TREE_CALLEE;
+	report->view.session.stacks |= options->children || options->stacks;
+	sieve_adopt(&report->sieve, &report->view);
+	return err;
+}
+
+static void report_warn(const struct report *report, const struct profile *profile)
+{
+	const struct apmu_config *config = &report->view.model->setup.config;
+
+	if (!config->nr_counters)
 		notice("no samples were recorded; record without -e, or with -e cycles");
-	if (view->format == FORMAT_TEXT) {
-		for (uint32_t counter = 0; counter < nr_counters; counter++)
-			report_print_event(view->model, profile, counter);
-		return;
-	}
-	dict_for_each(row, &profile->rows)
-		report_add_row(&table, view->model, profile, row);
-	table_print(&table, view->format, stdout);
-	table_free(&table);
+	else if (profile->trails.stacks && !(config->record & APMU_RECORD_SAMPLE_STACK))
+		notice("the recording has no stacks; record with -g");
+	else if (profile->totals[0].samples && !dict_count(&profile->rows))
+		notice("no sample passes the filters");
 }
 
-static void report_show(struct view *view)
+static void report_show(struct report *report)
 {
-	const struct event *event;
+	struct view *view = &report->view;
+	struct calltree tree = {};
 	struct profile profile;
 
-	profile_init(&profile);
-	while ((event = reader_next(view->reader)))
-		profile_add(&profile, view->model, event);
-	profile_sort(&profile);
-	if (!view->reader->err)
-		report_print(view, &profile);
+	sieve_read(&report->sieve, view->reader, &profile);
+	if (report->trees)
+		calltree_build(&tree, &profile, report->order, report->min_branch_percent);
+	if (!view->reader->err) {
+		report_warn(report, &profile);
+		shares_print(&(struct shares){
+			view->model, &profile, report->trees ? &tree : NULL, report->min_percent
+		}, view->format, stdout);
+	}
+	calltree_free(&tree);
 	profile_free(&profile);
 }
 
 static struct error *report_run(int argc, char **argv)
 {
-	struct view view = { .session.default_events = "cycles" };
-	struct error *err = view_parse(&view, &report_command, argc, argv, NULL, NULL);
+	struct report report = {
+		.view = { .filters = true, .operands.max = 1, .session.default_events = "cycles" },
+		.sieve.profile.order = { 3, { SORT_COMM, SORT_DSO, SORT_SYMBOL } },
+		.min_branch_percent = REPORT_MIN_BRANCH_PERCENT,
+	};
+	const struct option_group groups[] = {
+		{ sieve_options, &report.sieve }, { sieve_time_options, &report.sieve },
+		{ report_options, &report }, {}
+	};
+	struct error *err = view_parse_groups(&report.view, &report_command, argc, argv, groups);
 
-	err = err ?: view_open(&view);
+	err = err ?: report_complete(&report);
+	err = err ?: view_open(&report.view);
 	if (!err)
-		report_show(&view);
-	return view_close(&view, err);
+		report_show(&report);
+	return view_close(&report.view, err);
 }
 
 const struct command report_command = {
 	.name = "report",
 	.summary = "show where the time went, by task, object and function",
-	.usage = "[OPTIONS] [-- COMMAND]",
+	.usage = "[OPTIONS] [-g [HOW]] [-- COMMAND]",
 	.details = "[k] marks the kernel's code, and [.] user code. A share is of the events\n"
-		   "counted, so a sample that came late weighs more.\n"
+		   "counted, so a sample that came late weighs more. -C, -p and -t filter a\n"
+		   "recording too.\n"
+		   "\nHOW is a list of these, as in perf:\n"
+		   "  caller    trees go down to what each function calls (the default)\n"
+		   "  callee    trees go up to its callers (the default with --no-children)\n"
+		   "  0.5       the least share of a branch\n"
+		   "  srcline   tell calls apart by source line\n"
+		   "  dwarf     when measuring live, copy user stacks\n"
 		   "\nExamples:\n"
-		   "  pmuread report                 from trace.bin\n"
-		   "  pmuread report -- gzip big     live, while a command runs\n",
+		   "  pmuread report --sort comm,context\n"
+		   "  pmuread report -g callee --no-children --percent-limit 2\n"
+		   "  pmuread report --symfs build/target --sort symbol,srcline\n"
+		   "  pmuread report -- gzip big\n",
 	.run = report_run,
 };

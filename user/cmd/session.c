@@ -67,7 +67,7 @@ static struct error *config_set_ring(void *field, const char *text)
 	return NULL;
 }
 
-static struct error *session_set_call_graph(void *field, const char *text)
+struct error *session_set_call_graph(void *field, const char *text)
 {
 	struct session *session = field;
 	uint32_t bytes = SESSION_STACK_COPY;

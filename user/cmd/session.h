@@ -24,6 +24,9 @@ struct session {
 extern const struct option_spec session_options[];
 extern const struct option_spec session_sampling_options[];
 
+/* The setter of --call-graph. */
+struct error *session_set_call_graph(void *field, const char *text);
+
 /* Completes the request, starts it, and warns of what the kernel cannot give. */
 struct error *session_open(struct session *session, struct reader **reader);
 
