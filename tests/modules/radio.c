@@ -53,7 +53,7 @@ static struct { u64 packets, thread_ns, daemon_ns; } stats;
 
 unsigned int radio_map_line(unsigned int spi)
 {
-	struct device_node *timer = of_find_compatible_node(NULL, NULL, "arm,armv8-timer");
+	struct device_node *timer = of_find_node_by_path("/timer");
 	struct of_phandle_args args = {
 		.np = of_irq_find_parent(timer),
 		.args_count = 3,
@@ -194,8 +194,8 @@ static const struct proc_ops radio_ops = {
 static int stats_show(struct seq_file *file, void *unused)
 {
 	seq_printf(file, "irq %u\npackets %llu\nthread_worst_us %llu\ndaemon_worst_us %llu\n",
-		   radio_irq, stats.packets, stats.thread_ns / NSEC_PER_USEC,
-		   stats.daemon_ns / NSEC_PER_USEC);
+		   radio_irq, stats.packets, div_u64(stats.thread_ns, NSEC_PER_USEC),
+		   div_u64(stats.daemon_ns, NSEC_PER_USEC));
 	return 0;
 }
 
