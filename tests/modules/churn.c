@@ -146,7 +146,8 @@ static const struct proc_ops churn_ops = {
 
 static int __init churn_init(void)
 {
-	int first = irq_alloc_descs(-1, 1, ARRAY_SIZE(children), NUMA_NO_NODE);
+	/* With this module as their owner, it could not be unloaded while they are in use. */
+	int first = __irq_alloc_descs(-1, 1, ARRAY_SIZE(children), NUMA_NO_NODE, NULL, NULL);
 	unsigned int i;
 
 	if (first < 0)

@@ -35,7 +35,7 @@
 static __thread unsigned long long random_state;
 
 static struct tally {
-	unsigned int started, with_records, refused, failed_allocations, killed, real;
+	unsigned int started, with_records, refused, failed_allocations, killed, real, points;
 	unsigned int ready;	/* not a count: this round's reader has started, or given up */
 } *tally;
 
@@ -105,6 +105,8 @@ static void counter_choose(struct apmu_counter *counter)
 static void config_choose(struct apmu_config *config, const struct apmu_info *info)
 {
 	config->record = (random_below(~0U) | random_below(~0U)) & info->features;
+	if (!one_in(3))
+		config->record &= 2 * APMU_RECORD_TALLY - 1;
 	config->cpus = one_in(4) ? 1 + random_below(15) : 0;
 	config->ring_bytes = PAGE << random_below(5);
 	config->probe_ns = one_in(3) ? 500000 << random_below(3) : 0;
@@ -172,8 +174,55 @@ static void reader_ask(struct reader *reader)
 	ioctl(reader->fd, APMU_IOC_CPU, &(struct apmu_cpu_info){ .cpu = random_below(9) });
 }
 
+static void reader_tally(struct reader *reader)
+{
+	ioctl(reader->fd, APMU_IOC_TALLY,
+	      &(struct apmu_tally){ .cpu = random_below(5), .flags = random_below(2) });
+}
+
+static void reader_add_point(struct reader *reader)
+{
+	static const char *const tracepoints[] = {
+		"sched_process_exit", "sched_process_exec", "ipi_raise", "cpu_idle", "cpuhp_enter",
+		"hrtimer_start", "kmalloc", "workqueue_queue_work", "module_free",
+	};
+	static const char *const functions[] = {
+		"do_exit", "free_irq", "hrtimer_start_range_ns", "irq_work_queue", "mmput",
+		"handle_nested_irq", "churn:churn_work", "schedule_timeout",
+	};
+	struct apmu_point point = { .kind = random_below(4), .syscalls = { SYS_ioctl } };
+	struct apmu_kprobe probe = { .action = APMU_KPROBE_ADD, .flags = random_below(2) };
+
+	strcpy(point.name, tracepoints[random_below(COUNT(tracepoints))]);
+	if (point.kind == APMU_POINT_KPROBE) {
+		strcpy(probe.function, functions[random_below(COUNT(functions))]);
+		snprintf(probe.name, sizeof(probe.name), "%.64s%u", probe.function, probe.flags);
+		strcpy(point.name, probe.name);
+		ioctl(reader->fd, APMU_IOC_KPROBE, &probe);
+	}
+	tally->points += !ioctl(reader->fd, APMU_IOC_POINT, &point);
+}
+
+/* What comes between SETUP and START. */
+static void reader_equip(struct reader *reader)
+{
+	struct apmu_count count = { .nr_events = random_below(10) };
+	struct apmu_syscalls calls = {};
+
+	for (unsigned int i = 0; i < count.nr_events; i++)
+		count.events[i].event = one_in(3) ? APMU_EVENT_CYCLES : random_below(0x20);
+	if (one_in(2))
+		ioctl(reader->fd, APMU_IOC_COUNT, &count);
+	memset(&calls, random_below(256), sizeof(calls));
+	ioctl(reader->fd, APMU_IOC_SYSCALLS, &calls);
+	for (unsigned int left = random_below(3); left; left--)
+		if (reader->config.record & APMU_RECORD_POINTS)
+			reader_add_point(reader);
+}
+
 static void (*const reader_deeds[])(struct reader *reader) = {
 	reader_drain, reader_drain, reader_scribble, reader_babble, reader_watch, reader_ask,
+	reader_tally,
 };
 
 static bool reader_start(struct reader *reader)
@@ -197,6 +246,7 @@ static bool reader_start(struct reader *reader)
 			return false;
 		reader->pages[reader->nr_rings++] = page;
 	}
+	reader_equip(reader);
 	return !ioctl(reader->fd, APMU_IOC_START);
 }
 
@@ -422,8 +472,8 @@ int main(int argc, char **argv)
 	}
 	printf("{\"rounds\": %u, \"started\": %u, \"with_records\": %u, \"refused\": %u, ", rounds,
 	       tally->started, tally->with_records, tally->refused);
-	printf("\"no_memory\": %u, \"killed\": %u, \"pmuread\": %u", tally->failed_allocations,
-	       tally->killed, tally->real);
+	printf("\"no_memory\": %u, \"killed\": %u, \"pmuread\": %u, \"points\": %u",
+	       tally->failed_allocations, tally->killed, tally->real, tally->points);
 	for (size_t i = 0; i < COUNT(troubles); i++)
 		printf(", \"%s\": %u", troubles[i].name, troubles[i].count);
 	puts("}");
