@@ -1,14 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/clock.h"
+#include "base/order.h"
 #include "cmd/view.h"
 #include "render/notice.h"
 #include "render/unit.h"
 
 #define RECORD_PROGRESS_NS NS_PER_S
+#define RECORD_MAX_FILES 1000
+
+static struct error *record_set_size(void *field, const char *text)
+{
+	struct error *err = option_set_bytes(field, text);
+
+	if (!err && *(uint64_t *)field < WRITER_MIN_LIMIT)
+		return error_fix(error_usage("'%s' is less than %dK", text, WRITER_MIN_LIMIT >> 10),
+				 "give a size with a unit, such as 512K or 8M");
+	return err;
+}
+
+static struct error *record_set_files(void *field, const char *text)
+{
+	struct error *err = option_set_count(field, text);
+
+	if (!err && (*(uint32_t *)field < 2 || *(uint32_t *)field > RECORD_MAX_FILES))
+		return error_usage("a rotation has from 2 to %d files", RECORD_MAX_FILES);
+	return err;
+}
 
 static const struct option_spec record_options[] = {
 	{ 'o', "output", "FILE", "the recording to write (" VIEW_DEFAULT_PATH "); - is stdout",
 	  option_set_text, offsetof(struct session, request.output) },
+	{ 0, "max-size", "SIZE", "stop before the file grows past this, such as 8M",
+	  record_set_size, offsetof(struct session, request.limit.bytes) },
+	{ 0, "rotate", "N", "go on in a new file instead, and keep the last N",
+	  record_set_files, offsetof(struct session, request.limit.files) },
 	{}
 };
 
@@ -48,12 +73,33 @@ static void record_drain(struct reader *reader)
 	}
 }
 
+static void record_tell_of_limit(const struct live_request *request, uint32_t filled)
+{
+	if (request->limit.files)
+		notice("%u files were written; the oldest that is kept is %s.%u", filled + 1,
+		       request->output, (uint32_t)min_u64(filled, request->limit.files - 1));
+	else
+		notice("stopped at --max-size; add --rotate to keep the latest events instead");
+}
+
+static struct error *record_check(const struct live_request *request)
+{
+	if (request->limit.files && !request->limit.bytes)
+		return error_fix(error_usage("--rotate needs to know how large a file may grow"),
+				 "add --max-size, such as '--max-size 8M'");
+	if (request->limit.files && !strcmp(request->output, "-"))
+		return error_fix(error_usage("standard output cannot be rotated"),
+				 "name a file with -o, or leave out --rotate");
+	return NULL;
+}
+
 static struct error *record_finish(const struct session *session, struct reader *reader)
 {
 	const char *output = session->request.output;
 	struct record_totals totals = record_totals(reader);
 	struct unit_text size = unit_bytes(reader->source->bytes);
 	uint64_t throttled = live_counts(reader->live)->throttled;
+	uint32_t filled = live_files_filled(reader->live);
 	struct error *err;
 
 	session_report_command(session, reader);
@@ -62,6 +108,8 @@ static struct error *record_finish(const struct session *session, struct reader 
 		return err;
 	if (throttled)
 		notice("%s samples were throttled; lower -F or raise -c", unit_count(throttled).text);
+	if (filled)
+		record_tell_of_limit(&session->request, filled);
 	notice("%s; %s in %s", totals.text, size.text, strcmp(output, "-") ? output : "the pipe");
 	return NULL;
 }
@@ -84,7 +132,7 @@ static struct error *record_run(int argc, char **argv)
 	struct reader *reader;
 
 	session.request.command = operands.command;
-	err = err ?: session_open(&session, &reader);
+	err = err ?: record_check(&session.request) ?: session_open(&session, &reader);
 	if (!err) {
 		record_drain(reader);
 		err = record_finish(&session, reader);
@@ -99,7 +147,8 @@ const struct command record_command = {
 	.usage = "[OPTIONS] [-- COMMAND]",
 	.details = "It runs until Ctrl-C, the end of -d, or the end of the command. A command, -p\n"
 		   "or -t narrows the samples; IRQs and switches are those of the whole CPU.\n"
-		   "An existing file is kept as FILE.old.\n"
+		   "An existing file is kept as FILE.old. With --rotate, FILE is the newest and\n"
+		   "FILE.1 the one before, from this run or an earlier; each opens by itself.\n"
 		   "\nEvents:\n"
 		   "  cycles, instructions, cpu-clock, rNNN (a PMU event number in hex)\n"
 		   "      add :u for user code only, or :k for the kernel only\n"
@@ -109,6 +158,7 @@ const struct command record_command = {
 		   "\nExamples:\n"
 		   "  pmuread -o trace.bin -d 10\n"
 		   "  pmuread record -g -e cycles:u -- gzip big\n"
+		   "  pmuread -o /data/trace.bin --max-size 4M --rotate 8\n"
 		   "  ssh board pmuread -o - -d 10 > trace.bin\n",
 	.run = record_run,
 };

@@ -35,6 +35,8 @@ static bool embed_map(struct embedder *embedder, const struct apmu_map *map)
 
 	if (same && map->time_ns < same->noted_ns + EMBED_RENOTE_NS)
 		return false;
+	if (embedder->recap)
+		recap_file(embedder->recap, wanted.dso);
 	note_send(&embedder->notes, &(struct note){ NOTE_MAP, .map = {
 		map->time_ns, map->space, map->pid, map->start, map->end - map->start, map->offset,
 		file
@@ -53,7 +55,7 @@ void embed_maps(struct embedder *embedder, uint64_t now_ns)
 		changed |= embed_map(embedder, &map);
 	}
 	if (changed)
-		memset(embedder->seen, 0, sizeof(embedder->seen));
+		embed_restart(embedder);
 }
 
 static void embed_kernel(struct embedder *embedder, uint64_t address, uint64_t time_ns)
@@ -116,6 +118,8 @@ static bool embed_once(struct embedder *embedder, uint32_t space, uint64_t addre
 
 	if (*slot == hash)
 		return true;
+	if (embedder->recap)
+		recap_address(embedder->recap, space, address, time_ns);
 	if (!space)
 		embed_kernel(embedder, address, time_ns);
 	else if (!embed_user(embedder, space, address, time_ns))
@@ -193,10 +197,15 @@ void embed_refresh(struct embedder *embedder)
 	memset(embedder->irqs_seen, 0, sizeof(embedder->irqs_seen));
 }
 
+void embed_restart(struct embedder *embedder)
+{
+	memset(embedder->seen, 0, sizeof(embedder->seen));
+}
+
 void embed_module_change(struct embedder *embedder, uint64_t time_ns)
 {
 	embedder->modules_ns = time_ns;
 	note_send(&embedder->notes, &(struct note){ NOTE_MODULE_CHANGE, .time_ns = time_ns });
-	memset(embedder->seen, 0, sizeof(embedder->seen));
+	embed_restart(embedder);
 	embed_refresh(embedder);
 }

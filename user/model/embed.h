@@ -8,7 +8,7 @@
 
 #include "base/hash.h"
 #include "model/mapped.h"
-#include "model/model.h"
+#include "model/recap.h"
 
 #define EMBED_SEEN_BITS 11
 
@@ -16,6 +16,7 @@ struct embedder {
 	int device;
 	struct model *model;	/* @notes must reach it */
 	struct note_sink notes;
+	struct recap *recap;	/* NULL unless the recording is rotated */
 	struct mapped_files files;
 	uint64_t modules_ns;	/* when the set of modules last changed */
 	uint64_t seen[1 << EMBED_SEEN_BITS];	/* hashes of addresses and stacks that are done */
@@ -43,6 +44,9 @@ static inline void embed_irq(struct embedder *embedder, uint16_t irq, uint64_t t
 
 /* Has each IRQ described afresh when it is next seen. */
 void embed_refresh(struct embedder *embedder);
+
+/* Has each address looked at again, for a new file. */
+void embed_restart(struct embedder *embedder);
 
 /* From @time_ns on, an address in a module may be another function's. */
 void embed_module_change(struct embedder *embedder, uint64_t time_ns);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/order.h"
+#include "model/mention.h"
 #include "model/resolve.h"
 #include "stream/composer.h"
 
@@ -17,24 +18,24 @@ struct item {
 	size_t notes_end, records_end;
 };
 
-/* Something that the excerpt has said already. */
-struct said {
-	uint64_t key[4];
-};
-
 struct excerpt {
 	ARRAY(struct item) items;
 	struct buffer notes, records;
-	struct dict said;
+	struct mentions said;
 	uint64_t said_since_ns;
 	int64_t running[APMU_MAX_CPUS];	/* who a reader will take to be running: a TID plus one */
 };
+
+static void excerpt_keep_note(void *notes, const struct note *note)
+{
+	note_encode(notes, note);
+}
 
 struct excerpt *excerpt_new(void)
 {
 	struct excerpt *excerpt = mem_zalloc(sizeof(*excerpt));
 
-	excerpt->said = DICT(struct said, key);
+	mentions_init(&excerpt->said, (struct note_sink){ excerpt_keep_note, &excerpt->notes });
 	return excerpt;
 }
 
@@ -45,14 +46,14 @@ void excerpt_free(struct excerpt *excerpt)
 	array_free(&excerpt->items);
 	buffer_free(&excerpt->notes);
 	buffer_free(&excerpt->records);
-	dict_free(&excerpt->said);
+	mentions_forget(&excerpt->said);
 	free(excerpt);
 }
 
 size_t excerpt_bytes(const struct excerpt *excerpt)
 {
 	return excerpt->items.room * sizeof(struct item) + excerpt->notes.room +
-	       excerpt->records.room + dict_count(&excerpt->said) * 2 * sizeof(struct said);
+	       excerpt->records.room + mentions_bytes(&excerpt->said);
 }
 
 void event_keep_at(struct kept_event *kept, const struct event *event)
@@ -65,76 +66,17 @@ void event_keep_at(struct kept_event *kept, const struct event *event)
 	memcpy(kept->raw, event->raw, event->raw_size);
 }
 
-static bool excerpt_is_news(struct excerpt *excerpt, enum note_type type, uint64_t a, uint64_t b,
-			    uint64_t c)
-{
-	size_t before = dict_count(&excerpt->said);
-
-	dict_get(&excerpt->said, (uint64_t[]){ type, a, b, c });
-	return dict_count(&excerpt->said) > before;
-}
-
-static void excerpt_say_file(struct excerpt *excerpt, const struct dso *dso)
-{
-	if (!excerpt_is_news(excerpt, NOTE_FILE, dso->id, 0, 0))
-		return;
-	note_encode(&excerpt->notes, &(struct note){ NOTE_FILE, .file = {
-		dso->id, dso->flags, dso->size, dso->mtime_ns, dso->debug_crc, dso->path,
-		dso->build_id, dso->debug_link
-	} });
-	array_for_each(segment, &dso->segments)
-		note_encode(&excerpt->notes, &(struct note){
-			NOTE_SEGMENT,
-			.segment = { dso->id, segment->offset, segment->vaddr, segment->size }
-		});
-}
-
-static void excerpt_say_user(struct excerpt *excerpt, struct code *code, uint32_t space,
-			     uint64_t address, uint64_t time_ns)
-{
-	const struct map *map = code_map(code, space, address, time_ns);
-	const struct symbol *symbol;
-
-	if (!map)
-		return;
-	excerpt_say_file(excerpt, map->dso);
-	if (excerpt_is_news(excerpt, NOTE_MAP, space, map->start, map->since_ns))
-		note_encode(&excerpt->notes, &(struct note){ NOTE_MAP, .map = {
-			map->since_ns, space, code_space(code, space)->pid, map->start,
-			map->end - map->start, map->offset, map->dso->id
-		} });
-	symbol = symtab_find(&map->dso->symtab, address - map->start + map->offset);
-	if (symbol && !symbol->is_gap &&
-	    excerpt_is_news(excerpt, NOTE_SYMBOL, map->dso->id, symbol->start, 0))
-		note_encode(&excerpt->notes, &(struct note){
-			NOTE_SYMBOL,
-			.symbol = { map->dso->id, symbol->start, symbol->size, symbol->name }
-		});
-}
-
-static void excerpt_say_kernel(struct excerpt *excerpt, const struct code *code, uint64_t address,
-			       uint64_t time_ns)
-{
-	const struct symbol *symbol = code_kernel_symbol(code, address, time_ns);
-	const struct epoch *epoch = code_epoch(code, time_ns);
-	uint64_t since_ns = epoch && (!symbol || symbol->module) ? epoch->since_ns : 0;
-
-	if (!symbol && since_ns && excerpt_is_news(excerpt, NOTE_MODULE_CHANGE, since_ns, 0, 0))
-		note_encode(&excerpt->notes,
-			    &(struct note){ NOTE_MODULE_CHANGE, .time_ns = since_ns });
-	if (symbol && excerpt_is_news(excerpt, NOTE_KERNEL_SYMBOL, since_ns, symbol->start, 0))
-		note_encode(&excerpt->notes, &(struct note){ NOTE_KERNEL_SYMBOL, .kernel_symbol = {
-			since_ns, symbol->start, symbol->size, symbol->name, symbol->module
-		} });
-}
-
 static void excerpt_say_address(struct excerpt *excerpt, struct model *model, uint32_t space,
 				uint64_t address, uint64_t time_ns)
 {
-	if (space)
-		excerpt_say_user(excerpt, &model->code, space, address, time_ns);
-	else
-		excerpt_say_kernel(excerpt, &model->code, address, time_ns);
+	const struct map *map = space ? code_map(&model->code, space, address, time_ns) : NULL;
+
+	if (!space)
+		mention_kernel(&excerpt->said, &model->code, address, time_ns);
+	if (!map)
+		return;
+	mention_map(&excerpt->said, code_space(&model->code, space), map);
+	mention_symbol(&excerpt->said, map, address);
 }
 
 static void excerpt_say_stack(struct excerpt *excerpt, struct model *model,
@@ -148,17 +90,6 @@ static void excerpt_say_stack(struct excerpt *excerpt, struct model *model,
 		excerpt_say_address(excerpt, model, space, stack->frames[i] - !!i, time_ns);
 }
 
-static void excerpt_say_irq(struct excerpt *excerpt, const struct irq *irq, uint64_t time_ns)
-{
-	uint32_t thread = irq->thread.tid ? APMU_TASK(irq->thread.tid, irq->thread.prio) : 0;
-
-	if (excerpt_is_news(excerpt, NOTE_IRQ, irq->number, (uintptr_t)irq->name, thread))
-		note_encode(&excerpt->notes, &(struct note){ NOTE_IRQ, .irq = {
-			time_ns, irq->number, irq->flags, irq->hwirq, irq->affinity, thread,
-			irq->name, irq->chip
-		} });
-}
-
 static void excerpt_say_payload(struct excerpt *excerpt, struct model *model,
 				const struct event *event)
 {
@@ -169,9 +100,9 @@ static void excerpt_say_payload(struct excerpt *excerpt, struct model *model,
 				    resolve_space(sample->flags & APMU_SAMPLE_USER, sample->space),
 				    sample->pc, event->time_ns);
 	else if (event->type == EVENT_IRQ_ENTRY || event->type == EVENT_IRQ_EXIT)
-		excerpt_say_irq(excerpt, model_irq(model, event->irq.number), event->time_ns);
+		mention_irq(&excerpt->said, model_irq(model, event->irq.number), event->time_ns);
 	else if (event->type >= EVENT_THREAD_WAKE && event->type <= EVENT_THREAD_END)
-		excerpt_say_irq(excerpt, model_irq(model, event->thread.irq), event->time_ns);
+		mention_irq(&excerpt->said, model_irq(model, event->thread.irq), event->time_ns);
 	excerpt_say_stack(excerpt, model, &event->kernel_stack, false, event->time_ns);
 	excerpt_say_stack(excerpt, model, &event->user_stack, true, event->time_ns);
 }
@@ -186,7 +117,7 @@ static void excerpt_say_task(struct excerpt *excerpt, const struct task *task, u
 	};
 
 	if (!task->named ||
-	    !excerpt_is_news(excerpt, NOTE_TASK, task->key, cpu, (uintptr_t)task->comm))
+	    !mention_is_news(&excerpt->said, NOTE_TASK, task->key, cpu, (uintptr_t)task->comm))
 		return;
 	memcpy(rec.comm, task->comm, strnlen(task->comm, sizeof(rec.comm)));
 	buffer_add(&excerpt->records, &rec, sizeof(rec));
@@ -219,7 +150,7 @@ static void excerpt_append(struct excerpt *excerpt, struct model *model, const s
 	size_t count = event_tasks(event, mentions);
 
 	if (event->time_ns - excerpt->said_since_ns > EXCERPT_REPEAT_NS) {
-		dict_free(&excerpt->said);
+		mentions_forget(&excerpt->said);
 		excerpt->said_since_ns = event->time_ns;
 	}
 	excerpt_say_payload(excerpt, model, event);
@@ -320,20 +251,11 @@ static struct error *picks_write(const struct pick *picks, size_t count, struct 
 	return error_first(err, composer_flush(&composer));
 }
 
-static void excerpt_write_facts(struct writer *writer, const struct model *model)
-{
-	struct note_sink sink = { excerpt_take_note, writer };
-	const struct fact *fact;
-
-	dict_for_each(fact, &model->facts.all)
-		writer_note(writer, &(struct note){ NOTE_FACT, .fact = { fact->key, fact->value } });
-	fact_send_number(&sink, 1, "excerpt");
-}
-
 struct error *excerpt_write(const char *path, struct model *model,
 			    struct excerpt *const *excerpts, size_t count)
 {
 	ARRAY(struct pick) picks = {};
+	struct note_sink notes;
 	struct writer *writer;
 	struct error *err = writer_open(path, &writer);
 
@@ -343,7 +265,9 @@ struct error *excerpt_write(const char *path, struct model *model,
 		array_for_each(item, &excerpts[i]->items)
 			*array_push(&picks) = (struct pick){ excerpts[i], item };
 	array_sort(&picks, pick_compare);
-	excerpt_write_facts(writer, model);
+	notes = (struct note_sink){ excerpt_take_note, writer };
+	mention_facts(&notes, model);
+	fact_send_number(&notes, 1, "excerpt");
 	err = picks_write(picks.items, picks.count, writer) ?: writer_end(writer, model->end_ns);
 	array_free(&picks);
 	return error_first(err, writer_close(writer));

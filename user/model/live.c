@@ -33,6 +33,8 @@ struct live {
 	struct writer *writer;
 	struct embedder embedder;
 	struct survey survey;
+	struct recap *recap;		/* NULL unless the recording is rotated */
+	uint32_t files_filled;
 
 	struct apmu_sync sync;		/* the latest */
 	uint32_t module_ack;
@@ -101,6 +103,9 @@ static void live_describe(struct live *live, const struct setup *setup)
 	model_begin_round(live->model, 0);
 	embed_init(&live->embedder, live->fd, live->model, live->notes);
 	embed_all_irqs(&live->embedder, clock_now_ns());
+	if (live->request->limit.files)
+		live->recap = recap_new(live->model, live->writer);
+	live->embedder.recap = live->recap;
 	live->survey.embedder = &live->embedder;
 	live->survey.writer = live->writer;
 }
@@ -167,11 +172,13 @@ static struct error *live_sync(struct live *live)
 	struct apmu_sync sync = { .module_ack = live->module_ack };
 	struct error *err;
 
-	if (live->round_ns - live->refreshed_ns >= LIVE_REFRESH_NS) {
+	if (!live->refreshed_ns || live->round_ns - live->refreshed_ns >= LIVE_REFRESH_NS) {
 		live->refreshed_ns = live->round_ns;
 		sync.flags = APMU_SYNC_REFRESH;
 		embed_refresh(&live->embedder);
 		survey_refresh(&live->survey);
+		if (live->recap)
+			recap_refresh(live->recap);
 	}
 	err = device_call(live->fd, APMU_IOC_SYNC, &sync, "read from the module");
 	if (err)
@@ -203,6 +210,48 @@ static struct error *live_advance(struct live *live)
 	return live_wait(live) ?: live_sync(live);
 }
 
+static struct error *live_end(struct live *live)
+{
+	live->source.ended = true;
+	model_note(live->model, &(struct note){ NOTE_END, .time_ns = live->round_ns });
+	return live->writer ? writer_end(live->writer, live->round_ns) : NULL;
+}
+
+static struct error *live_rotate(struct live *live, const struct round *round)
+{
+	struct error *err = writer_end(live->writer, live->round_ns) ?: writer_rotate(live->writer);
+
+	if (err)
+		return err;
+	recap_begin(live->recap, live->round_ns);
+	embed_restart(&live->embedder);
+	survey_refresh(&live->survey);
+	/* An early refresh keeps down the names that the next file must carry. */
+	live->refreshed_ns = 0;
+	survey_round(&live->survey, round);
+	err = writer_round(live->writer, round);
+	if (err || !writer_is_full(live->writer))
+		return err;
+	return error_fix(error_new("--max-size is too small for even one batch of events"),
+			 "raise it, or record less with -e or -F");
+}
+
+static struct error *live_write(struct live *live, const struct round *round)
+{
+	struct survey before;
+	struct error *err;
+
+	if (live->request->limit.bytes)
+		before = live->survey;
+	survey_round(&live->survey, round);
+	err = live->writer ? writer_round(live->writer, round) : NULL;
+	if (err || !live->request->limit.bytes || !writer_is_full(live->writer))
+		return err;
+	live->survey = before;
+	live->files_filled++;
+	return live->recap ? live_rotate(live, round) : live_end(live);
+}
+
 static struct error *live_take_round(struct live *live, struct round *round)
 {
 	struct drain_batch batch = { .sections = round->sections };
@@ -214,18 +263,13 @@ static struct error *live_take_round(struct live *live, struct round *round)
 	live->draining = batch.more;
 	if (batch.end_ns == UINT64_MAX)
 		batch.end_ns = max_u64(live->stopped_ns, drain_latest_ns(&live->drain));
-	live->round_ns = max_u64(live->round_ns, batch.end_ns);
-	round->end_ns = live->round_ns;
+	round->end_ns = max_u64(live->round_ns, batch.end_ns);
 	round->nr_sections = batch.nr_sections;
-	survey_round(&live->survey, round);
-	return live->writer ? writer_round(live->writer, round) : NULL;
-}
-
-static struct error *live_end(struct live *live)
-{
-	live->source.ended = true;
-	model_note(live->model, &(struct note){ NOTE_END, .time_ns = live->round_ns });
-	return live->writer ? writer_end(live->writer, live->round_ns) : NULL;
+	err = live_write(live, round);
+	if (live->recap)
+		recap_round(live->recap, round);
+	live->round_ns = round->end_ns;
+	return err;
 }
 
 static struct error *live_next(struct source *source, struct round *round)
@@ -252,6 +296,7 @@ static struct error *live_close(struct source *source)
 	if (live->fd >= 0)
 		close(live->fd);
 	embed_free(&live->embedder);
+	recap_free(live->recap);
 	err = live->writer ? writer_close(live->writer) : NULL;
 	workload_finish(&live->workload);
 	signals_restore();
@@ -276,7 +321,7 @@ static struct error *live_prepare(struct live *live)
 	err = err ?: device_open(&live->fd);
 	err = err ?: live_set_up(live, &setup);
 	if (!err && request->output)
-		err = writer_open(request->output, &live->writer);
+		err = writer_open_limited(request->output, request->limit, &live->writer);
 	if (!err)
 		live_describe(live, &setup);
 	return err;
@@ -340,6 +385,11 @@ int live_fd(const struct live *live)
 const struct counts *live_counts(const struct live *live)
 {
 	return &live->survey.counts;
+}
+
+uint32_t live_files_filled(const struct live *live)
+{
+	return live->files_filled;
 }
 
 int32_t live_command_pid(const struct live *live)

@@ -10,6 +10,7 @@
 #include "capture/points.h"
 #include "model/model.h"
 #include "stream/source.h"
+#include "stream/writer.h"
 
 struct live;
 
@@ -32,6 +33,7 @@ struct live_request {
 	bool command_is_target;		/* sample only it and its children */
 	bool command_to_stderr;		/* keep its output out of ours */
 	const char *output;		/* NULL, or also write a recording */
+	struct writer_limit limit;	/* a full file ends the session, unless it is rotated */
 	struct live_hooks hooks;
 };
 
@@ -56,6 +58,9 @@ int live_fd(const struct live *live);
 
 /* Kept up whether or not the events are read, but for @switches_missed. */
 const struct counts *live_counts(const struct live *live);
+
+/* How many files have reached the request's limit. */
+uint32_t live_files_filled(const struct live *live);
 
 /* The command's PID, or 0. */
 int32_t live_command_pid(const struct live *live);

@@ -137,6 +137,9 @@ void model_begin_round(struct model *model, uint64_t end_ns)
 	if (model->facts.changed) {
 		setup_load(&model->setup, &model->facts);
 		model->start_ns = facts_number(&model->facts, "time.start_ns") ?: model->start_ns;
+		/* Earlier files of the rotation hold some of each task's switches. */
+		if (facts_number(&model->facts, "part"))
+			memset(model->tasks.forgotten, 0xff, sizeof(model->tasks.forgotten));
 		model->facts.changed = false;
 	}
 	model->end_ns = max_u64(model->end_ns, end_ns);

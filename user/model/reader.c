@@ -4,6 +4,9 @@
 #include "base/mem.h"
 #include "stream/playback.h"
 
+/* A few bytes of events can bring in any number of them. */
+#define READER_MAX_TASKS 500000
+
 static struct reader *reader_new(void)
 {
 	struct reader *reader = mem_zalloc(sizeof(*reader));
@@ -57,7 +60,11 @@ bool reader_next_round(struct reader *reader)
 
 const struct event *reader_next_in_round(struct reader *reader)
 {
-	if (!round_take(&reader->round, &reader->event))
+	if (dict_count(&reader->model->tasks.all) > READER_MAX_TASKS && !reader->err)
+		reader->err = error_fix(error_new("there are more than %d tasks at once",
+						  READER_MAX_TASKS),
+					"record for a shorter time, or only some CPUs with -C");
+	if (reader->err || !round_take(&reader->round, &reader->event))
 		return NULL;
 	reader->event.index = ++reader->nr_events;
 	model_apply(reader->model, &reader->event);

@@ -61,7 +61,7 @@ void chunk_encode(struct chunk_header *header, struct buffer *stored,
 	header->encoding = CHUNK_DEFLATE;
 	stored->size = 0;
 	if (!chunk_deflate(stored, header->plain_size, parts, nr_parts) ||
-	    stored->size < min_size) {
+	    stored->size < min_size || stored->size < header->plain_size / CHUNK_MAX_INFLATION) {
 		header->encoding = CHUNK_PLAIN;
 		stored->size = 0;
 		for (size_t i = 0; i < nr_parts; i++)

@@ -15,6 +15,11 @@
 #define CHUNK_MAX_RECORD_BYTES	(16 << 20)	/* unpacked */
 #define CHUNK_MAX_EXPANSION	2048		/* record bytes for each byte stored */
 
+/* Over a whole recording, after a free allowance of each. */
+#define CHUNK_MAX_INFLATION	128		/* bytes inflated for each byte read */
+#define CHUNK_MIN_NOTE_BYTES	2		/* bytes read for each note */
+#define CHUNK_FREE_NOTES	65536
+
 struct file_header {
 	char magic[8];
 	uint32_t version;
@@ -58,7 +63,8 @@ uint32_t chunk_header_crc(const struct chunk_header *header);
 
 /*
  * Fills @stored with the joined parts, and describes it in @header. It stays
- * plain where deflating gains nothing, or would leave less than @min_size.
+ * plain where deflating gains nothing, or would leave less than @min_size
+ * or than a reader accepts.
  */
 void chunk_encode(struct chunk_header *header, struct buffer *stored,
 		  const struct chunk_part *parts, size_t nr_parts, size_t min_size);

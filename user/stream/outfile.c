@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -19,6 +20,9 @@
 struct outfile {
 	int fd;
 	char *name;
+	uint32_t files;
+	atomic_bool is_new;	/* its name has yet to reach the medium */
+	atomic_int retired;	/* the file before, until it is synced; or -1 */
 	bool regular;
 	bool has_syncer;
 	pthread_t syncer;
@@ -33,14 +37,45 @@ static struct error *outfile_error(const struct outfile *outfile, int code)
 
 	if (code == EPIPE)
 		return error_fix(err, "keep the program at the other end of the pipe running");
-	return error_fix(err, "free some space, lower -F, or use '-o -' and a pipe; %s",
+	return error_fix(err, "free some space, lower -F, or set --max-size; %s",
 			 "what was written is readable");
+}
+
+static void outfile_sync_fd(struct outfile *outfile, int fd)
+{
+	if (fdatasync(fd) && errno != EINVAL)
+		outfile->sync_errno = errno;
+}
+
+static void outfile_retire(struct outfile *outfile, int next)
+{
+	int fd = atomic_exchange(&outfile->retired, next);
+
+	if (fd < 0)
+		return;
+	outfile_sync_fd(outfile, fd);
+	close(fd);
+}
+
+/* Without a journal, a file that was synced can still be missing from its folder. */
+static void outfile_sync_folder(const struct outfile *outfile)
+{
+	char *path = mem_strdup(outfile->name);
+	int fd = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+	free(path);
 }
 
 static void outfile_sync_now(struct outfile *outfile)
 {
-	if (fdatasync(outfile->fd) && errno != EINVAL)
-		outfile->sync_errno = errno;
+	outfile_retire(outfile, -1);
+	outfile_sync_fd(outfile, outfile->fd);
+	if (atomic_exchange(&outfile->is_new, false))
+		outfile_sync_folder(outfile);
 }
 
 /* Flash can take seconds to sync, and the rings would overflow meanwhile. */
@@ -65,30 +100,56 @@ static void outfile_start_syncer(struct outfile *outfile)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static struct error *outfile_keep_old(const char *path)
+/* Frees both names. */
+static struct error *outfile_move(char *from, char *to)
 {
-	char *old = mem_printf("%s.old", path);
 	struct error *err = NULL;
-	struct stat st;
 
-	if (!lstat(path, &st) && S_ISREG(st.st_mode) && rename(path, old))
-		err = error_fix(error_errno(errno, "cannot keep %s as %s", path, old),
+	if (rename(from, to) && errno != ENOENT)
+		err = error_fix(error_errno(errno, "cannot keep %s as %s", from, to),
 				"move it away, or name another file with -o");
-	free(old);
+	free(from);
+	free(to);
 	return err;
 }
 
-static struct error *outfile_create(const char *path, int *fd)
+static struct error *outfile_keep_old(const char *path, uint32_t files)
 {
-	struct error *err = outfile_keep_old(path);
+	struct error *err = NULL;
+
+	for (uint32_t age = files; !err && age > 2; age--)
+		err = outfile_move(mem_printf("%s.%u", path, age - 2),
+				   mem_printf("%s.%u", path, age - 1));
+	return err ?: outfile_move(mem_strdup(path), mem_printf(files ? "%s.1" : "%s.old", path));
+}
+
+/* A link may lead to a file that others can read. */
+static bool outfile_make_private(int fd)
+{
+	struct stat st;
+
+	return !fstat(fd, &st) && (!S_ISREG(st.st_mode) || !(st.st_mode & 077) || !fchmod(fd, 0600));
+}
+
+static struct error *outfile_create(const char *path, uint32_t files, int *fd)
+{
+	struct stat st;
+	bool exists = !lstat(path, &st), special = exists && !S_ISREG(st.st_mode);
+	struct error *err = exists && !special ? outfile_keep_old(path, files) : NULL;
 
 	if (err)
 		return err;
-	*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0600);
-	if (*fd < 0)
-		return error_fix(error_errno(errno, "cannot create %s", path),
-				 "name a file in a writable folder, such as '-o /tmp/trace.bin'");
-	return NULL;
+	if (special && files)
+		return error_fix(error_usage("cannot rotate %s: it is not a plain file", path),
+				 "name one with -o, or leave out --rotate");
+	*fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (special ? O_TRUNC : O_EXCL),
+		   0600);
+	if (*fd >= 0 && (!special || outfile_make_private(*fd)))
+		return NULL;
+	err = error_errno(errno, "cannot create %s", path);
+	if (*fd >= 0)
+		close(*fd);
+	return error_fix(err, "name a file in a writable folder, such as '-o /tmp/trace.bin'");
 }
 
 static struct error *outfile_take_stdout(int *fd)
@@ -100,24 +161,44 @@ static struct error *outfile_take_stdout(int *fd)
 	return *fd < 0 ? error_errno(errno, "cannot use standard output") : NULL;
 }
 
-struct error *outfile_open(const char *path, struct outfile **opened)
+struct error *outfile_open(const char *path, uint32_t files, struct outfile **opened)
 {
 	bool piped = !strcmp(path, "-");
 	struct outfile *outfile;
 	struct stat st;
 	int fd = -1;
-	struct error *err = piped ? outfile_take_stdout(&fd) : outfile_create(path, &fd);
+	struct error *err = piped ? outfile_take_stdout(&fd) : outfile_create(path, files, &fd);
 
 	if (err)
 		return err;
 	outfile = mem_zalloc(sizeof(*outfile));
 	outfile->fd = fd;
+	outfile->files = files;
+	outfile->is_new = !piped;
+	outfile->retired = -1;
 	outfile->name = mem_strdup(piped ? "standard output" : path);
 	outfile->regular = !fstat(fd, &st) && S_ISREG(st.st_mode);
 	if (outfile->regular)
 		outfile_start_syncer(outfile);
 	*opened = outfile;
 	return NULL;
+}
+
+/* The descriptor keeps its number, as the other thread may be about to use it. */
+struct error *outfile_rotate(struct outfile *outfile)
+{
+	int fd = -1, old;
+	struct error *err = outfile_create(outfile->name, outfile->files, &fd);
+
+	if (err)
+		return err;
+	old = fcntl(outfile->fd, F_DUPFD_CLOEXEC, 0);
+	if (old < 0 || dup3(fd, outfile->fd, O_CLOEXEC) < 0)
+		err = outfile_error(outfile, errno);
+	close(fd);
+	outfile_retire(outfile, old);
+	outfile->is_new = true;
+	return err;
 }
 
 struct error *outfile_write(struct outfile *outfile, const void *data, size_t size)

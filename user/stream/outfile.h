@@ -4,13 +4,20 @@
 #define STREAM_OUTFILE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
 struct outfile;
 
-/* "-" is standard output. A regular file that is in the way becomes "@path.old". */
-struct error *outfile_open(const char *path, struct outfile **opened);
+/*
+ * "-" is standard output. A regular file that is in the way becomes "@path.old" or,
+ * in a rotation of @files, "@path.1"; that one becomes "@path.2", and the last goes.
+ */
+struct error *outfile_open(const char *path, uint32_t files, struct outfile **opened);
+
+/* Goes on in a new file, without waiting for the medium. */
+struct error *outfile_rotate(struct outfile *outfile);
 
 struct error *outfile_write(struct outfile *outfile, const void *data, size_t size);
 

@@ -11,7 +11,23 @@ struct playback {
 	struct scanner scanner;
 	struct buffer plain;
 	struct unpacker unpacker;
+	uint64_t inflated, nr_notes;
 };
+
+/* A note takes far more memory than it takes file, so their number is held to the file's size. */
+static bool playback_has_too_many_notes(const struct playback *playback)
+{
+	return playback->nr_notes > CHUNK_FREE_NOTES + playback->scanner.bytes / CHUNK_MIN_NOTE_BYTES;
+}
+
+static void playback_take_note(void *context, const struct note *note)
+{
+	struct playback *playback = context;
+
+	playback->nr_notes++;
+	if (!playback_has_too_many_notes(playback))
+		note_send(&playback->notes, note);
+}
 
 static void playback_skip_chunk(struct playback *playback)
 {
@@ -40,6 +56,9 @@ static struct error *playback_read_chunk(struct playback *playback)
 	playback->source.ended = !body;
 	if (!body || (header.kind != CHUNK_NOTES && header.kind != CHUNK_EVENTS))
 		return err;
+	playback->inflated += header.plain_size;
+	if (playback->inflated > CHUNK_MAX_BYTES + playback->scanner.bytes * CHUNK_MAX_INFLATION)
+		return scanner_refuse(&playback->scanner, "it inflates to too much");
 	if (!chunk_decode(&header, body, &playback->plain)) {
 		playback_skip_chunk(playback);
 		return NULL;
@@ -47,8 +66,10 @@ static struct error *playback_read_chunk(struct playback *playback)
 	plain = cursor_over(playback->plain.data, playback->plain.size);
 	if (header.kind == CHUNK_EVENTS)
 		return playback_start_events(playback, plain, header.stored_size);
-	if (!note_decode_all(plain, &playback->notes))
+	if (!note_decode_all(plain, &(struct note_sink){ playback_take_note, playback }))
 		playback_skip_chunk(playback);
+	if (playback_has_too_many_notes(playback))
+		return scanner_refuse(&playback->scanner, "it holds too many notes for its size");
 	return NULL;
 }
 

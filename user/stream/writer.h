@@ -9,8 +9,23 @@
 
 struct writer;
 
+#define WRITER_MIN_LIMIT (64 << 10)
+
+struct writer_limit {
+	uint64_t bytes;		/* of a file; 0: no limit */
+	uint32_t files;		/* 0: no rotation */
+};
+
 /* See outfile_open() for @path. */
 struct error *writer_open(const char *path, struct writer **opened);
+struct error *writer_open_limited(const char *path, struct writer_limit limit,
+				  struct writer **opened);
+
+/* Whether the last round was turned down, with its notes, for want of room. */
+bool writer_is_full(const struct writer *writer);
+
+/* After writer_end(), starts the next recording of a rotation. */
+struct error *writer_rotate(struct writer *writer);
 
 /* The note goes before the rounds that are not yet in the file. */
 void writer_note(struct writer *writer, const struct note *note);
@@ -22,6 +37,8 @@ void writer_note_after(struct writer *writer, const struct note *note);
 struct error *writer_round(struct writer *writer, const struct round *round);
 
 struct error *writer_flush(struct writer *writer);
+
+/* Of the present file. */
 uint64_t writer_bytes(const struct writer *writer);
 
 /* Marks the recording complete, and flushes it. */
