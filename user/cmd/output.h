@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a command's one product goes: the file of -o, or standard output. */
+#ifndef CMD_OUTPUT_H
+#define CMD_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+struct output {
+	const char *path;	/* of -o; "-" is standard output */
+	const char *fallback;	/* without -o, the file to write in place of a terminal */
+	bool binary;		/* never for a terminal */
+
+	FILE *file;
+	char *draft;
+};
+
+/*
+ * A regular file is replaced only once the new one is whole, and never if it is
+ * @input, which may be NULL for the default recording.
+ */
+struct error *output_open(struct output *output, const char *input);
+
+/* Takes the outcome so far, and returns the first error. It may never have been opened. */
+struct error *output_close(struct output *output, struct error *err);
+
+#endif

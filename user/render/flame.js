@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+// Zoom and search for the flame graph.
+(() => {
+	'use strict';
+	const byId = id => document.getElementById(id);
+	const svg = byId('flame'), status = byId('flame-status');
+	const frames = [...byId('flame-frames').children].map(node => {
+		const [depth, start, weight] = node.dataset.at.split(' ').map(Number);
+		const [tip, box, label] = node.children;
+
+		return { node, tip, box, label, depth, start, weight, name: node.dataset.name };
+	});
+	const root = frames[0], hint = 'Click a frame to zoom. / searches, Esc resets.';
+
+	if (!root)
+		return;
+	const left = +root.box.getAttribute('x'), width = +root.box.getAttribute('width');
+
+	function tool(tag, properties) {
+		const node = document.createElementNS('http://www.w3.org/1999/xhtml', tag);
+
+		return byId('flame-tools').appendChild(Object.assign(node, properties));
+	}
+
+	function place(frame, x, room) {
+		const letters = Math.floor((room - 3) / svg.dataset.letter), name = [...frame.name];
+
+		frame.box.setAttribute('x', x);
+		frame.box.setAttribute('width', room);
+		frame.label.setAttribute('x', x + 3);
+		frame.label.textContent = letters < 3 ? '' : name.length <= letters ? frame.name :
+			name.slice(0, letters - 2).join('') + '..';
+	}
+
+	function zoom(to) {
+		const scale = width / to.weight;
+
+		for (const frame of frames) {
+			const above = frame.depth < to.depth;
+			const shown = frame.start < to.start + to.weight &&
+				to.start < frame.start + frame.weight;
+
+			frame.node.style.display = shown ? '' : 'none';
+			frame.node.classList.toggle('above', above);
+			if (shown && above)
+				place(frame, left, width);
+			else if (shown)
+				place(frame, left + (frame.start - to.start) * scale, frame.weight * scale);
+		}
+		reset.disabled = to === root;
+	}
+
+	function matcher(text) {
+		try {
+			const pattern = new RegExp(text, 'i');
+
+			return name => name.includes(text) || pattern.test(name);
+		} catch {
+			return name => name.includes(text);
+		}
+	}
+
+	// Parents come first, so a match inside another is not counted twice.
+	function search() {
+		const matches = matcher(input.value);
+		let sum = 0, end = 0;
+
+		for (const frame of frames) {
+			const found = input.value !== '' && frame !== root && matches(frame.name);
+
+			frame.node.classList.toggle('found', found);
+			if (found && frame.start >= end) {
+				sum += frame.weight;
+				end = frame.start + frame.weight;
+			}
+		}
+		matched.textContent = input.value && `Matched ${(100 * sum / root.weight).toFixed(2)}%`;
+	}
+
+	const matched = tool('span', { id: 'flame-matched' });
+	const input = tool('input', { id: 'flame-search', placeholder: 'Search', oninput: search });
+	const reset = tool('button', {
+		id: 'flame-reset', textContent: 'Reset zoom', disabled: true, onclick: () => zoom(root),
+	});
+
+	status.textContent = hint;
+	for (const frame of frames) {
+		frame.node.onclick = () => zoom(frame);
+		frame.node.onmouseenter = () => status.textContent = frame.tip.textContent;
+		frame.node.onmouseleave = () => status.textContent = hint;
+	}
+	addEventListener('keydown', event => {
+		const find = event.ctrlKey && event.key === 'f' && svg === document.documentElement;
+
+		if (event.key === 'Escape') {
+			input.value = '';
+			search();
+			zoom(root);
+		} else if (find || (event.key === '/' && event.target !== input)) {
+			event.preventDefault();
+			input.focus();
+		}
+	});
+})();
