@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/latency.h"
+#include "base/order.h"
+#include "cmd/folding.h"
+#include "cmd/output.h"
+#include "cmd/view.h"
+#include "cmd/vigil.h"
+#include "render/chrome.h"
+#include "render/flame.h"
+#include "render/page.h"
+#include "render/perf_data.h"
+#include "render/pprof.h"
+#include "render/unit.h"
+
+#define EXPORT_FORMATS "folded, perf, chrome, pprof or html"
+
+struct export {
+	const struct export_format *format;
+	struct folding folding;
+	uint64_t threshold_ns;
+	struct output output;
+	struct view view;
+};
+
+struct export_format {
+	const char *name;
+	const char *file;	/* in place of a terminal */
+	struct error *(*write)(struct export *export);
+	bool binary;
+	bool folds;		/* it takes the options that choose stacks */
+};
+
+static struct error *export_tree(struct export *export, bool as_pprof)
+{
+	struct fold fold;
+	struct error *err;
+
+	fold_init(&fold, &export->folding.options);
+	err = folding_read(&fold, FOLD_NOW, export->view.reader, &export->folding.range);
+	fold_finish(&fold);
+	if (!err && as_pprof)
+		pprof_write(export->output.file, &fold, export->view.model);
+	else if (!err)
+		flame_folded(export->output.file, &fold);
+	fold_free(&fold);
+	return err;
+}
+
+static struct error *export_folded(struct export *export)
+{
+	return export_tree(export, false);
+}
+
+static struct error *export_pprof(struct export *export)
+{
+	return export_tree(export, true);
+}
+
+static struct error *export_perf(struct export *export)
+{
+	const char *path = export->output.file == stdout ? "perf.data" : export->output.path;
+	const struct event *event;
+	struct perf_data *perf;
+	struct error *err = perf_data_open(export->view.model, path, &perf);
+
+	while (!err && (event = reader_next(export->view.reader)))
+		if (time_range_holds(&export->folding.range, event->time_ns))
+			perf_data_add(perf, event);
+	if (!err && !export->view.reader->err)
+		err = perf_data_write(perf, export->output.file);
+	perf_data_free(perf);
+	return err;
+}
+
+/* What the timeline formats gather in their one pass. */
+struct export_pass {
+	struct timeline timeline;
+	struct latency *latency;	/* NULL unless the recording has IRQ entries and exits */
+	const struct time_range *range;
+};
+
+static void pass_begin(struct export_pass *pass, struct export *export,
+		       void (*take)(void *context, const struct mark *mark), void *context)
+{
+	const uint64_t both = APMU_RECORD_IRQ_ENTRY | APMU_RECORD_IRQ_EXIT;
+	const struct time_range *range = &export->folding.range;
+	struct latency_options options = { .threshold_ns = export->threshold_ns };
+	struct model *model = export->view.model;
+
+	*pass = (struct export_pass){
+		.timeline = { take, context, model, range->from_ns, .to_ns = range->to_ns },
+		.range = range,
+	};
+	if ((model->setup.config.record & both) == both)
+		pass->latency = latency_new(model, &options);
+	timeline_begin(&pass->timeline);
+}
+
+static void pass_add(struct export_pass *pass, const struct event *event)
+{
+	timeline_add(&pass->timeline, event);
+	if (pass->latency)
+		latency_add(pass->latency, event);
+}
+
+static const struct findings *pass_end(struct export_pass *pass)
+{
+	timeline_end(&pass->timeline);
+	return pass->latency ? latency_finish(pass->latency) : NULL;
+}
+
+static struct error *export_chrome(struct export *export)
+{
+	const struct findings *findings;
+	const struct event *event;
+	struct export_pass pass;
+	struct chrome chrome;
+
+	chrome_begin(&chrome, export->output.file, export->view.model);
+	pass_begin(&pass, export, chrome_mark, &chrome);
+	while (!ferror(export->output.file) && (event = reader_next(export->view.reader)))
+		pass_add(&pass, event);
+	findings = pass_end(&pass);
+	for (size_t i = 0; findings && i < findings->worst.count; i++)
+		if (time_range_holds(pass.range, findings->worst.items[i]->start_ns))
+			chrome_incident(&chrome, findings->worst.items[i]);
+	chrome_end(&chrome);
+	latency_free(pass.latency);
+	return NULL;
+}
+
+#ifdef HAVE_PC_FEATURES
+static struct error *export_page(struct export *export, struct page *page, struct fold *fold)
+{
+	struct model *model = export->view.model;
+	const struct findings *findings;
+	const struct event *event;
+	struct export_pass pass;
+	struct error *err = NULL;
+
+	pass_begin(&pass, export, page_mark, page);
+	while (page->nr_marks <= PAGE_MAX_MARKS && (event = reader_next(export->view.reader))) {
+		pass_add(&pass, event);
+		if (time_range_holds(pass.range, event->time_ns))
+			fold_add(fold, model, event);
+	}
+	findings = pass_end(&pass);
+	page->from_ns = max_u64(model->start_ns, pass.range->from_ns);
+	page->to_ns = min_u64(model->end_ns, pass.range->to_ns ?: UINT64_MAX);
+	fold_end(fold, page->to_ns);
+	fold_finish(fold);
+	if (page->nr_marks > PAGE_MAX_MARKS)
+		err = error_fix(error_new("a page holds %s spans and samples at most",
+					  unit_count(PAGE_MAX_MARKS).text),
+				"choose a part, such as --time %s,%s",
+				unit_timestamp(page->from_ns).text,
+				unit_timestamp(model->now_ns - (model->now_ns - page->from_ns) / 2).text);
+	else if (page->from_ns > page->to_ns)
+		err = error_fix(error_new("--time lies outside the recording"),
+				"it runs from %s to %s", unit_timestamp(model->start_ns).text,
+				unit_timestamp(model->end_ns).text);
+	else
+		page_write(page, export->output.file, model, findings,
+			   fold->root.total[FOLD_NOW] ? fold : NULL);
+	latency_free(pass.latency);
+	return err;
+}
+
+static struct error *export_html(struct export *export)
+{
+	const struct fold_options *options = &export->folding.options;
+	struct page page;
+	struct fold fold;
+	struct error *err = NULL;
+
+	page_init(&page);
+	fold_init(&fold, options);
+	if (export->view.model->setup.config.nr_counters || options->off_cpu || options->event)
+		err = fold_begin(&fold, export->view.model, FOLD_NOW);
+	err = err ?: export_page(export, &page, &fold);
+	fold_free(&fold);
+	page_free(&page);
+	return err;
+}
+#else
+static struct error *export_html(struct export *export)
+{
+	(void)export;
+	return error_fix(error_new("this build of pmuread, for a board, writes no pages"),
+			 "export the recording on a PC; 'pmuread send' gets it there");
+}
+#endif
+
+static const struct export_format export_formats[] = {
+	{ "folded", NULL, export_folded, .folds = true },
+	{ "perf", "perf.data", export_perf, .binary = true },
+	{ "chrome", "trace.json", export_chrome, .binary = false },
+	{ "pprof", "profile.pb.gz", export_pprof, .binary = true, .folds = true },
+	{ "html", "trace.html", export_html, .folds = true },
+};
+
+static struct error *export_set_format(void *field, const char *text)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(export_formats); i++) {
+		if (!strcasecmp(text, export_formats[i].name)) {
+			*(const struct export_format **)field = &export_formats[i];
+			return NULL;
+		}
+	}
+	return error_usage("'%s' is not " EXPORT_FORMATS, text);
+}
+
+#define AT(member) offsetof(struct export, member)
+
+static const struct option_spec export_options[] = {
+	{ 'f', "format", "NAME", EXPORT_FORMATS, export_set_format, AT(format) },
+	{ 'o', "output", "FILE", "the file (stdout; for a terminal, the name below)",
+	  option_set_text, AT(output.path) },
+	{ 0, "threshold", "TIME", "what counts as an incident, for chrome and html", vigil_set_time,
+	  AT(threshold_ns) },
+	{}
+};
+
+static struct error *export_check(const struct export *export)
+{
+	const struct fold_options *stacks = &export->folding.options;
+
+	if (!export->format)
+		return error_fix(error_usage("no format was given"), "add --format " EXPORT_FORMATS);
+	if (export->view.format != FORMAT_TEXT && export->format->write != export_chrome)
+		return error_fix(error_usage("--json does not go with --format %s",
+					     export->format->name), "chrome is the JSON format");
+	if (!export->format->folds &&
+	    (stacks->event || stacks->task || stacks->off_cpu || stacks->by_samples))
+		return error_fix(error_usage("--format %s does not choose among stacks",
+					     export->format->name),
+				 "leave out --off-cpu, --of, --task and --samples");
+	return NULL;
+}
+
+static struct error *export_write(struct export *export)
+{
+	struct error *err;
+
+	export->output.fallback = export->format->file;
+	export->output.binary = export->format->binary;
+	err = view_open(&export->view);
+	err = err ?: output_open(&export->output, export->view.input);
+	return err ?: export->format->write(export);
+}
+
+static struct error *export_run(int argc, char **argv)
+{
+	struct export export = { .view = { .file_only = true, .no_csv = true } };
+	const struct option_group groups[] = {
+		{ export_options, &export }, { folding_options, &export.folding }, {}
+	};
+	struct error *err = view_parse_groups(&export.view, &export_command, argc, argv, groups);
+
+	err = err ?: export_check(&export);
+	err = err ?: export_write(&export);
+	return output_close(&export.output, view_close(&export.view, err));
+}
+
+const struct command export_command = {
+	.name = "export",
+	.summary = "write a page to look at, or another tool's format",
+	.usage = "--format NAME [OPTIONS]",
+	.details = "  html    trace.html     the verdict, a timeline and a flame graph; on a PC\n"
+		   "  chrome  trace.json     for Perfetto's UI, Chromium and speedscope\n"
+		   "  perf    perf.data      for perf report; the names go in FILE.symbols/\n"
+		   "  pprof   profile.pb.gz  for go tool pprof\n"
+		   "  folded                 for flamegraph.pl\n"
+		   "\nExamples:\n"
+		   "  pmuread export --format html -o trace.html\n"
+		   "  pmuread export --format perf -o perf.data && perf report\n"
+		   "  pmuread export --format folded | flamegraph.pl >cpu.svg\n",
+	.run = export_run,
+};

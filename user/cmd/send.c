@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "analysis/keeper.h"
+#include "base/clock.h"
+#include "base/mem.h"
+#include "cmd/view.h"
+#include "cmd/vigil.h"
+#include "render/notice.h"
+#include "render/unit.h"
+#include "stream/chunk.h"
+#include "stream/serial.h"
+
+#define SEND_MAX_WORST		1000
+#define SEND_SUMMARY_COPIES	3
+
+/* With its mark and CR LF, at ten bits a letter and 115200 baud. */
+#define SEND_LINE_BYTES		(SERIAL_LETTERS + 3)
+#define SEND_LINE_NS		(SEND_LINE_BYTES * 10 * NS_PER_S / 115200)
+#define SEND_LONG_NS		(60 * NS_PER_S)
+
+struct line_range {
+	uint32_t first, last;
+};
+
+struct send {
+	const char *input;
+	struct latency_options latency;
+	ARRAY(struct line_range) ranges;	/* none: all lines */
+	uint32_t nr_sent;
+};
+
+static struct error *send_set_lines(void *field, const char *text)
+{
+	char *copy = mem_strdup(text), *rest = copy;
+	struct send *send = field;
+	struct error *err = NULL;
+
+	while (!err && rest) {
+		struct line_range *range = array_push(&send->ranges);
+		char *last = strsep(&rest, ","), *first;
+
+		last += strspn(last, " ");
+		first = strsep(&last, "-");
+		err = option_set_count(&range->first, first);
+		range->last = last ? UINT32_MAX : range->first;
+		if (!err && last && *last)
+			err = option_set_count(&range->last, last);
+		if (!err && range->last < range->first)
+			err = error_usage("the range '%s-%s' runs backwards", first, last);
+	}
+	free(copy);
+	return err;
+}
+
+#define AT(member) offsetof(struct send, member)
+
+static const struct option_spec send_options[] = {
+	{ 'i', "input", "FILE", "the recording to send (" VIEW_DEFAULT_PATH "); - is stdin",
+	  option_set_text, AT(input) },
+	{ 0, "lines", "LIST", "only these lines, as 'pmuread receive' names them", send_set_lines, 0 },
+	{ 'w', "worst", "N", "only the N worst incidents, each with its lead-up", option_set_count,
+	  AT(latency.keep) },
+	{ 0, "irq", "NAME", "with --worst, those of this IRQ", option_set_text, AT(latency.irq) },
+	{ 0, "task", "NAME", "with --worst, those of this task", option_set_text, AT(latency.task) },
+	{ 0, "threshold", "TIME", "with --worst, what counts as late", vigil_set_time,
+	  AT(latency.threshold_ns) },
+	{}
+};
+
+static bool send_wants(const struct send *send, uint32_t number)
+{
+	array_for_each(range, &send->ranges)
+		if (range->first <= number && number <= range->last)
+			return true;
+	return !send->ranges.count || number == SERIAL_SUMMARY;
+}
+
+static void send_line(struct send *send, const struct serial_line *line)
+{
+	char text[SERIAL_LETTERS + 1];
+
+	if (!send_wants(send, line->number))
+		return;
+	serial_encode(line, text);
+	printf("%c%s\n", SERIAL_MARK, text);
+	send->nr_sent++;
+}
+
+static struct error *send_too_large(void)
+{
+	return error_fix(error_new("the recording is over %u MiB, too much for a serial line",
+				   SERIAL_MAX_BYTES >> 20), "send its incidents with --worst 10");
+}
+
+static size_t send_read(FILE *file, struct serial_line *line)
+{
+	memset(line->data, 0, sizeof(line->data));
+	line->number++;
+	return fread(line->data, 1, sizeof(line->data), file);
+}
+
+static struct error *send_stream(struct send *send, FILE *file)
+{
+	struct serial_summary summary = {};
+	struct serial_line line = {};
+	size_t size = send_read(file, &line);
+
+	if (!ferror(file) && memcmp(line.data, FILE_MAGIC, strlen(FILE_MAGIC)) != 0)
+		return error_fix(error_new("%s is not a recording", send->input),
+				 "name a file from 'pmuread record' with -i");
+	/* The first line holds the recording's random number. */
+	line.transfer = chunk_crc(line.data, sizeof(line.data)) & UINT16_MAX;
+	if (size)
+		puts("\nSave this terminal's log, and give it to 'pmuread receive' on the PC.");
+	for (; size && !ferror(stdout); size = send_read(file, &line)) {
+		if (line.number > SERIAL_MAX_LINES)
+			return send_too_large();
+		summary.size += size;
+		summary.crc = crc32(summary.crc, line.data, size);
+		send_line(send, &line);
+	}
+	if (ferror(file))
+		return error_fix(error_errno(errno, "cannot read %s", send->input),
+				 "name a recording with -i");
+	serial_put_summary(&line, summary);
+	for (int i = 0; i < SEND_SUMMARY_COPIES; i++)
+		send_line(send, &line);
+	fflush(stdout);
+	notice("sent transfer %04x: %s as %s of text", line.transfer, unit_bytes(summary.size).text,
+	       unit_bytes((uint64_t)send->nr_sent * SEND_LINE_BYTES).text);
+	return NULL;
+}
+
+static struct error *send_check_size(const struct send *send, FILE *file)
+{
+	struct stat st;
+	uint64_t ns;
+
+	if (fstat(fileno(file), &st) || !S_ISREG(st.st_mode))
+		return NULL;
+	if (st.st_size > SERIAL_MAX_BYTES)
+		return send_too_large();
+	ns = serial_lines_for(st.st_size) * SEND_LINE_NS;
+	if (ns > SEND_LONG_NS && !send->ranges.count)
+		notice("this takes %s at 115200 baud; --worst 10 is shorter", unit_duration(ns).text);
+	return NULL;
+}
+
+static struct error *send_whole(struct send *send)
+{
+	FILE *file = strcmp(send->input, "-") ? fopen(send->input, "re") : stdin;
+	struct error *err;
+
+	if (!file)
+		return error_fix(error_errno(errno, "cannot open %s", send->input),
+				 "name a recording with -i");
+	err = send_check_size(send, file) ?: send_stream(send, file);
+	if (file != stdin)
+		fclose(file);
+	return err;
+}
+
+/* Takes the recording's random number from its contents, so that --lines meets the same bytes. */
+static void send_make_repeatable(FILE *file)
+{
+	struct chunk_header header;
+	uint32_t number = 0;
+
+	for (int pass = 0; pass < 2; pass++) {
+		for (off_t at = sizeof(struct file_header);
+		     pread(fileno(file), &header, sizeof(header), at) == sizeof(header);
+		     at += sizeof(header) + header.stored_size) {
+			if (!pass)
+				number = crc32(number, (uint8_t *)&header.body_crc, sizeof(uint32_t));
+			header.recording = number;
+			header.header_crc = chunk_header_crc(&header);
+			if (pass && pwrite(fileno(file), &header, sizeof(header), at) < 0)
+				return;
+		}
+	}
+}
+
+static struct error *send_kept(struct send *send, struct keeper *keeper)
+{
+	char *folder = mem_printf("%s/pmuread-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+	bool made = mkdtemp(folder);
+	struct error *err = made ? NULL : error_errno(errno, "cannot create %s", folder);
+	char *path = mem_printf("%s/worst.bin", folder);
+	FILE *file;
+
+	err = err ?: keeper_write(keeper, path);
+	file = err ? NULL : fopen(path, "r+e");
+	if (!file)
+		err = error_fix(err ?: error_errno(errno, "cannot open %s", path),
+				"set TMPDIR to a writable folder with room");
+	if (made) {
+		unlink(path);
+		rmdir(folder);
+	}
+	if (file) {
+		send_make_repeatable(file);
+		err = send_stream(send, file);
+		fclose(file);
+	}
+	free(path);
+	free(folder);
+	return err;
+}
+
+static struct error *send_incidents(struct send *send, struct reader *reader)
+{
+	struct keeper *keeper = keeper_new(reader->model, send->latency.keep, KEEPER_DEFAULT_LEAD_NS,
+					   KEEPER_DEFAULT_BYTES);
+	struct vigil vigil = { .options = send->latency };
+	const struct event *event;
+	struct latency *latency;
+	struct error *err;
+
+	vigil.options.on_incident = keeper_on_incident;
+	vigil.options.context = keeper;
+	latency = latency_new(reader->model, &vigil.options);
+	while ((event = reader_next(reader))) {
+		keeper_add(keeper, event);
+		latency_add(latency, event);
+	}
+	latency_finish(latency);
+	err = vigil_check(&vigil, latency);
+	if (!err && !keeper_count(keeper))
+		err = error_fix(error_new("%s has no incidents", send->input),
+				"lower --threshold, or leave --worst out");
+	if (!err && !reader->err)
+		err = send_kept(send, keeper);
+	if (!err && keeper_cut(keeper))
+		notice("%zu of the incidents are too long, and lack their beginning",
+		       keeper_cut(keeper));
+	latency_free(latency);
+	keeper_free(keeper);
+	return err;
+}
+
+static struct error *send_worst(struct send *send)
+{
+	struct view view = { .input = send->input };
+	struct error *err;
+
+	if (send->latency.keep > SEND_MAX_WORST)
+		return error_fix(error_usage("--worst: at most %d", SEND_MAX_WORST),
+				 "leave it out to send everything");
+	err = view_open(&view);
+	return view_close(&view, err ?: send_incidents(send, view.reader));
+}
+
+static struct error *send_run(int argc, char **argv)
+{
+	struct send send = { .input = VIEW_DEFAULT_PATH };
+	const struct option_group groups[] = { { send_options, &send }, {} };
+	const struct latency_options *latency = &send.latency;
+	struct error *err = option_parse(&send_command, argc, argv, groups, NULL);
+
+	if (!err && !latency->keep && (latency->irq || latency->task || latency->threshold_ns))
+		err = error_fix(error_usage("--irq, --task and --threshold choose incidents"),
+				"add --worst 10");
+	err = err ?: (latency->keep ? send_worst : send_whole)(&send);
+	array_free(&send.ranges);
+	return err;
+}
+
+const struct command send_command = {
+	.name = "send",
+	.summary = "print a recording as text, for a serial console",
+	.usage = "[OPTIONS]",
+	.details = "Turn on the terminal's log first. Each line has a checksum, and kernel messages\n"
+		   "may go on meanwhile. 115200 baud carries 7 KB of recording a second.\n"
+		   "\nExamples:\n"
+		   "  pmuread send\n"
+		   "  pmuread send --worst 10\n"
+		   "  pmuread send --worst 10 --lines 17,90-93    again, what arrived damaged\n",
+	.run = send_run,
+};
