@@ -24,36 +24,43 @@ struct export {
 
 struct export_format {
 	const char *name;
-	const char *file;	/* in place of a terminal */
+	const char *file;	/* without -o; NULL for stdout */
 	struct error *(*write)(struct export *export);
-	bool binary;
+	bool binary, json;
 	bool folds;		/* it takes the options that choose stacks */
 };
 
-static struct error *export_tree(struct export *export, bool as_pprof)
+static struct error *export_fold(struct export *export, struct fold *fold)
 {
-	struct fold fold;
 	struct error *err;
 
-	fold_init(&fold, &export->folding.options);
-	err = folding_read(&fold, FOLD_NOW, export->view.reader, &export->folding.range);
-	fold_finish(&fold);
-	if (!err && as_pprof)
-		pprof_write(export->output.file, &fold, export->view.model);
-	else if (!err)
-		flame_folded(export->output.file, &fold);
-	fold_free(&fold);
+	fold_init(fold, &export->folding.options);
+	err = folding_read(fold, FOLD_NOW, export->view.reader, &export->folding.range);
+	fold_finish(fold);
 	return err;
 }
 
 static struct error *export_folded(struct export *export)
 {
-	return export_tree(export, false);
+	struct fold fold;
+	struct error *err = export_fold(export, &fold);
+
+	if (!err)
+		flame_folded(export->output.file, &fold);
+	fold_free(&fold);
+	return err;
 }
 
+#ifdef HAVE_PC_FEATURES
 static struct error *export_pprof(struct export *export)
 {
-	return export_tree(export, true);
+	struct fold fold;
+	struct error *err = export_fold(export, &fold);
+
+	if (!err)
+		pprof_write(export->output.file, &fold, export->view.model);
+	fold_free(&fold);
+	return err;
 }
 
 static struct error *export_perf(struct export *export)
@@ -129,7 +136,6 @@ static struct error *export_chrome(struct export *export)
 	return NULL;
 }
 
-#ifdef HAVE_PC_FEATURES
 static struct error *export_page(struct export *export, struct page *page, struct fold *fold)
 {
 	struct model *model = export->view.model;
@@ -182,21 +188,18 @@ static struct error *export_html(struct export *export)
 	page_free(&page);
 	return err;
 }
+
+#define ON_PC(write) write
 #else
-static struct error *export_html(struct export *export)
-{
-	(void)export;
-	return error_fix(error_new("this build of pmuread, for a board, writes no pages"),
-			 "export the recording on a PC; 'pmuread send' gets it there");
-}
+#define ON_PC(write) NULL
 #endif
 
 static const struct export_format export_formats[] = {
 	{ "folded", NULL, export_folded, .folds = true },
-	{ "perf", "perf.data", export_perf, .binary = true },
-	{ "chrome", "trace.json", export_chrome, .binary = false },
-	{ "pprof", "profile.pb.gz", export_pprof, .binary = true, .folds = true },
-	{ "html", "trace.html", export_html, .folds = true },
+	{ "perf", "perf.data", ON_PC(export_perf), .binary = true },
+	{ "chrome", "trace.json", ON_PC(export_chrome), .json = true },
+	{ "pprof", "profile.pb.gz", ON_PC(export_pprof), .binary = true, .folds = true },
+	{ "html", "trace.html", ON_PC(export_html), .folds = true },
 };
 
 static struct error *export_set_format(void *field, const char *text)
@@ -214,7 +217,7 @@ static struct error *export_set_format(void *field, const char *text)
 
 static const struct option_spec export_options[] = {
 	{ 'f', "format", "NAME", EXPORT_FORMATS, export_set_format, AT(format) },
-	{ 'o', "output", "FILE", "the file (stdout; for a terminal, the name below)",
+	{ 'o', "output", "FILE", "the file, if not the one named below; - is stdout",
 	  option_set_text, AT(output.path) },
 	{ 0, "threshold", "TIME", "what counts as an incident, for chrome and html", vigil_set_time,
 	  AT(threshold_ns) },
@@ -227,7 +230,9 @@ static struct error *export_check(const struct export *export)
 
 	if (!export->format)
 		return error_fix(error_usage("no format was given"), "add --format " EXPORT_FORMATS);
-	if (export->view.format != FORMAT_TEXT && export->format->write != export_chrome)
+	if (!export->format->write)
+		return output_needs_pc(export->format->name);
+	if (export->view.format != FORMAT_TEXT && !export->format->json)
 		return error_fix(error_usage("--json does not go with --format %s",
 					     export->format->name), "chrome is the JSON format");
 	if (!export->format->folds &&
@@ -243,6 +248,7 @@ static struct error *export_write(struct export *export)
 	struct error *err;
 
 	export->output.fallback = export->format->file;
+	export->output.piped = !export->format->binary;
 	export->output.binary = export->format->binary;
 	err = view_open(&export->view);
 	err = err ?: output_open(&export->output, export->view.input);
@@ -266,11 +272,13 @@ const struct command export_command = {
 	.name = "export",
 	.summary = "write a page to look at, or another tool's format",
 	.usage = "--format NAME [OPTIONS]",
-	.details = "  html    trace.html     the verdict, a timeline and a flame graph; on a PC\n"
+	.details = "  html    trace.html     the verdict, a timeline and a flame graph\n"
 		   "  chrome  trace.json     for Perfetto's UI, Chromium and speedscope\n"
 		   "  perf    perf.data      for perf report; the names go in FILE.symbols/\n"
 		   "  pprof   profile.pb.gz  for go tool pprof\n"
-		   "  folded                 for flamegraph.pl\n"
+		   "  folded  (stdout)       for flamegraph.pl\n"
+		   "\nWithout -o, html and chrome go to stdout if it is redirected. The build for a\n"
+		   "board writes only folded.\n"
 		   "\nExamples:\n"
 		   "  pmuread export --format html -o trace.html\n"
 		   "  pmuread export --format perf -o perf.data && perf report\n"

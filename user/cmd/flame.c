@@ -42,12 +42,13 @@ static struct error *flame_check(const struct flame_style *style)
 	return NULL;
 }
 
+/* Where switches are inferred, it is the IRQs' hooks that see them. */
 static void flame_request(struct session *session, const struct flame_args *args)
 {
 	session->stacks = true;
 	session->request.command_to_stderr = true;
 	if (args->folding.options.off_cpu)
-		session->default_record = APMU_RECORD_SWITCH | APMU_RECORD_SWITCH_STACK;
+		session->default_record = SESSION_DEFAULT_RECORD | APMU_RECORD_SWITCH_STACK;
 	else
 		session->default_events = "cycles";
 }
@@ -74,6 +75,7 @@ static struct error *flame_run(int argc, char **argv)
 {
 	struct flame_args args = {
 		.style = { .width = FLAME_DEFAULT_WIDTH, .frame_height = FLAME_DEFAULT_HEIGHT },
+		.output.piped = true,
 	};
 	const struct option_group groups[] = {
 		{ flame_options, &args }, { folding_options, &args.folding }, {}
@@ -86,6 +88,10 @@ static struct error *flame_run(int argc, char **argv)
 	args.style.differential = args.before;
 	args.output.fallback = view.format == FORMAT_TEXT ? "flame.svg" : NULL;
 	before.input = args.before;
+	/* An earlier recording may be of another kernel; user files are checked one by one. */
+	before.symbols = view.symbols;
+	before.symbols.vmlinux = NULL;
+	before.symbols.kallsyms = NULL;
 	if (!err && args.before)
 		err = view_open(&before);
 	err = err ?: output_open(&args.output, view.input);

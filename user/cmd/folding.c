@@ -30,6 +30,7 @@ static struct error *folding_check(const struct fold *fold, const struct time_ra
 					   fold->options.off_cpu ? "waits" : "samples",
 					   narrowed ? " that match" : ""),
 				 narrowed ? "'pmuread script' shows the tasks and times" :
+				 fold->estimated ? "record without -e: IRQs reveal the switches" :
 					    "record for longer, while the board is at work");
 	if (fold->side == FOLD_BEFORE)
 		return NULL;

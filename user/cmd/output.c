@@ -31,7 +31,8 @@ struct error *output_open(struct output *output, const char *input)
 	struct stat st;
 
 	if (!output->path)
-		output->path = output->fallback && isatty(STDOUT_FILENO) ? output->fallback : "-";
+		output->path = !output->fallback || (output->piped && !isatty(STDOUT_FILENO)) ?
+			       "-" : output->fallback;
 	if (!strcmp(output->path, "-"))
 		return output_take_stdout(output);
 	if (output_is_input(output->path, input))
@@ -69,4 +70,16 @@ struct error *output_close(struct output *output, struct error *err)
 	output->draft = NULL;
 	output->file = NULL;
 	return err;
+}
+
+struct error *output_needs_pc(const char *what)
+{
+	return error_fix(error_new("'%s' is not in this build, which is for a board", what),
+			 "do it on a PC; 'pmuread send' gets a recording there");
+}
+
+struct error *output_refuse_on_board(const struct command *command, int argc, char **argv)
+{
+	error_free(option_parse(command, argc, argv, &(struct option_group){}, NULL));
+	return output_needs_pc(command->name);
 }

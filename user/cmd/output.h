@@ -6,11 +6,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "base/error.h"
+#include "cmd/command.h"
 
 struct output {
 	const char *path;	/* of -o; "-" is standard output */
-	const char *fallback;	/* without -o, the file to write in place of a terminal */
+	const char *fallback;	/* the file without -o; NULL for standard output */
+	bool piped;		/* standard output goes before @fallback, unless it is a terminal */
 	bool binary;		/* never for a terminal */
 
 	FILE *file;
@@ -25,5 +26,11 @@ struct error *output_open(struct output *output, const char *input);
 
 /* Takes the outcome so far, and returns the first error. It may never have been opened. */
 struct error *output_close(struct output *output, struct error *err);
+
+/* The error for what a board's build leaves out. */
+struct error *output_needs_pc(const char *what);
+
+/* In place of a whole command that is left out; it still answers --help. */
+struct error *output_refuse_on_board(const struct command *command, int argc, char **argv);
 
 #endif

@@ -4,11 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/output.h"
 #include "cmd/view.h"
 #include "render/notice.h"
 #include "render/unit.h"
 #include "stream/outfile.h"
 #include "stream/serial_log.h"
+
+#ifdef HAVE_PC_FEATURES
 
 /* A list that is still fit to paste into a serial console. */
 #define RECEIVE_MAX_RANGES 40
@@ -169,6 +172,12 @@ static struct error *receive_run(int argc, char **argv)
 	serial_log_free(&receive.log);
 	return err;
 }
+#else
+static struct error *receive_run(int argc, char **argv)
+{
+	return output_refuse_on_board(&receive_command, argc, argv);
+}
+#endif
 
 const struct command receive_command = {
 	.name = "receive",

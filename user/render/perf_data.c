@@ -17,19 +17,19 @@
 
 #define PERF_KERNEL_PID		UINT32_MAX
 
+/* The architecture is left out: a PC's perf would complain at each map that it cannot unwind. */
 enum perf_feature {
 	FEATURE_HOSTNAME = 3,
 	FEATURE_RELEASE,
 	FEATURE_VERSION,
-	FEATURE_ARCH,
-	FEATURE_CPUS,
+	FEATURE_CPUS = 7,
 	FEATURE_COMMAND = 11,
 	FEATURE_EVENTS,
 };
 
 static const enum perf_feature perf_features[] = {
-	FEATURE_HOSTNAME, FEATURE_RELEASE, FEATURE_VERSION, FEATURE_ARCH, FEATURE_CPUS,
-	FEATURE_COMMAND, FEATURE_EVENTS,
+	FEATURE_HOSTNAME, FEATURE_RELEASE, FEATURE_VERSION, FEATURE_CPUS, FEATURE_COMMAND,
+	FEATURE_EVENTS,
 };
 
 struct perf_section {
@@ -369,8 +369,7 @@ static void perf_put_feature(const struct perf_data *perf, struct buffer *out,
 {
 	static const char *const keys[] = {
 		[FEATURE_HOSTNAME] = "hostname", [FEATURE_RELEASE] = "kernel.release",
-		[FEATURE_VERSION] = "pmuread.version", [FEATURE_ARCH] = "kernel.machine",
-		[FEATURE_COMMAND] = "command",
+		[FEATURE_VERSION] = "pmuread.version", [FEATURE_COMMAND] = "command",
 	};
 	uint64_t cpus = perf->model->setup.info.online_cpus | 1;
 
@@ -403,7 +402,19 @@ static void perf_write_features(const struct perf_data *perf, FILE *out, uint64_
 	buffer_free(&bytes);
 }
 
-/* The kernel is mapped as a module is, since perf reads a module's symbols from its path. */
+static void perf_put_kernel_map(struct perf_data *perf, struct buffer *out, struct map map,
+				const char *path)
+{
+	record_map(&perf->record, PERF_KERNEL_PID, &map, path);
+	record_put_identity(&perf->record, NULL);
+	record_close(&perf->record);
+	buffer_add(out, perf->record.data, perf->record.size);
+}
+
+/*
+ * The kernel is mapped as a module is, since perf reads a module's symbols from its
+ * path. The usual map follows, where nothing hits it, or perf would warn of its lack.
+ */
 static void perf_put_kernel_maps(struct perf_data *perf, struct buffer *out)
 {
 	const struct stand_in *object;
@@ -414,11 +425,10 @@ static void perf_put_kernel_maps(struct perf_data *perf, struct buffer *out)
 		if (object->dso->kind == DSO_USER)
 			continue;
 		map.end = map.start + object->end - object->start;
-		record_map(&perf->record, PERF_KERNEL_PID, &map, object->path);
-		record_put_identity(&perf->record, NULL);
-		record_close(&perf->record);
-		buffer_add(out, perf->record.data, perf->record.size);
+		perf_put_kernel_map(perf, out, map, object->path);
 	}
+	perf_put_kernel_map(perf, out, (struct map){ .start = 1, .end = 2, .offset = 1 },
+			    "[kernel.kallsyms]_text");
 }
 
 /* Writes all that comes before the spooled records, and returns where those end. */
