@@ -41,8 +41,7 @@ static void main_help(FILE *out)
 	      "\nProfiles an ARM board and explains its latency, with armpmu_prof.ko.\n"
 	      "\nCommands:\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExamples:\n"
 	      "  insmod armpmu_prof.ko\n"
 	      "  pmuread -o trace.bin -d 10    record the whole board for ten seconds\n"
@@ -55,7 +54,7 @@ static void main_help(FILE *out)
 static struct error *main_run(const char *name, int argc, char **argv)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] && !strcmp(commands[i]->name, name))
+		if (!strcmp(commands[i]->name, name))
 			return commands[i]->run(argc, argv);
 	return error_fix(error_usage("unknown command '%s'", name),
 			 "'pmuread --help' lists the commands");

@@ -188,18 +188,19 @@ static struct error *export_html(struct export *export)
 	page_free(&page);
 	return err;
 }
-
-#define ON_PC(write) write
 #else
-#define ON_PC(write) NULL
+#define export_perf	NULL
+#define export_chrome	NULL
+#define export_pprof	NULL
+#define export_html	NULL
 #endif
 
 static const struct export_format export_formats[] = {
 	{ "folded", NULL, export_folded, .folds = true },
-	{ "perf", "perf.data", ON_PC(export_perf), .binary = true },
-	{ "chrome", "trace.json", ON_PC(export_chrome), .json = true },
-	{ "pprof", "profile.pb.gz", ON_PC(export_pprof), .binary = true, .folds = true },
-	{ "html", "trace.html", ON_PC(export_html), .folds = true },
+	{ "perf", "perf.data", export_perf, .binary = true },
+	{ "chrome", "trace.json", export_chrome, .json = true },
+	{ "pprof", "profile.pb.gz", export_pprof, .binary = true, .folds = true },
+	{ "html", "trace.html", export_html, .folds = true },
 };
 
 static struct error *export_set_format(void *field, const char *text)

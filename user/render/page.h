@@ -22,7 +22,7 @@ void page_init(struct page *page);
 void page_free(struct page *page);
 
 /* For a timeline's @take. */
-void page_mark(void *page, const struct mark *mark);
+void page_mark(void *context, const struct mark *mark);
 
 /* @findings and @fold are NULL where the recording cannot give them. */
 void page_write(struct page *page, FILE *out, const struct model *model,

@@ -8,7 +8,7 @@
 #include "base/order.h"
 #include "stream/chunk.h"
 
-#define ESCAPE '\033'
+#define ESCAPE 0x1b
 
 static void log_refuse(struct serial_log *log, uint32_t limit, const char *what)
 {
