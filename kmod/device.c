@@ -54,6 +54,17 @@ static int device_open(struct inode *inode, struct file *file)
 	return nonseekable_open(inode, file);
 }
 
+/*
+ * A dead reader's memory maps the rings, and so holds off the release. If a CPU
+ * pinned it on its way offline, no worker has been told.
+ */
+static int device_flush(struct file *file, fl_owner_t owner)
+{
+	if (apmu_session_ready())
+		apmu_maps_kick();
+	return 0;
+}
+
 static int device_release(struct inode *inode, struct file *file)
 {
 	mutex_lock(&device_mutex);
@@ -165,6 +176,7 @@ static __poll_t device_poll(struct file *file, poll_table *wait)
 static const struct file_operations device_fops = {
 	.owner = THIS_MODULE,
 	.open = device_open,
+	.flush = device_flush,
 	.release = device_release,
 	.unlocked_ioctl = device_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,

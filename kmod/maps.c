@@ -39,7 +39,6 @@ struct apmu_space_cache {
 	/* Filled by the lane, emptied under maps_lock. */
 	struct maps_request requests[NR_REQUESTS];
 	u32 head, tail;
-	struct irq_work kick;
 };
 
 struct maps_entry {
@@ -164,10 +163,18 @@ static void maps_serve_all(struct work_struct *work)
 static DECLARE_WORK(maps_work, maps_serve_all);
 
 /* Promptly, so that the process and not the worker is the last to let go of its memory. */
-static void maps_kick(struct irq_work *work)
+void apmu_maps_kick(void)
 {
 	queue_work(system_highpri_wq, &maps_work);
 }
+
+static void maps_kick(struct irq_work *work)
+{
+	apmu_maps_kick();
+}
+
+/* Never in memory that is freed: some RT kernels touch it after irq_work_sync(). */
+static DEFINE_IRQ_WORK(kick_work, maps_kick);
 
 static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u32 space,
 		     u64 now_ns)
@@ -185,7 +192,7 @@ static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u
 	};
 	/* Pairs with the acquire of head in maps_serve(). */
 	smp_store_release(&cache->head, cache->head + 1);
-	apmu_work_queue(&cache->kick);
+	apmu_work_queue(&kick_work);
 	return true;
 }
 
@@ -337,22 +344,14 @@ int apmu_maps_open(void)
 
 struct apmu_space_cache *apmu_maps_cache_new(void)
 {
-	struct apmu_space_cache *cache = kzalloc(sizeof(*cache), GFP_KERNEL);
-
-	if (cache)
-		init_irq_work(&cache->kick, maps_kick);
-	return cache;
+	return kzalloc(sizeof(struct apmu_space_cache), GFP_KERNEL);
 }
 
 void apmu_maps_release(void)
 {
 	struct maps_entry *entry, *next;
-	struct apmu_lane *lane;
-	unsigned int i;
 
-	apmu_for_each_lane(lane, i)
-		if (lane->spaces)
-			irq_work_sync(&lane->spaces->kick);
+	irq_work_sync(&kick_work);
 	cancel_work_sync(&maps_work);
 	maps_serve_all(NULL);
 	list_for_each_entry_safe(entry, next, &queue, node)

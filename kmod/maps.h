@@ -26,6 +26,9 @@ u32 apmu_maps_space_of(struct apmu_lane *lane, struct task_struct *task, u64 now
 /* Context: any CPU. */
 void apmu_maps_forget(struct apmu_lane *lane);
 
+/* Has the worker let go of every address space that is pinned now. */
+void apmu_maps_kick(void);
+
 void apmu_maps_sync(struct apmu_sync *sync);
 bool apmu_maps_half_full(void);
 int apmu_maps_next(struct apmu_map *map);
