@@ -7,7 +7,10 @@
 #include "session.h"
 #include "source.h"
 
-/* Interrupts in a row with no overflow behind them, before the line counts as stuck. */
+/*
+ * A line is stuck once its interrupts with no overflow behind them outnumber the
+ * others by this many. The counters go on overflowing in the midst of the storm.
+ */
 #define MAX_SPURIOUS 1000
 
 struct pmu_cpu {
@@ -20,6 +23,7 @@ struct pmu_cpu {
 static DEFINE_PER_CPU(struct pmu_cpu, pmu_cpus);
 static enum apmu_reason irq_problem;
 static bool claimed;
+static atomic_t nr_stuck;
 
 /*
  * A counter runs on after it overflows, so its value is how long the interrupt
@@ -37,7 +41,8 @@ static irqreturn_t pmu_interrupt(int irq, void *data)
 	overflows = apmu_pmu_take_overflows() & pmu->sampling;
 	if (unlikely(!overflows))
 		goto spurious;
-	pmu->spurious = 0;
+	if (unlikely(pmu->spurious))
+		pmu->spurious--;
 	do {
 		unsigned int counter = __ffs(overflows);
 		struct apmu_sampler *sampler = pmu->samplers[counter];
@@ -53,8 +58,10 @@ static irqreturn_t pmu_interrupt(int irq, void *data)
 	return IRQ_HANDLED;
 
 spurious:
-	if (++pmu->spurious == MAX_SPURIOUS)
+	if (++pmu->spurious == MAX_SPURIOUS) {
 		apmu_pmu_irq_quench(irq, data);
+		atomic_inc(&nr_stuck);
+	}
 	return IRQ_NONE;
 }
 
@@ -199,11 +206,17 @@ enum apmu_reason apmu_pmu_irq_problem(void)
 	return irq_problem;
 }
 
+u32 apmu_pmu_stuck_lines(void)
+{
+	return atomic_read(&nr_stuck);
+}
+
 void apmu_pmu_release(void)
 {
 	if (!claimed)
 		return;
 	cpu_pm_unregister_notifier(&pmu_power_notifier);
 	apmu_pmu_irq_free();
+	atomic_set(&nr_stuck, 0);
 	claimed = false;
 }

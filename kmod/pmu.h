@@ -16,6 +16,9 @@ void apmu_pmu_release(void);
 /* After a claim: why the counters cannot interrupt, if they cannot. */
 enum apmu_reason apmu_pmu_irq_problem(void);
 
+/* How often since the claim a line has been shut off for being stuck. */
+u32 apmu_pmu_stuck_lines(void);
+
 /* pmu_irq.c: the overflow interrupt. */
 
 /* All of the session's CPUs get their interrupt, or none does. */

@@ -18,8 +18,14 @@
 #define MAX_PERIOD		S32_MAX
 #define MAX_PER_WINDOW		50
 #define WINDOW_NS		NSEC_PER_MSEC
+#define MIN_PER_WINDOW		4	/* for a lone sampler; else half of it */
 #define MAX_OVERRUNS		8
 #define MAX_THROTTLE		30
+
+/* The ceiling comes down until a CPU's samplers take a quarter of its time. */
+#define BUDGET_NS		(WINDOW_NS / 4)
+#define EXCEPTION_NS		2000	/* a guess at what no hook can time */
+#define UNWEIGHED_PER_WINDOW	8	/* on a CPU; more than the default rate brings */
 
 #define FIRST_PERIOD		10000	/* of an event whose rate is not known yet */
 #define LATE_LIMIT_US		50
@@ -41,6 +47,8 @@ void apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *
 	sampler->index = index;
 	sampler->late_limit = U32_MAX;
 	sampler->min_period = 1;
+	sampler->allowance = MAX_PER_WINDOW;
+	sampler->weigh_at = UNWEIGHED_PER_WINDOW / (apmu_config.nr_counters ?: 1);
 	if (sampler_counts_time(sampler)) {
 		sampler->late_limit = khz / USEC_PER_MSEC * LATE_LIMIT_US;
 		sampler->min_period = timer ? MIN_PERIOD_NS : MIN_PERIOD_CYCLES;
@@ -87,16 +95,27 @@ static void sampler_throttle(struct apmu_sampler *sampler, u64 now_ns, u32 late)
 	sampler->overruns = late >= sampler->period ? sampler->overruns + 1 : 0;
 	if (now_ns - sampler->window_ns >= WINDOW_NS) {
 		if (sampler->throttle && !sampler->overruns &&
-		    sampler->in_window < MAX_PER_WINDOW / 4)
+		    sampler->in_window <= DIV_ROUND_UP(sampler->allowance, 4))
 			sampler->throttle--;
 		sampler->window_ns = now_ns;
 		sampler->in_window = 0;
 	}
-	if (likely(++sampler->in_window <= MAX_PER_WINDOW && sampler->overruns < MAX_OVERRUNS))
+	if (likely(++sampler->in_window <= sampler->allowance && sampler->overruns < MAX_OVERRUNS))
 		return;
 	sampler->throttle += sampler->throttle < MAX_THROTTLE;
 	sampler->overruns = 0;
-	sampler->in_window = MAX_PER_WINDOW - 2;
+	sampler->in_window = sampler->allowance - 2;
+}
+
+/* Goes halfway, so that one slow sample does not throttle the rest. */
+static noinline void sampler_weigh(struct apmu_sampler *sampler, u64 start_ns)
+{
+	u32 cost_ns = min_t(u64, apmu_now() - start_ns, WINDOW_NS) + EXCEPTION_NS;
+	u32 fair = (u32)BUDGET_NS / (apmu_config.nr_counters ?: 1) / cost_ns;
+	u32 least = apmu_config.nr_counters > 1 ? MIN_PER_WINDOW / 2 : MIN_PER_WINDOW;
+
+	sampler->allowance = clamp_t(u32, (sampler->allowance + fair) / 2, least, MAX_PER_WINDOW);
+	sampler->weigh_at = min_t(u16, sampler->weigh_at, sampler->allowance / 2);
 }
 
 static void sampler_pace(struct apmu_sampler *sampler, u64 now_ns, u32 weight, u32 late)
@@ -179,6 +198,28 @@ static struct pt_regs *sampler_filter(const struct apmu_sampler *sampler, struct
 	return sampler->ops == &apmu_timer_ops ? NULL : apmu_stack_user_regs();
 }
 
+static __always_inline void sampler_record(struct apmu_sampler *sampler, struct apmu_lane *lane,
+					   struct pt_regs *regs, struct apmu_sample *sample)
+{
+	if (unlikely(sampler->index == APMU_SAMPLER_PACER)) {
+		apmu_count_paced();
+		return;
+	}
+	apmu_switch_notice(lane, sample->time_ns);
+	sample->explain = sample->late > sampler->late_limit;
+	if (unlikely(apmu_watch_any()) && !in_nmi())
+		sample->explain |= apmu_watch_look(lane, sample->time_ns, APMU_LOOK_CLOSELY);
+	sample->regs = sampler->flags ? sampler_filter(sampler, regs) : regs;
+	if (!sample->regs)
+		return;
+	if (!(apmu_task_name(lane, current, sample->time_ns) & APMU_TASK_TARGET))
+		sample->arg |= APMU_SAMPLE_BYSTANDER;
+	if (!sample->explain &&
+	    (sample->arg & APMU_SAMPLE_BYSTANDER || sampler->index == APMU_SAMPLE_PROBE))
+		return;
+	sample_write(lane, sample);
+}
+
 void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u32 weight,
 			   u32 late)
 {
@@ -193,22 +234,7 @@ void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u
 	sampler_pace(sampler, sample.time_ns, weight, late);
 	if (unlikely(!lane->live || !regs))
 		return;
-
-	if (unlikely(sampler->index == APMU_SAMPLER_PACER)) {
-		apmu_count_paced();
-		return;
-	}
-	apmu_switch_notice(lane, sample.time_ns);
-	sample.explain = late > sampler->late_limit;
-	if (unlikely(apmu_watch_any()) && !in_nmi())
-		sample.explain |= apmu_watch_look(lane, sample.time_ns, APMU_LOOK_CLOSELY);
-	sample.regs = sampler->flags ? sampler_filter(sampler, regs) : regs;
-	if (!sample.regs)
-		return;
-	if (!(apmu_task_name(lane, current, sample.time_ns) & APMU_TASK_TARGET))
-		sample.arg |= APMU_SAMPLE_BYSTANDER;
-	if (!sample.explain &&
-	    (sample.arg & APMU_SAMPLE_BYSTANDER || sampler->index == APMU_SAMPLE_PROBE))
-		return;
-	sample_write(lane, &sample);
+	sampler_record(sampler, lane, regs, &sample);
+	if (unlikely(sampler->in_window == sampler->weigh_at))
+		sampler_weigh(sampler, sample.time_ns);
 }

@@ -38,6 +38,8 @@ struct apmu_sampler {
 	u8 throttle;		/* the period is shifted left by this much */
 	u8 overruns;
 	u16 in_window;
+	u16 allowance;		/* overflows in a window */
+	u16 weigh_at;		/* the one of them whose cost is measured */
 	u64 window_ns;
 	u64 last_ns;
 

@@ -10,6 +10,7 @@
 #include "lock.h"
 #include "maps.h"
 #include "perf.h"
+#include "pmu.h"
 #include "point.h"
 #include "probe.h"
 #include "session.h"
@@ -280,6 +281,8 @@ int apmu_session_sync(struct apmu_sync *sync)
 	}
 	apmu_maps_sync(sync);
 	sync->irqs_unseen = apmu_irq_unseen();
+	if (apmu_config.sample_source == APMU_SOURCE_PMU)
+		sync->lines_stuck = apmu_pmu_stuck_lines();
 	if (sync->flags & APMU_SYNC_REFRESH) {
 		apmu_for_each_lane(lane, i) {
 			apmu_task_forget(lane);

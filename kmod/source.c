@@ -121,6 +121,8 @@ static void source_choose(void)
 		reason = apmu_pmu_irq_problem();
 	if (!reason)
 		reason = source_prove(source_prove_interrupt);
+	if (apmu_pmu_stuck_lines())
+		reason = APMU_REASON_IRQ_STUCK;
 
 	apmu_config.sample_reason = reason;
 	if (reason) {

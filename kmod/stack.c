@@ -53,6 +53,13 @@ static bool stack_holds(unsigned long base, unsigned long fp)
 	return fp - base <= THREAD_SIZE - sizeof(struct stack_frame) && IS_ALIGNED(fp, 8);
 }
 
+/* A mapped stack is aligned, and its neighbour may be a device's registers. */
+static bool stack_above(unsigned long here, unsigned long fp)
+{
+	return fp >= here &&
+	       stack_holds(IS_ENABLED(CONFIG_VMAP_STACK) ? round_down(here, THREAD_SIZE) : here, fp);
+}
+
 /*
  * The chain may start on the IRQ stack, whose bounds are private. We are on it
  * ourselves then, so those frames lie a little above our own.
@@ -71,7 +78,7 @@ static void stack_walk_kernel(struct stack_walk *walk, unsigned long fp)
 		if (on_task_stack) {
 			frame.next = READ_ONCE_NOCHECK(((struct stack_frame *)fp)->next);
 			frame.caller = READ_ONCE_NOCHECK(((struct stack_frame *)fp)->caller);
-		} else if (stack_holds(task_stack, last) || !stack_holds(here, fp) ||
+		} else if (stack_holds(task_stack, last) || !stack_above(here, fp) ||
 			   copy_from_kernel_nofault(&frame, (void *)fp, sizeof(frame))) {
 			goto cut;
 		}

@@ -391,6 +391,7 @@ enum apmu_reason {
 	APMU_REASON_PERF_REFUSED,
 	APMU_REASON_IRQ_SHARED,		/* several CPUs have one line */
 	APMU_REASON_IRQ_BUSY,		/* the line is another driver's */
+	APMU_REASON_IRQ_STUCK,		/* the line never drops */
 };
 
 #define APMU_KERNEL_PERF	(1 << 0)
@@ -518,7 +519,7 @@ struct apmu_sync {
 	__u32 module_seq;
 	__u32 maps_lost;	/* address spaces that could not be looked at */
 	__u32 irqs_unseen;	/* taken by new IRQs before they were wrapped */
-	__u32 reserved;
+	__u32 lines_stuck;	/* PMU interrupts shut off, each ending a CPU's samples */
 };
 
 #define APMU_MAP_FILE		(1 << 0)

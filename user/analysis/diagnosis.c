@@ -183,6 +183,10 @@ static void diagnose_samples(struct diagnosis *diagnosis, const struct checkup *
 		diagnose_wiring(diagnosis, checkup, said, "irq-silent",
 				"The PMU's interrupt never came, so a timer samples.");
 		break;
+	case APMU_REASON_IRQ_STUCK:
+		diagnose_wiring(diagnosis, checkup, said, "irq-stuck",
+				"The interrupt named never stops, so a timer samples.");
+		break;
 	case APMU_REASON_IRQ_BUSY:
 		diagnose_wiring(diagnosis, checkup, said, "irq-busy",
 				"The interrupt named is another driver's, so a timer samples.");

@@ -165,7 +165,7 @@ static bool reason_is_wiring(uint32_t reason)
 {
 	return reason == APMU_REASON_NO_NODE || reason == APMU_REASON_NO_IRQ ||
 	       reason == APMU_REASON_IRQ_SILENT || reason == APMU_REASON_IRQ_SHARED ||
-	       reason == APMU_REASON_IRQ_BUSY;
+	       reason == APMU_REASON_IRQ_BUSY || reason == APMU_REASON_IRQ_STUCK;
 }
 
 static struct error *checkup_ask(struct checkup *checkup)

@@ -185,6 +185,7 @@ static struct error *live_sync(struct live *live)
 		return err;
 	live_note_loss(live, live->sync.maps_lost, sync.maps_lost, "lost.maps");
 	live_note_loss(live, live->sync.irqs_unseen, sync.irqs_unseen, "lost.irqs_unseen");
+	live_note_loss(live, live->sync.lines_stuck, sync.lines_stuck, "lost.lines_stuck");
 	live->sync = sync;
 	embed_maps(&live->embedder, sync.horizon_ns);
 	return NULL;

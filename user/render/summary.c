@@ -23,6 +23,7 @@ static const char *const reasons[] = {
 	[APMU_REASON_PERF_REFUSED] = "the kernel's perf refused the event",
 	[APMU_REASON_IRQ_SHARED] = "several CPUs share one PMU interrupt",
 	[APMU_REASON_IRQ_BUSY] = "the PMU's interrupt is another driver's; check the device tree",
+	[APMU_REASON_IRQ_STUCK] = "the PMU's interrupt is stuck; check the device tree",
 };
 
 static const char *const loss_names[APMU_NR_LOSSES] = { "samples", "irqs", "switches", "other" };
@@ -165,6 +166,8 @@ void summary_print(const struct reader *reader, FILE *out)
 			   "address spaces that could not be read");
 	summary_print_loss(out, facts_number(&model->facts, "lost.irqs_unseen"),
 			   "interrupts taken before their IRQ was hooked");
+	summary_print_loss(out, facts_number(&model->facts, "lost.lines_stuck"),
+			   "CPUs' further samples, as their PMU interrupt got stuck");
 	summary_print_loss(out, reader->source->damaged_chunks, "damaged chunks, skipped");
 }
 
@@ -203,6 +206,7 @@ static void summary_json_losses(const struct reader *reader, struct json *json)
 		json_uint(json, loss_names[kind], model->counts.lost[kind]);
 	json_uint(json, "maps", facts_number(&model->facts, "lost.maps"));
 	json_uint(json, "irqs_unseen", facts_number(&model->facts, "lost.irqs_unseen"));
+	json_uint(json, "lines_stuck", facts_number(&model->facts, "lost.lines_stuck"));
 	json_uint(json, "damaged_chunks", reader->source->damaged_chunks);
 	json_close(json);
 }
