@@ -65,10 +65,19 @@ static struct error *gauge_started(void *context)
 	return err;
 }
 
+static struct error *gauge_read(void *context)
+{
+	struct gauge *gauge = context;
+
+	return gauge->meter->ops->read(gauge->meter, gauge->latest);
+}
+
 struct error *gauge_open(struct gauge *gauge, struct session *session)
 {
 	session->request.config.record |= APMU_RECORD_TALLY;
-	session->request.hooks = (struct live_hooks){ gauge_prepare, gauge_started, gauge };
+	session->request.hooks = (struct live_hooks){
+		gauge_prepare, gauge_started, gauge_read, gauge
+	};
 	return session_open(session, &gauge->reader);
 }
 
@@ -81,12 +90,12 @@ static void gauge_count(struct gauge *gauge, const struct event *event)
 		return;
 	for (size_t i = 0; i < totals->count; i++)
 		gauge->hits[i] += totals->items[i].is_trace &&
-				  selector_matches(totals->items[i].name, gauge->reader->model, event);
+				  selector_matches(totals->items[i].name, gauge->reader->model,
+						   event);
 }
 
 bool gauge_run(struct gauge *gauge, uint64_t until_ns)
 {
-	struct reading unused[METER_MAX_EVENTS];
 	struct reader *reader = gauge->reader;
 	const struct event *event;
 
@@ -100,12 +109,13 @@ bool gauge_run(struct gauge *gauge, uint64_t until_ns)
 			return true;
 		/* A read lets the module forget the tasks that have died. */
 		if (gauge->meter->ops == &meter_module_ops)
-			error_free(gauge->meter->ops->read(gauge->meter, unused));
+			error_free(gauge_read(gauge));
 	}
 	return false;
 }
 
-static void gauge_take_reading(struct total *total, const struct reading *now, struct reading *taken)
+static void gauge_take_reading(struct total *total, const struct reading *now,
+			       struct reading *taken)
 {
 	total_add(total, &(struct reading){
 		now->value - taken->value, now->enabled_ns - taken->enabled_ns,
@@ -118,10 +128,9 @@ struct error *gauge_take(struct gauge *gauge)
 {
 	uint64_t now_ns = live_stopped_ns(gauge->reader->live) ?: clock_now_ns();
 	uint64_t elapsed_ns = max_u64(now_ns, gauge->taken_ns) - gauge->taken_ns;
-	struct reading readings[METER_MAX_EVENTS];
 	struct totals *totals = gauge->totals;
 	struct meter *meter = gauge->meter;
-	struct error *err = meter->ops->read(meter, readings);
+	struct error *err = live_stopped_ns(gauge->reader->live) ? NULL : gauge_read(gauge);
 
 	if (err)
 		return err;
@@ -133,12 +142,14 @@ struct error *gauge_take(struct gauge *gauge)
 		struct total *total = &totals->items[i];
 
 		if (total_is_metered(total)) {
-			total->inferred = gauge->by_task && !events_is_software(total->counter.event) &&
+			total->inferred = gauge->by_task &&
+					  !events_is_software(total->counter.event) &&
 					  meter->switch_source == APMU_SOURCE_INFERRED;
-			gauge_take_reading(total, &readings[metered], &gauge->taken[metered]);
+			gauge_take_reading(total, &gauge->latest[metered], &gauge->taken[metered]);
 			metered++;
 		} else if (total->supported) {
-			total_add(total, &(struct reading){ gauge->hits[i], elapsed_ns, elapsed_ns });
+			total_add(total,
+				  &(struct reading){ gauge->hits[i], elapsed_ns, elapsed_ns });
 			gauge->hits[i] = 0;
 		}
 	}

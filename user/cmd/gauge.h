@@ -16,6 +16,7 @@ struct gauge {
 	bool by_task;
 	uint64_t start_ns, taken_ns;
 	struct reading taken[METER_MAX_EVENTS];		/* by the meter's order */
+	struct reading latest[METER_MAX_EVENTS];	/* the same */
 	uint64_t hits[METER_MAX_EVENTS];		/* by the totals' order */
 };
 

@@ -147,6 +147,7 @@ static bool live_is_over(struct live *live)
 
 static struct error *live_wait(struct live *live)
 {
+	const struct live_hooks *hooks = &live->request->hooks;
 	struct pollfd device = { .fd = live->fd, .events = POLLIN };
 	uint64_t until_ns = min_u64(live->deadline_ns, live->wake_ns ?: UINT64_MAX);
 	uint64_t left_ns = until_ns - min_u64(until_ns, clock_now_ns());
@@ -158,7 +159,8 @@ static struct error *live_wait(struct live *live)
 		return NULL;
 	/* The events end at once, but taking the hooks down may last tens of milliseconds. */
 	live->stopped_ns = clock_now_ns();
-	return device_call(live->fd, APMU_IOC_STOP, NULL, "stop the session");
+	return (hooks->stopping ? hooks->stopping(hooks->context) : NULL) ?:
+	       device_call(live->fd, APMU_IOC_STOP, NULL, "stop the session");
 }
 
 static void live_note_loss(struct live *live, uint32_t before, uint32_t now, const char *key)

@@ -14,13 +14,16 @@
 
 struct live;
 
-/* For a caller with work of its own to do on the device. Either may be NULL. */
+/* For a caller with work of its own to do on the device. Any may be NULL. */
 struct live_hooks {
 	/* Between the session's set-up and its start. @setup lasts only for the call. */
 	struct error *(*prepare)(void *context, struct live *live, const struct setup *setup);
 
 	/* After the start, and before the command runs. */
 	struct error *(*started)(void *context);
+
+	/* Just before the stop, which takes a while. */
+	struct error *(*stopping)(void *context);
 	void *context;
 };
 
@@ -28,7 +31,7 @@ struct live_request {
 	struct apmu_config config;	/* any field; ring_bytes may be 0 for the default */
 	const char *counter_names[APMU_MAX_COUNTERS];
 	struct points points;
-	uint64_t duration_ns;		/* 0: until a signal, or the end of the command or targets */
+	uint64_t duration_ns; /* 0: until a signal, or the end of the command or targets */
 	char **command;			/* NULL, or run while the session lasts */
 	bool command_is_target;		/* sample only it and its children */
 	bool command_to_stderr;		/* keep its output out of ours */
