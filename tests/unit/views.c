@@ -45,7 +45,8 @@ UNIT_TEST(irq_info_and_script_agree_with_the_events)
 {
 	struct synth *synth = synth_with_everything("app", "heavy");
 
-	assert_contains(synth_run(synth, &irq_command, "--csv", NULL), "5,2,4.500,2.250,3.000,radio");
+	assert_contains(synth_run(synth, &irq_command, "--csv", NULL),
+			"5,,2,47619.048,4.500,2.250,1.504,3.000,3.000,3.000,radio,handler");
 	assert_contains(synth_run(synth, &irq_command, NULL), "wrapped");
 	assert_contains(synth_run(synth, &info_command, "--json", NULL),
 			"\"samples\": 3,\n    \"irq_entries\": 2,");
@@ -58,7 +59,8 @@ UNIT_TEST(irq_info_and_script_agree_with_the_events)
 
 UNIT_TEST(names_stay_text_in_every_format)
 {
-	struct synth *synth = synth_with_everything("=1+1\033[2J\"\xff", "</script>\xc2\x9b\xc3\xa9");
+	struct synth *synth = synth_with_everything("=1+1\033[2J\"\xff",
+						    "</script>\xc2\x9b\xc3\xa9");
 
 	assert_contains(synth_run(synth, &report_command, NULL), "=1+1\\x1b[2J\"\\xff");
 	assert_contains(synth_run(synth, &script_command, NULL), "</script>\\xc2\\x9b\xc3\xa9");
