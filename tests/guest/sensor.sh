@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+# The causes again, by another injector: an interrupt run from a timer, and faults that come
+# from system calls and from user programs.
+# guest: bare
+# guest: full
+# slow guest: vendor
+load_module
+insmod sensor.ko
+worst=/sys/module/sensor/parameters/worst_us
+strike=/sys/module/sensor/parameters/strike
+
+# try CAUSE CULPRIT COMMANDS
+try() {
+	pmuread latency --json -- sh -c "usleep 2000; echo 0 >$worst; $3; usleep 9000" >"$tmp/verdict"
+	truth=$(cat $worst)
+	found=$(jq -r '.incidents[0] | "\(.victim) \(.cause) \(.culprit)"' "$tmp/verdict")
+	us=$(jq '.incidents[0].latency_us' "$tmp/verdict")
+	echo "$1 $2, $truth us: found $found, $us us"
+	expect_eq "$3" "$found" "sensor $1 $2"
+	expect_near "$3: latency" "$us" "$truth" 10%
+}
+
+try irqs-off eeprom_write "echo irqs 2300 >$strike"
+try preempt-off cache_walk "echo preempt 3100 >$strike"
+try preempt-off queue_purge "echo bh 1900 >$strike"
+try hardirq modem "echo handler 2700 >$strike"
+try softirq lease_expire "echo timer 2100 >$strike"
+try softirq stats_flush "echo tasklet 3300 >$strike"
+try higher-priority-task two_loops "/bin/chrt -f 70 two_loops 100"
+try higher-priority-task sh "/bin/chrt -r 51 sh -c 'echo spin 2500 >$strike'"
+try priority-inversion sh "echo hold 4000 >$strike"
+try priority-inversion sh \
+	"(usleep 1000; /bin/chrt -f 20 two_loops 200) & echo hold 4000 >$strike; wait"
+expect_eq "who kept the holder off" "$(jq -r '.incidents[0].preemptor.comm' "$tmp/verdict")" two_loops
