@@ -5,7 +5,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo test test-all fuzz lint module install clean
+.PHONY: help demo test test-all fuzz lint module manual install clean
 .SUFFIXES:
 
 include scripts/make/pmuread.mk
@@ -24,6 +24,7 @@ make pmuread               build build/host/pmuread
 make pmuread TARGET=arm64  build a static build/arm64/pmuread; also armhf, armel
 make static                build all three
 make overlays              compile the device-tree overlays into build/dts
+make manual                write docs/man again from pmuread's --help
 make dist, make deb        make a source archive, or Debian packages
 make install [DESTDIR=...] [PREFIX=...]
                            install pmuread, manual pages and completions
@@ -56,19 +57,14 @@ lint:
 module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
-# install_into FOLDER, FILES
-install_into = $(if $2,install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/$1 $2)
-COMPLETIONS := $(wildcard scripts/completion/*)
-ZSH_COMPLETIONS := $(filter scripts/completion/_%,$(COMPLETIONS))
-FISH_COMPLETIONS := $(filter %.fish,$(COMPLETIONS))
-BASH_COMPLETIONS := $(filter-out $(ZSH_COMPLETIONS) $(FISH_COMPLETIONS),$(COMPLETIONS))
+manual: pmuread
+	scripts/manual $(OUT)/pmuread docs/man
 
 install: pmuread
 	install -D -m 755 $(OUT)/pmuread $(DESTDIR)$(PREFIX)/bin/pmuread
-	$(call install_into,man/man1,$(wildcard docs/man/*.1))
-	$(call install_into,bash-completion/completions,$(BASH_COMPLETIONS))
-	$(call install_into,zsh/site-functions,$(ZSH_COMPLETIONS))
-	$(call install_into,fish/vendor_completions.d,$(FISH_COMPLETIONS))
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man1 docs/man/*.1
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/bash-completion/completions \
+		scripts/completion/pmuread
 
 clean:
 	rm -rf build
