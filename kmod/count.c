@@ -141,7 +141,8 @@ static void count_take_turns(struct count_cpu *count)
 
 	for (; slot < count->slots + count->nr_slots; slot++) {
 		count_assign(slot, count->queue[turn++ % count->nr_queued]);
-		apmu_pmu_program(slot->sampler.pmu.counter, slot->sampler.event, slot->sampler.flags);
+		apmu_pmu_program(slot->sampler.pmu.counter, slot->sampler.event,
+				 slot->sampler.flags);
 	}
 	count_gather(count, NULL);
 }
@@ -349,7 +350,8 @@ static void count_copy(void *data)
 
 int apmu_count_read(struct apmu_tally *tally)
 {
-	if (!wanted || !apmu_cpu_in(tally->cpu, apmu_config.cpus) || tally->flags & ~APMU_TALLY_SWEEP)
+	if (!wanted || !apmu_cpu_in(tally->cpu, apmu_config.cpus) ||
+	    tally->flags & ~APMU_TALLY_SWEEP)
 		return -EINVAL;
 	if (tally->flags & APMU_TALLY_SWEEP && apmu_session_running())
 		apmu_usage_sweep();

@@ -57,7 +57,8 @@ static bool kprobe_is_unsafe(const char *function)
 /* Asks the kernel, with a probe that is never armed. */
 static int kprobe_try(const struct apmu_kprobe *definition)
 {
-	struct kprobe trial = { .symbol_name = definition->function, .flags = KPROBE_FLAG_DISABLED };
+	struct kprobe trial = { .symbol_name = definition->function,
+				.flags = KPROBE_FLAG_DISABLED };
 	bool ours;
 	int err;
 

@@ -108,7 +108,8 @@ static bool owner_from_head(struct apmu_owner *owner, struct task_struct *sleepe
 	if (owner_is_rwsem(rwsem))
 		return owner_accept(owner, sleeper, APMU_LOCK_RWSEM, rwsem,
 				    offsetof(struct rw_semaphore, owner));
-	return owner_accept(owner, sleeper, APMU_LOCK_MUTEX, head - offsetof(struct mutex, wait_list),
+	return owner_accept(owner, sleeper, APMU_LOCK_MUTEX,
+			    head - offsetof(struct mutex, wait_list),
 			    offsetof(struct mutex, owner));
 #else
 	return false;
@@ -123,7 +124,8 @@ static bool owner_from_waiter(struct apmu_owner *owner, struct task_struct *slee
 
 	/* One that is just going to sleep is the last, with the head right behind it. */
 	if (sleeper == current)
-		return owner_peek(prev) == node && owner_from_head(owner, sleeper, owner_peek(node));
+		return owner_peek(prev) == node &&
+		       owner_from_head(owner, sleeper, owner_peek(node));
 	for (i = 0; i < MAX_WAITERS && owner_peek(prev) == node; i++) {
 		if (owner_from_head(owner, sleeper, prev))
 			return true;

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash
+# shellcheck shell=dash disable=SC2016,SC2154
 # Driving tests/modules/faults.c in a guest, and checking a verdict against its truth.
 
 # fault_add STYLE LENGTH_US PERIOD_MS COUNT CPU NAME

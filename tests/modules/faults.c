@@ -272,7 +272,8 @@ static int fault_add(const char *line)
 	timer_setup(&fault->timer, neighbour_expire, TIMER_PINNED);
 	if (fault->style->handler) {
 		fault->irq = radio_map_line(FIRST_SPI + nr_faults);
-		if (request_irq(fault->irq, fault->style->handler, IRQF_NO_THREAD, fault->name, fault))
+		if (request_irq(fault->irq, fault->style->handler, IRQF_NO_THREAD, fault->name,
+				fault))
 			return -EBUSY;
 		irq_set_affinity_hint(fault->irq, cpumask_of(fault->cpu));
 		irq_set_affinity_hint(fault->irq, NULL);

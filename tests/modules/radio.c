@@ -204,7 +204,8 @@ static int stats_open(struct inode *inode, struct file *file)
 	return single_open(file, stats_show, NULL);
 }
 
-static ssize_t stats_write(struct file *file, const char __user *text, size_t size, loff_t *position)
+static ssize_t stats_write(struct file *file, const char __user *text, size_t size,
+			   loff_t *position)
 {
 	raw_spin_lock_irq(&state_lock);
 	memset(&stats, 0, sizeof(stats));

@@ -85,7 +85,8 @@ UNIT_TEST(every_event_comes_once_in_order_and_in_bounded_rounds)
 	for (int round = 0; round < 300; round++) {
 		uint32_t busy = 1 + synth_random(&seed) % RINGS, count = synth_random(&seed) % 9000;
 
-		while (count-- && bench_produce(synth_random(&seed) % busy, synth_random(&seed) % 9))
+		while (count-- &&
+		       bench_produce(synth_random(&seed) % busy, synth_random(&seed) % 9))
 			;
 		bench_consume(bench.produced -
 			      synth_random(&seed) % ((bench.produced - bench.consumed) / 4 + 1));

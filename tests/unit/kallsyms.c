@@ -128,7 +128,8 @@ static void another_boot_is_moved_and_loses_its_modules(void **state UNUSED)
 
 static void unusable_lists_are_refused(void **state UNUSED)
 {
-	expect_refusal("sed 's/^[0-9a-f]*/0000000000000000/'", 0, "every address in variant is zero");
+	expect_refusal("sed 's/^[0-9a-f]*/0000000000000000/'", 0,
+		       "every address in variant is zero");
 	expect_refusal("sed '5s/^ffff8//'", 0, "line 5 is not");
 	expect_refusal("true", 0, "not a list of kernel symbols");
 	expect_refusal("head -c 20M /dev/zero", 0, "not a list of kernel symbols");
@@ -174,7 +175,8 @@ static void wrong_vmlinux_is_refused(void **state UNUSED)
 
 	elf_fixture_expect_error(vmlinux_open("vmlinux", &id, 0, &file),
 				 "vmlinux has build ID aabb, but the recording has aacc");
-	elf_fixture_expect_error(vmlinux_open("vmlinux", NULL, KERNEL + 2, &file), "another kernel");
+	elf_fixture_expect_error(vmlinux_open("vmlinux", NULL, KERNEL + 2, &file),
+				 "another kernel");
 	elf_fixture_expect_error(vmlinux_open("sample", NULL, 0, &file), "not an ELF file");
 }
 

@@ -42,7 +42,8 @@ static void random_record(struct buffer *out, uint64_t *seed)
 
 	head.words = synth_random(seed) % (synth_random(seed) % 50 ? 5 : 256);
 	head.arg = synth_random(seed) % spread;
-	head.delta_ns = record_is_attached(&head) ? 0 : synth_random(seed) >> synth_random(seed) % 32;
+	head.delta_ns = record_is_attached(&head) ? 0 :
+						    synth_random(seed) >> synth_random(seed) % 32;
 	buffer_add(out, &head, sizeof(head));
 	for (int i = 0; i < 2 * head.words; i++)
 		buffer_add(out, &(uint32_t){ synth_random(seed) % spread }, sizeof(uint32_t));
@@ -55,9 +56,8 @@ static void random_round(struct round *round, struct buffer *records, uint64_t *
 	for (uint32_t i = 0; i < round->nr_sections; i++) {
 		for (uint32_t count = 1 + synth_random(seed) % 200; count; count--)
 			random_record(&records[i], seed);
-		round->sections[i] = (struct section){
-			2 * i, i, (uint64_t)synth_random(seed) << 30, records[i].data, records[i].size
-		};
+		round->sections[i] = (struct section){ 2 * i, i, (uint64_t)synth_random(seed) << 30,
+						       records[i].data, records[i].size };
 	}
 }
 

@@ -28,7 +28,8 @@ int main(int argc, char **argv)
 	for (uint64_t next_ns = now_ns();;) {
 		next_ns += atol(argv[1]) * 1000000ULL;
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
-				&(struct timespec){ next_ns / 1000000000, next_ns % 1000000000 }, NULL);
+				&(struct timespec){ next_ns / 1000000000, next_ns % 1000000000 },
+				NULL);
 		checksum_log(atol(argv[2]) * 1000ULL);
 	}
 }

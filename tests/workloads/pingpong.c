@@ -29,8 +29,8 @@ int main(int argc, char **argv)
 
 	CPU_ZERO(&cpus);
 	CPU_SET(0, &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus) || sched_setscheduler(0, SCHED_FIFO, &param) ||
-	    pipe(there) || pipe(back))
+	if (sched_setaffinity(0, sizeof(cpus), &cpus) ||
+	    sched_setscheduler(0, SCHED_FIFO, &param) || pipe(there) || pipe(back))
 		err(1, "set-up");
 	prctl(PR_SET_NAME, "pong");
 	if (!fork()) {

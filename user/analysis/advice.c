@@ -18,7 +18,8 @@ static __attribute__((format(printf, 3, 4))) void advice_run(struct advice *advi
 		return;
 	advice->items[advice->count].remedy = remedy;
 	va_start(args, format);
-	vsnprintf(advice->items[advice->count].command, sizeof(advice->items->command), format, args);
+	vsnprintf(advice->items[advice->count].command, sizeof(advice->items->command), format,
+		  args);
 	va_end(args);
 	advice->count++;
 }
@@ -65,7 +66,8 @@ static void advice_move(struct advice *advice, const struct model *model,
 		advice_run(advice, REMEDY_MOVE_IRQ, "echo %x > /proc/irq/%d/smp_affinity", others,
 			   incident->irq);
 	else if (incident->task.comm)
-		advice_run(advice, REMEDY_MOVE_TASK, "taskset -p %x %d", others, incident->task.tid);
+		advice_run(advice, REMEDY_MOVE_TASK, "taskset -p %x %d", others,
+			   incident->task.tid);
 }
 
 static void advice_on_rival(struct advice *advice, const struct incident *incident)
@@ -81,8 +83,8 @@ static void advice_on_rival(struct advice *advice, const struct incident *incide
 		advice_run(advice, REMEDY_LOWER_RIVAL, "chrt -f -p %d %d",
 			   (task < own ? task : own) - 1, main->task.tid);
 	else if (both_wait && rival < TOP_PRIORITY)
-		advice_run(advice, REMEDY_RAISE_BOTH, "chrt -f -p %d %d; chrt -f -p %d %d", rival + 1,
-			   victim->tid, rival + 1, incident->task.tid);
+		advice_run(advice, REMEDY_RAISE_BOTH, "chrt -f -p %d %d; chrt -f -p %d %d",
+			   rival + 1, victim->tid, rival + 1, incident->task.tid);
 	else if (rival < TOP_PRIORITY)
 		advice_run(advice, REMEDY_RAISE_VICTIM, "chrt -f -p %d %d", rival + 1, victim->tid);
 	else if (own > 1)

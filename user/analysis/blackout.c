@@ -99,7 +99,8 @@ static void blackout_add_sample(struct blackout *blackout, struct model *model,
 	if (hole.end_ns - hole.start_ns <= BLACKOUT_BREAK_NS)
 		return;
 	if (hole.start_ns == due_ns && sample->weight > sample->late)
-		hole.error_ns = (double)sample->late_ns / sample->late * (sample->weight - sample->late);
+		hole.error_ns = (double)sample->late_ns / sample->late *
+				(sample->weight - sample->late);
 	hole.masked = mem_zalloc(sizeof(*hole.masked));
 	part_blame_masked(hole.masked, model, event);
 	blackout_insert(blackout, &hole);
@@ -219,12 +220,15 @@ void blackout_explain(const struct blackout *blackout, struct incident *incident
 	}
 	unknown_ns += end_ns - at_ns;
 	if (unknown_ns)
-		incident_add(incident, &(struct part){ .phase = PHASE_BEFORE_ENTRY, .ns = unknown_ns });
+		incident_add(incident,
+			     &(struct part){ .phase = PHASE_BEFORE_ENTRY, .ns = unknown_ns });
 }
 
 const struct part *blackout_masked_at(const struct blackout *blackout, const struct event *sample)
 {
-	const struct stretch *last = blackout->count ? &blackout->recent[blackout->count - 1] : NULL;
+	const struct stretch *last = blackout->count ? &blackout->recent[blackout->count - 1] :
+						       NULL;
 
-	return last && last->end_ns == (blackout->handler_ns ?: sample->time_ns) ? last->masked : NULL;
+	return last && last->end_ns == (blackout->handler_ns ?: sample->time_ns) ? last->masked :
+										   NULL;
 }

@@ -158,7 +158,8 @@ static const char *blame_name(const char *name, struct names *names)
 
 const char *blame_function(const struct callers *callers, struct names *names)
 {
-	return callers->count ? blame_name(callers->names[callers_first_own(callers)], names) : NULL;
+	return callers->count ? blame_name(callers->names[callers_first_own(callers)], names) :
+				NULL;
 }
 
 const char *blame_softirq(const struct callers *callers, struct names *names)

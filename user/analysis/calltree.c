@@ -28,7 +28,8 @@ static struct branch *branch_step(struct calltree *tree, struct branch *parent,
 static void grower_add(struct grower *grower, int index, uint64_t weight)
 {
 	const struct profile_row *row = grower->rows[index];
-	struct branch *branch = dict_get(&grower->tree->branches, &(struct branch_key){ row, NULL });
+	struct branch *branch = dict_get(&grower->tree->branches,
+					 &(struct branch_key){ row, NULL });
 	bool whole = !row->key.site.symbol && !row->key.site.line;
 	int step = grower->order == TREE_CALLEE ? 1 : -1, at = whole ? index : index + step;
 
@@ -44,7 +45,8 @@ static bool grower_starts_at(const struct grower *grower, int index, int nr_rows
 	int step = grower->order == TREE_CALLEE ? -1 : 1;
 	const struct profile_row *row = grower->rows[index];
 
-	if (!row || profile_percent(grower->profile, row, row->children_weight) < grower->min_percent)
+	if (!row ||
+	    profile_percent(grower->profile, row, row->children_weight) < grower->min_percent)
 		return false;
 	for (int at = index + step; at >= 0 && at < nr_rows; at += step)
 		if (grower->rows[at] == row)
@@ -77,7 +79,8 @@ static int branch_compare(const void *left, const void *right)
 static void branch_trim(struct branch *branch, double min_weight)
 {
 	array_sort(&branch->forks, branch_compare);
-	while (branch->forks.count && branch->forks.items[branch->forks.count - 1]->weight < min_weight)
+	while (branch->forks.count &&
+	       branch->forks.items[branch->forks.count - 1]->weight < min_weight)
 		branch->forks.count--;
 	array_for_each(fork, &branch->forks)
 		branch_trim(*fork, min_weight);

@@ -125,8 +125,8 @@ static struct part chase_judge(const struct chase *chase, struct model *model,
 		part.cause = CAUSE_SOFTIRQ;
 		part.culprit = blame_softirq(&part.stack, &model->names);
 		part.task = (struct actor){};
-	} else if (part.cause == CAUSE_OWN_WORK ||
-		   (part.cause == CAUSE_HIGHER_PRIORITY && (!stuck || prio_is_realtime(task.prio)))) {
+	} else if (part.cause == CAUSE_OWN_WORK || (part.cause == CAUSE_HIGHER_PRIORITY &&
+						    (!stuck || prio_is_realtime(task.prio)))) {
 		/* The guess stands. */
 	} else if (stuck && task.tid != victim->tid) {
 		part.cause = task_is_idle(event->task) && blame_is_idle(&part.stack) ?

@@ -82,7 +82,8 @@ static void findings_group(struct findings *findings, const struct victim *victi
 	wanted.key.victim = victim;
 	wanted.key.culprit = incident->culprit;
 	wanted.key.cause = incident->cause;
-	if (dict_count(&findings->groups) >= MAX_GROUPS && !dict_find(&findings->groups, &wanted.key))
+	if (dict_count(&findings->groups) >= MAX_GROUPS &&
+	    !dict_find(&findings->groups, &wanted.key))
 		wanted.key.culprit = names_intern(names, OTHERS);
 	group = dict_get(&findings->groups, &wanted.key);
 	if (group->count)
@@ -158,7 +159,8 @@ static int group_compare(const void *left, const void *right)
 static bool findings_lists(const struct findings *findings, const struct incident *incident)
 {
 	array_for_each(listed, &findings->worst)
-		if ((*listed)->start_ns == incident->start_ns && (*listed)->victim == incident->victim)
+		if ((*listed)->start_ns == incident->start_ns &&
+		    (*listed)->victim == incident->victim)
 			return true;
 	return false;
 }
@@ -196,7 +198,8 @@ uint64_t group_period_ns(const struct group *group)
 	for (size_t i = 0; guess && i < count; i++) {
 		uint64_t times = (gaps[i] + guess / 2) / guess, near = times * guess;
 
-		if (!times || times > 4 || max_u64(gaps[i], near) - min_u64(gaps[i], near) > guess / 8)
+		if (!times || times > 4 ||
+		    max_u64(gaps[i], near) - min_u64(gaps[i], near) > guess / 8)
 			continue;
 		regular++;
 		sum_ns += gaps[i];

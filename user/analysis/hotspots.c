@@ -41,7 +41,8 @@ static int hotspot_compare(const void *left, const void *right)
 
 static int spot_compare(const void *left, const void *right)
 {
-	return order_u64(((const struct spot *)left)->position, ((const struct spot *)right)->position);
+	return order_u64(((const struct spot *)left)->position,
+			 ((const struct spot *)right)->position);
 }
 
 void hotspots_sort(struct hotspots *hotspots)

@@ -46,7 +46,8 @@ void incident_begin(struct incident *incident, uint32_t cpu, uint64_t start_ns)
 
 static bool part_is_like(const struct part *part, const struct part *like)
 {
-	if (part->phase != like->phase || part->cause != like->cause || part->asleep != like->asleep)
+	if (part->phase != like->phase || part->cause != like->cause ||
+	    part->asleep != like->asleep)
 		return false;
 	return part->cause == CAUSE_UNKNOWN ||
 	       (part->culprit == like->culprit && part->task.tid == like->task.tid);

@@ -73,7 +73,8 @@ static void irq_stats_time(struct irq_stats *stats, struct model *model, const s
 	*since_ns = 0;
 }
 
-static void irq_stats_thread(struct irq_stats *stats, struct model *model, const struct event *event)
+static void irq_stats_thread(struct irq_stats *stats, struct model *model,
+			     const struct event *event)
 {
 	struct thread_run *run = dict_get(&stats->threads,
 					  (int32_t[]){ event->thread.irq, event->thread.task.tid });
@@ -94,7 +95,8 @@ void irq_stats_add(struct irq_stats *stats, struct model *model, const struct ev
 	switch (event->type) {
 	case EVENT_IRQ_ENTRY:
 	case EVENT_IRQ_EXIT:
-		return irq_stats_span(stats, model, event, IRQ_HANDLER, event->type == EVENT_IRQ_ENTRY);
+		return irq_stats_span(stats, model, event, IRQ_HANDLER,
+				      event->type == EVENT_IRQ_ENTRY);
 	case EVENT_SOFTIRQ_ENTRY:
 	case EVENT_SOFTIRQ_EXIT:
 		return irq_stats_span(stats, model, event, IRQ_SOFTIRQ,

@@ -77,7 +77,8 @@ static struct line *latency_line(struct latency *latency, uint32_t number)
 	if (line->name != irq->name) {
 		line->name = irq->name;
 		line->selected = latency->options.irq && choice_is_irq(latency->options.irq, irq);
-		line->followed = line->selected || !(irq->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS));
+		line->followed = line->selected ||
+				 !(irq->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS));
 		latency->found_irq |= line->selected;
 	}
 	line->threaded = irq->flags & APMU_IRQ_THREADED;
@@ -457,7 +458,8 @@ static struct chase *latency_waker(struct latency *latency, const struct event *
 	bool polled = event->type == EVENT_TASK_STATE;
 	bool by_ipi = polled && now->in_irq &&
 		      model_irq(latency->model, now->irq)->flags & APMU_IRQ_IPI;
-	struct chase *chase = now->in_irq ? latency_handler_chase(latency, event->cpu, now->irq) : NULL;
+	struct chase *chase = now->in_irq ? latency_handler_chase(latency, event->cpu, now->irq) :
+					    NULL;
 
 	if (chase || (now->in_irq && !polled))
 		return chase;
@@ -506,7 +508,8 @@ static struct chase *latency_open_task(struct latency *latency, const struct eve
 	struct latency_cpu *here = latency_cpu(latency, event->cpu);
 	struct chase *chase;
 
-	if (!latency_task_matters(latency, task) || (latency->options.irq && !latency->options.task))
+	if (!latency_task_matters(latency, task) ||
+	    (latency->options.irq && !latency->options.task))
 		return NULL;
 	chase = latency_open_before(latency, PHASE_TASK_WAIT, event, start_ns);
 	if (!chase)
@@ -606,7 +609,8 @@ static void latency_running(struct latency *latency, const struct event *event)
 		latency_thread_moved(latency, chase, event->cpu, event->time_ns);
 		chase_wake(chase, NULL);
 	}
-	latency_task_ran(latency, event->running.task.tid, event->time_ns, event->running.window_ns);
+	latency_task_ran(latency, event->running.task.tid, event->time_ns,
+			 event->running.window_ns);
 }
 
 static void latency_wake(struct latency *latency, const struct event *event)
@@ -673,7 +677,8 @@ static void latency_sample(struct latency *latency, const struct event *event)
 
 	for_each_chase(chase, latency)
 		if (chase->cpu == event->cpu && !chase->lingering)
-			chase_sample(chase, latency->model, event, blackout_masked_at(blackout, event));
+			chase_sample(chase, latency->model, event,
+				     blackout_masked_at(blackout, event));
 }
 
 static void latency_lock_wait(struct latency *latency, const struct event *event)

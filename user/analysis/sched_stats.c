@@ -64,7 +64,8 @@ static void sched_leave(struct sched_stats *stats, struct sched_row *row, struct
 static void sched_arrive(struct sched_stats *stats, struct sched_row *row, uint32_t cpu,
 			 uint64_t time_ns)
 {
-	row->waited_ns = row->left_ns && row->key.tid ? time_ns - min_u64(row->left_ns, time_ns) : 0;
+	row->waited_ns = row->left_ns && row->key.tid ? time_ns - min_u64(row->left_ns, time_ns) :
+							0;
 	stats->cpus[cpu].task = row;
 	stats->cpus[cpu].since_ns = time_ns;
 }
@@ -133,11 +134,13 @@ bool sched_stats_add(struct sched_stats *stats, struct model *model, const struc
 	case EVENT_RUNNING:
 		return sched_running(stats, model, event, stay);
 	case EVENT_WAKE:
-		sched_woken(stats, sched_row(stats, model, event, event->wake.task.tid), event->time_ns);
+		sched_woken(stats, sched_row(stats, model, event, event->wake.task.tid),
+			    event->time_ns);
 		break;
 	case EVENT_TIMER_DUE:
 		if (!inferred)
-			sched_woken(stats, sched_row(stats, model, event, event->timer_due.task.tid),
+			sched_woken(stats,
+				    sched_row(stats, model, event, event->timer_due.task.tid),
 				    event->time_ns);
 		break;
 	case EVENT_THREAD_WAKE:
@@ -146,7 +149,8 @@ bool sched_stats_add(struct sched_stats *stats, struct model *model, const struc
 		break;
 	case EVENT_THREAD_START:
 		if (inferred)
-			sched_ran(sched_row(stats, model, event, event->thread.task.tid), event->time_ns);
+			sched_ran(sched_row(stats, model, event, event->thread.task.tid),
+				  event->time_ns);
 		break;
 	case EVENT_LOST:
 	case EVENT_GAP:

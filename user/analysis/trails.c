@@ -126,7 +126,8 @@ static struct trail *trails_recall(struct trails *trails, struct model *model,
 		return memo->trail;
 	memo->hash = hash;
 	memo->version = model->code.version;
-	memo->trail = trails_walk(trails, model, trails_root(trails, origin), event, &memo->until_ns);
+	memo->trail = trails_walk(trails, model, trails_root(trails, origin), event,
+				  &memo->until_ns);
 	return memo->trail;
 }
 

@@ -60,7 +60,8 @@ static struct error *device_make_node(int minor)
 
 	if (!stat(DEVICE_PATH, &st) && S_ISCHR(st.st_mode) && st.st_rdev == number)
 		return NULL;
-	if ((!unlink(DEVICE_PATH) || errno == ENOENT) && !mknod(DEVICE_PATH, S_IFCHR | 0600, number))
+	if ((!unlink(DEVICE_PATH) || errno == ENOENT) &&
+	    !mknod(DEVICE_PATH, S_IFCHR | 0600, number))
 		return NULL;
 	err = error_errno(errno, "cannot create " DEVICE_PATH);
 	if (geteuid())

@@ -55,7 +55,8 @@ static void devtree_add_pmu(struct devtree *tree, const char *node, bool handed)
 
 	pmu->path = mem_strdup(node);
 	pmu->handed = handed;
-	pmu->disabled = property_read(&status, node, "status") && strncmp(status.text, "ok", 2) != 0;
+	pmu->disabled = property_read(&status, node, "status") &&
+			strncmp(status.text, "ok", 2) != 0;
 }
 
 static void devtree_take_node(struct devtree *tree, const char *node)

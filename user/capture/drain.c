@@ -26,8 +26,8 @@ struct error *drain_map(struct drain *drain, int fd, const struct apmu_config *c
 	drain->ring_bytes = config->ring_bytes;
 	drain->mapped_bytes = page + config->ring_bytes;
 	while (drain->nr_rings < min_u64(config->nr_rings, DRAIN_MAX_RINGS)) {
-		uint8_t *base = mmap(NULL, drain->mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-				     (off_t)drain->nr_rings * drain->mapped_bytes);
+		uint8_t *base = mmap(NULL, drain->mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+				     fd, (off_t)drain->nr_rings * drain->mapped_bytes);
 
 		if (base == MAP_FAILED)
 			return error_fix(error_errno(errno, "cannot map the module's rings"),
@@ -133,5 +133,6 @@ void drain_release(struct drain *drain)
 {
 	/* Pairs with the module's acquire of tail. */
 	for (size_t i = 0; i < drain->nr_rings; i++)
-		__atomic_store_n(&drain->rings[i].page->tail, drain->rings[i].tail, __ATOMIC_RELEASE);
+		__atomic_store_n(&drain->rings[i].page->tail, drain->rings[i].tail,
+				 __ATOMIC_RELEASE);
 }

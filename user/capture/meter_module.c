@@ -49,7 +49,8 @@ static void module_add(const struct meter_request *request, const struct apmu_ta
 
 		if (event->event >= APMU_EVENT_CPU_CLOCK) {
 			reading->value += tally_software(tally, event->event, by_task);
-			reading->enabled_ns += tally_software(tally, APMU_EVENT_TASK_CLOCK, by_task);
+			reading->enabled_ns += tally_software(tally, APMU_EVENT_TASK_CLOCK,
+							      by_task);
 			reading->running_ns = reading->enabled_ns;
 			continue;
 		}

@@ -93,9 +93,8 @@ static struct error *perf_open(const struct meter_request *request, struct meter
 	struct rlimit files;
 
 	*meter = &perf->meter;
-	perf->meter = (struct meter){
-		&meter_perf_ops, *request, .source = APMU_SOURCE_PERF, .switch_source = APMU_SOURCE_PERF
-	};
+	perf->meter = (struct meter){ &meter_perf_ops, *request, .source = APMU_SOURCE_PERF,
+				      .switch_source = APMU_SOURCE_PERF };
 	if (!getrlimit(RLIMIT_NOFILE, &files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	if (request->config.nr_targets)

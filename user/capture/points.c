@@ -53,7 +53,8 @@ static struct error *syscalls_request(int fd, struct apmu_syscalls syscalls)
 {
 	int result = device_ioctl(fd, APMU_IOC_SYSCALLS, &syscalls);
 
-	return result < 0 ? point_explain(&(struct apmu_point){}, "trace system calls", -result) : NULL;
+	return result < 0 ? point_explain(&(struct apmu_point){}, "trace system calls", -result) :
+			    NULL;
 }
 
 struct error *points_request(int fd, const struct points *points, __u64 record)

@@ -186,7 +186,8 @@ void system_describe(const struct system_probe *probe, uint64_t cpus)
 	system_describe_command(probe);
 	system_describe_consoles(probe);
 	for (; cpus; cpus &= cpus - 1)
-		for (unsigned int state = 0; system_describe_idle(probe, __builtin_ctzll(cpus), state);)
+		for (unsigned int state = 0;
+		     system_describe_idle(probe, __builtin_ctzll(cpus), state);)
 			state++;
 }
 

@@ -41,7 +41,8 @@ struct error *workload_start(struct workload *workload, char **argv, bool output
 
 		pipe_close(gate);
 		pipe_close(report);
-		return error_fix(err, "free some memory, or raise the limits that 'ulimit -a' shows");
+		return error_fix(err,
+				 "free some memory, or raise the limits that 'ulimit -a' shows");
 	}
 	if (!pid) {
 		close(gate[1]);
@@ -69,7 +70,8 @@ struct error *workload_release(struct workload *workload)
 
 	if (!workload->held)
 		return NULL;
-	failed = write(workload->gate, "", 1) == 1 && read(workload->report, &code, sizeof(code)) > 0;
+	failed = write(workload->gate, "", 1) == 1 &&
+		 read(workload->report, &code, sizeof(code)) > 0;
 	workload_close_pipes(workload);
 	if (!failed)
 		return NULL;

@@ -24,7 +24,8 @@ struct annotate {
 #define AT(member) offsetof(struct annotate, member)
 
 static const struct option_spec annotate_options[] = {
-	{ 's', "symbol", "NAME", "the function; the same as the argument", option_set_text, AT(symbol) },
+	{ 's', "symbol", "NAME", "the function; the same as the argument", option_set_text,
+	  AT(symbol) },
 	{ 0, "dsos", "NAME", "the object that it is in", option_set_text, AT(dso) },
 	{ 0, "objdump", "PROGRAM", "the objdump to use", option_set_text, AT(objdump) },
 	{ 0, "stdio", NULL, NULL, option_set_flag, AT(ignored) },
@@ -50,15 +51,16 @@ static struct error *annotate_choose(const struct annotate *annotate, const stru
 			      error_fix(err, "'pmuread report' lists the functions that have some");
 }
 
-static void annotate_add(struct annotate *annotate, const struct hotspot *hotspot, uint64_t position,
-			 uint64_t address, const char *instruction)
+static void annotate_add(struct annotate *annotate, const struct hotspot *hotspot,
+			 uint64_t position, uint64_t address, const char *instruction)
 {
 	const struct spot *spot = dict_find(&hotspot->spots, &position);
 	struct annotated *line = array_push(&annotate->lines);
 
 	line->address = address;
 	line->instruction = instruction;
-	debuginfo_lines(annotate->view.model->debuginfo, hotspot->key.dso, position, &line->source, 1);
+	debuginfo_lines(annotate->view.model->debuginfo, hotspot->key.dso, position, &line->source,
+			1);
 	if (spot) {
 		line->samples = spot->samples;
 		line->percent = 100.0 * spot->weight / (hotspot->weight ?: 1);
@@ -124,7 +126,8 @@ static void annotate_print(struct annotate *annotate, const struct hotspot *hots
 	}
 	if (annotate->view.format == FORMAT_TEXT)
 		annotate_print_head(annotate, hotspot);
-	annotation_print(annotate->lines.items, annotate->lines.count, annotate->view.format, stdout);
+	annotation_print(annotate->lines.items, annotate->lines.count, annotate->view.format,
+			 stdout);
 	array_free(&annotate->lines);
 	disassembly_free(&disassembly);
 	error_free(err);
@@ -153,11 +156,13 @@ static struct error *annotate_show(struct annotate *annotate)
 
 static struct error *annotate_run(int argc, char **argv)
 {
-	struct annotate annotate = { .view = { .operands.max = 1, .session.default_events = "cycles" } };
+	struct annotate annotate = { .view = { .operands.max = 1,
+					       .session.default_events = "cycles" } };
 	const struct option_group groups[] = {
 		{ annotate_options, &annotate }, { sieve_time_options, &annotate.sieve }, {}
 	};
-	struct error *err = view_parse_groups(&annotate.view, &annotate_command, argc, argv, groups);
+	struct error *err = view_parse_groups(&annotate.view, &annotate_command, argc, argv,
+					      groups);
 
 	annotate.symbol = annotate.view.operands.items[0] ?: annotate.symbol;
 	err = err ?: view_open(&annotate.view);

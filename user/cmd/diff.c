@@ -126,7 +126,8 @@ static void diff_print(struct diff *diff)
 	enum format format = diff->views[AFTER].format;
 	const struct change *change;
 
-	table.nr_columns += shares_key_columns(&diff->sieve.profile.order, columns + table.nr_columns);
+	table.nr_columns += shares_key_columns(&diff->sieve.profile.order,
+					       columns + table.nr_columns);
 	dict_sort(&diff->changes, change_compare);
 	dict_for_each(change, &diff->changes)
 		if (change_size(change) >= diff->min_percent)

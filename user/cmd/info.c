@@ -4,7 +4,7 @@
 
 static struct error *info_run(int argc, char **argv)
 {
-	struct view view = { .file_only = true, .no_csv = true, .quiet = true };
+	struct view view = { .file_only = true, .no_csv = true, .no_symbols = true, .quiet = true };
 	struct error *err = view_parse(&view, &info_command, argc, argv, NULL, NULL);
 
 	err = err ?: view_open(&view);

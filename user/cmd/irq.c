@@ -178,13 +178,15 @@ static void irq_show(struct view *view, struct irq_args *args)
 		notice("IRQs were not recorded; record without -e, or with -e irq:irq_handler_entry");
 	else if (args->stats.only && !dict_count(&args->stats.rows[IRQ_HANDLER]) &&
 		 !dict_count(&args->stats.rows[IRQ_THREAD]))
-		notice("no IRQ '%s' fired; leave --irq out to list those that did", args->stats.only);
+		notice("no IRQ '%s' fired; leave --irq out to list those that did",
+		       args->stats.only);
 	irq_stats_free(&args->stats);
 }
 
 static struct error *irq_run(int argc, char **argv)
 {
 	struct view view = {
+		.no_symbols = true,
 		.no_sampling = true,
 		.session.default_record = APMU_RECORD_IRQ_ENTRY | APMU_RECORD_IRQ_EXIT |
 					  APMU_RECORD_THREADS | APMU_RECORD_SOFTIRQ,

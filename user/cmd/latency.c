@@ -17,8 +17,8 @@ struct latency_args {
 #define AT(member) offsetof(struct latency_args, member)
 
 static const struct option_spec latency_options[] = {
-	{ 0, "compare", "OLD", "set the result beside that of an earlier recording", option_set_text,
-	  AT(compare) },
+	{ 0, "compare", "OLD", "set the result beside that of an earlier recording",
+	  option_set_text, AT(compare) },
 	{ 0, "max", "TIME", "exit with 3 if any latency is longer", vigil_set_time, AT(max_ns) },
 	{ 0, "keep", "N", "incidents to list in JSON and CSV (100)", option_set_count,
 	  AT(vigil.options.keep) },

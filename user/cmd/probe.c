@@ -31,7 +31,8 @@ static const struct column probe_columns[] = {
 
 static const char *probe_own_name(const char *event)
 {
-	return event + (strncasecmp(event, PROBE_GROUP, strlen(PROBE_GROUP)) ? 0 : strlen(PROBE_GROUP));
+	return event +
+	       (strncasecmp(event, PROBE_GROUP, strlen(PROBE_GROUP)) ? 0 : strlen(PROBE_GROUP));
 }
 
 static bool word_is_made_of(const char *word, const char *letters, size_t room)
@@ -97,7 +98,8 @@ static struct error *probe_set_delete(void *context, const char *text)
 #define AT(member) offsetof(struct probe_args, member)
 
 static const struct option_spec probe_options[] = {
-	{ 'a', "add", "PROBE", "define a probe: [NAME=][MODULE:]FUNCTION[%return]", probe_set_add, 0 },
+	{ 'a', "add", "PROBE", "define a probe: [NAME=][MODULE:]FUNCTION[%return]", probe_set_add,
+	  0 },
 	{ 'd', "del", "NAME", "delete the probes that match; '*' is all", probe_set_delete, 0 },
 	{ 'l', "list", NULL, "list the probes", option_set_flag, AT(list) },
 	{ 0, "json", NULL, "list them as JSON", option_set_flag, AT(as_json) },
@@ -148,7 +150,8 @@ static bool probe_next(int fd, struct apmu_kprobe *probe)
 static bool probe_matches(const struct apmu_kprobe *probe, const char *pattern)
 {
 	char *spelled = mem_printf("%s%s", probe->function, probe->flags ? PROBE_RETURN : "");
-	bool matches = !fnmatch(probe_own_name(pattern), probe->name, 0) || !strcmp(pattern, spelled);
+	bool matches = !fnmatch(probe_own_name(pattern), probe->name, 0) ||
+		       !strcmp(pattern, spelled);
 
 	free(spelled);
 	return matches;
@@ -205,7 +208,8 @@ static struct error *probe_apply(struct probe_args *args)
 		err = err ?: probe_delete(args->fd, *pattern);
 	array_for_each(probe, &args->additions)
 		err = err ?: probe_add(args->fd, probe);
-	if (!err && (args->list || args->as_json || !(args->additions.count + args->deletions.count)))
+	if (!err &&
+	    (args->list || args->as_json || !(args->additions.count + args->deletions.count)))
 		probe_list(args->fd, args->as_json ? FORMAT_JSON : FORMAT_TEXT);
 	return err;
 }

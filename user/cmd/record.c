@@ -48,7 +48,8 @@ static struct record_totals record_totals(const struct reader *reader)
 	bool points = reader->model->setup.nr_points;
 	struct record_totals totals;
 
-	snprintf(totals.text, sizeof(totals.text), "%s%s%s samples, %s IRQs, %s switches%s, %s lost",
+	snprintf(totals.text, sizeof(totals.text),
+		 "%s%s%s samples, %s IRQs, %s switches%s, %s lost",
 		 points ? unit_count(counts->hits).text : "", points ? " hits, " : "",
 		 unit_count(counts->samples).text,
 		 unit_count(counts->irq_entries ?: counts->irq_exits).text,
@@ -69,7 +70,8 @@ static void record_drain(struct reader *reader)
 		if (elapsed_ns - shown_ns < RECORD_PROGRESS_NS)
 			continue;
 		shown_ns = elapsed_ns;
-		notice_progress("%s: %s", unit_duration(elapsed_ns).text, record_totals(reader).text);
+		notice_progress("%s: %s", unit_duration(elapsed_ns).text,
+				record_totals(reader).text);
 	}
 }
 
@@ -107,7 +109,8 @@ static struct error *record_finish(const struct session *session, struct reader 
 	if (err)
 		return err;
 	if (throttled)
-		notice("%s samples were throttled; lower -F or raise -c", unit_count(throttled).text);
+		notice("%s samples were throttled; lower -F or raise -c",
+		       unit_count(throttled).text);
 	if (filled)
 		record_tell_of_limit(&session->request, filled);
 	notice("%s; %s in %s", totals.text, size.text, strcmp(output, "-") ? output : "the pipe");

@@ -176,7 +176,8 @@ static void sched_print_rows(const struct view *view, struct sched_args *args,
 		table_print(&table, view->format, stdout);
 	}
 	if (args->task && !table_rows(&table))
-		notice("no task '%s' was seen; leave --task out to list those that were", args->task);
+		notice("no task '%s' was seen; leave --task out to list those that were",
+		       args->task);
 	table_free(&table);
 }
 
@@ -205,6 +206,7 @@ static struct error *sched_run(int argc, char **argv)
 {
 	/* Where switches are inferred, it is the samples and the IRQs that see them. */
 	struct view view = {
+		.no_symbols = true,
 		.no_sampling = true,
 		.session.default_events = "cycles",
 		.session.default_record = SESSION_DEFAULT_RECORD | APMU_RECORD_WAKE,

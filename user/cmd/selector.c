@@ -9,7 +9,8 @@
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 const struct selector_trace selector_traces[] = {
-	{ "irq:irq_handler_entry", APMU_RECORD_IRQ_ENTRY, EVENT_IRQ_ENTRY, "an interrupt is taken" },
+	{ "irq:irq_handler_entry", APMU_RECORD_IRQ_ENTRY, EVENT_IRQ_ENTRY,
+	  "an interrupt is taken" },
 	{ "irq:irq_handler_exit", APMU_RECORD_IRQ_EXIT, EVENT_IRQ_EXIT, "its handler returns" },
 	{ "irq:softirq_entry", APMU_RECORD_SOFTIRQ, EVENT_SOFTIRQ_ENTRY, "a softirq begins" },
 	{ "irq:softirq_exit", APMU_RECORD_SOFTIRQ, EVENT_SOFTIRQ_EXIT, "a softirq ends" },
@@ -106,9 +107,11 @@ static struct error *selector_fill_point(struct apmu_point *point, const char *n
 	struct error *err;
 
 	if (strlen(own) >= sizeof(point->name))
-		return error_usage("an event's name has %zu letters at most", sizeof(point->name) - 1);
+		return error_usage("an event's name has %zu letters at most",
+				   sizeof(point->name) - 1);
 	if (!entered && !left) {
-		point->kind = selector_after(name, "probe:") ? APMU_POINT_KPROBE : APMU_POINT_TRACEPOINT;
+		point->kind = selector_after(name, "probe:") ? APMU_POINT_KPROBE :
+							       APMU_POINT_TRACEPOINT;
 		memcpy(point->name, own, strlen(own) + 1);
 		return NULL;
 	}
@@ -128,7 +131,8 @@ static struct error *selector_add_point(struct live_request *request, const char
 		if (!strcmp(points->names[i], name))
 			return NULL;
 	if (points->count == APMU_MAX_POINTS)
-		return error_fix(error_usage("more than %d tracepoints and probes", APMU_MAX_POINTS),
+		return error_fix(error_usage("more than %d tracepoints and probes",
+					     APMU_MAX_POINTS),
 				 "record them in several runs");
 	err = selector_fill_point(&points->items[points->count], name);
 	if (!err)

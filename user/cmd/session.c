@@ -105,10 +105,11 @@ const struct option_spec session_options[] = {
 
 const struct option_spec session_sampling_options[] = {
 	{ 'e', "event", "LIST", "only these events; see 'pmuread list'", session_set_events, 0 },
-	{ 'F', "freq", "HZ", "samples a second on each CPU (4000)",
-	  option_set_count, AT(frequency) },
+	{ 'F', "freq", "HZ", "samples a second on each CPU (4000)", option_set_count,
+	  AT(frequency) },
 	{ 'c', "count", "N", "sample every N events instead", option_set_count, AT(period) },
-	{ 'g', "stacks", NULL, "record call stacks, by frame pointer", option_set_flag, AT(stacks) },
+	{ 'g', "stacks", NULL, "record call stacks, by frame pointer", option_set_flag,
+	  AT(stacks) },
 	{ 0, "call-graph", "HOW", "fp, or dwarf[,BYTES] to copy user stacks as well (8192)",
 	  session_set_call_graph, 0 },
 	{}

@@ -59,7 +59,8 @@ static const struct option_spec stat_options[] = {
 
 static bool stat_is_system_wide(const struct session *session)
 {
-	return session->all_tasks || (!session->request.command && !session->request.config.nr_targets);
+	return session->all_tasks ||
+	       (!session->request.command && !session->request.config.nr_targets);
 }
 
 static struct error *stat_complete(struct stat_args *args)
@@ -154,8 +155,8 @@ static char *stat_subject(const struct session *session)
 		for (char **word = session->request.command; *word; word++)
 			fprintf(out, "%s%s", word == session->request.command ? "" : " ", *word);
 	for (size_t i = 0; i < config->nr_targets; i++)
-		fprintf(out, "%s%s %u", i ? ", " : "", config->targets[i].flags ? "thread" : "process",
-			config->targets[i].id);
+		fprintf(out, "%s%s %u", i ? ", " : "",
+			config->targets[i].flags ? "thread" : "process", config->targets[i].id);
 	fclose(out);
 	return text;
 }

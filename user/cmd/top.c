@@ -96,7 +96,8 @@ static void top_print_callers(const struct standing *standing, FILE *out, size_t
 {
 	size_t column = standing->callers[0] ? fprintf(out, "%9s", "") : 0;
 
-	for (size_t i = 0; i < STANDING_CALLERS && standing->callers[i] && column + 8 < width; i++) {
+	for (size_t i = 0; i < STANDING_CALLERS && standing->callers[i] && column + 8 < width;
+	     i++) {
 		column += fprintf(out, " < ");
 		column += text_put_cut(out, standing->callers[i], width - column);
 	}
@@ -155,7 +156,8 @@ static void top_refresh(struct top *top)
 {
 	uint64_t now_ns = top->view.model->end_ns;
 
-	top->rate = top->profile.totals[top->counter].samples * NS_PER_S / (now_ns - top->since_ns ?: 1);
+	top->rate = top->profile.totals[top->counter].samples * NS_PER_S /
+		    (now_ns - top->since_ns ?: 1);
 	top->since_ns = now_ns;
 	top->profile.options.filter = top->sieve.profile.filter;
 	profile_finish(&top->profile);

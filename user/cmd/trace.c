@@ -38,7 +38,8 @@ static struct error *trace_set_calls(void *args, const char *list)
 /* As in perf, a plain number is in milliseconds. */
 static struct error *trace_set_least(void *field, const char *text)
 {
-	char *timed = mem_printf("%s%s", text, *text && !text[strspn(text, "0123456789.")] ? "ms" : "");
+	char *timed = mem_printf("%s%s", text,
+				 *text && !text[strspn(text, "0123456789.")] ? "ms" : "");
 	struct error *err = option_set_duration(field, timed);
 
 	free(timed);
@@ -144,7 +145,8 @@ static struct error *trace_run(int argc, char **argv)
 		.view = { .no_sampling = true, .always_live = true, .operands.bare_command = true },
 		.json.out = stdout,
 	};
-	struct error *err = view_parse(&args.view, &trace_command, argc, argv, trace_options, &args);
+	struct error *err = view_parse(&args.view, &trace_command, argc, argv, trace_options,
+				       &args);
 
 	trace_complete(&args);
 	err = err ?: view_open(&args.view);

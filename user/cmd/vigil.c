@@ -21,7 +21,8 @@ struct error *vigil_set_time(void *field, const char *text)
 	struct error *err = option_set_duration(field, text);
 
 	if (!err && !text[strspn(text, "0123456789.")])
-		return error_fix(error_usage("'%s' has no unit", text), "write %sus or %sms", text, text);
+		return error_fix(error_usage("'%s' has no unit", text), "write %sus or %sms", text,
+				 text);
 	if (!err && *(uint64_t *)field < MIN_THRESHOLD_NS)
 		return error_usage("it must be 1us or more");
 	return err;
@@ -88,13 +89,14 @@ void vigil_round(struct vigil *vigil, struct reader *reader)
 	if (!reader->live || (now_ns < vigil->next_scan_ns && !vigil->hurried))
 		return;
 	/* Often at first, while the programs under test start. */
-	vigil->next_scan_ns = now_ns + min_u64(SCAN_NS, now_ns > start_ns ? (now_ns - start_ns) / 2 : 0);
+	vigil->next_scan_ns = now_ns +
+			      min_u64(SCAN_NS, now_ns > start_ns ? (now_ns - start_ns) / 2 : 0);
 	vigil->hurried = false;
 	roster_walk(scan_visit, &scan);
 	array_sort(&scan.found, scan_compare);
 	if (scan.found.count > APMU_MAX_WATCHED && !vigil->warned)
-		notice("watching the %d highest of %zu tasks; --task chooses others", APMU_MAX_WATCHED,
-		       scan.found.count);
+		notice("watching the %d highest of %zu tasks; --task chooses others",
+		       APMU_MAX_WATCHED, scan.found.count);
 	vigil->warned |= scan.found.count > APMU_MAX_WATCHED;
 	vigil->nr_watched = min_u64(scan.found.count, APMU_MAX_WATCHED);
 	for (size_t i = 0; i < vigil->nr_watched; i++)
@@ -109,8 +111,9 @@ void vigil_event(struct vigil *vigil, const struct event *event)
 	const struct task *task = event->task;
 
 	if (event->type != EVENT_RUNNING || vigil->nr_watched == APMU_MAX_WATCHED ||
-	    !vigil_wants(vigil, &(struct roster_thread){
-		    task->tid, task->pid, task->prio, task->flags & APMU_TASK_KTHREAD, task->comm }))
+	    !vigil_wants(vigil,
+			 &(struct roster_thread){ task->tid, task->pid, task->prio,
+						  task->flags & APMU_TASK_KTHREAD, task->comm }))
 		return;
 	for (size_t i = 0; i < vigil->nr_watched; i++)
 		if (vigil->watched[i] == task->tid)

@@ -59,8 +59,8 @@ static void watch_incident(void *context, const struct incident *incident)
 		return;
 	watch->worst_ns = incident->latency_ns;
 	notice("at %s, %s for %s: %s %s", unit_timestamp(incident->start_ns).text,
-	       unit_duration(incident->latency_ns).text, incident->victim, cause_name(incident->cause),
-	       incident->culprit);
+	       unit_duration(incident->latency_ns).text, incident->victim,
+	       cause_name(incident->cause), incident->culprit);
 }
 
 /* By way of another file, so that a power cut leaves the incidents that were there. */
@@ -94,8 +94,8 @@ static struct error *watch_write(struct watch *watch, const struct model *model,
 	}
 	if (watch->metrics && (last || model->end_ns >= watch->next_metrics_ns)) {
 		watch->next_metrics_ns = model->end_ns + METRICS_NS;
-		err = error_first(err, metrics_write(watch->metrics, latency_findings(watch->latency),
-						     model));
+		err = error_first(err, metrics_write(watch->metrics,
+						     latency_findings(watch->latency), model));
 	}
 	return err;
 }
@@ -140,7 +140,8 @@ static void watch_print(const struct watch *watch, const struct view *view)
 	if (watch->saved)
 		notice("kept the worst %zu in %s", keeper_count(watch->keeper), watch->output);
 	if (keeper_cut(watch->keeper))
-		notice("%zu of them lack their beginning; raise --history", keeper_cut(watch->keeper));
+		notice("%zu of them lack their beginning; raise --history",
+		       keeper_cut(watch->keeper));
 }
 
 static struct error *watch_show(struct watch *watch, struct view *view)
@@ -150,7 +151,8 @@ static struct error *watch_show(struct watch *watch, struct view *view)
 
 	options->on_incident = watch_incident;
 	options->context = watch;
-	watch->keeper = keeper_new(view->model, options->keep, watch->lead_ns, watch->history_bytes);
+	watch->keeper = keeper_new(view->model, options->keep, watch->lead_ns,
+				   watch->history_bytes);
 	watch->latency = latency_new(view->model, options);
 	if (options->irq && !latency_found_irq(watch->latency) && view->reader->live)
 		notice("there is no IRQ '%s' yet", options->irq);

@@ -88,7 +88,8 @@ static void debuginfo_search(struct debuginfo *debuginfo, struct found *found)
 
 	array_for_each(segment, &dso->segments)
 		recorded.segments[recorded.nr_segments++] = *segment;
-	refusal = locate_file(&(struct locate_options){ options->symfs, options->dirs, options->nr_dirs },
+	refusal = locate_file(&(struct locate_options){ options->symfs, options->dirs,
+							options->nr_dirs },
 			      dso->path, &recorded, &found->file);
 	if (debuginfo_is_directed(debuginfo))
 		debuginfo_warn(debuginfo, refusal);
@@ -123,7 +124,8 @@ bool debuginfo_name(struct debuginfo *debuginfo, struct dso *dso, uint64_t posit
 	struct elf_file *file;
 
 	if (!debuginfo || position == UINT64_MAX || dso->kind == DSO_UNKNOWN ||
-	    dso->kind == DSO_MODULE || (named && dso->kind == DSO_USER && !debuginfo_is_directed(debuginfo)))
+	    dso->kind == DSO_MODULE ||
+	    (named && dso->kind == DSO_USER && !debuginfo_is_directed(debuginfo)))
 		return false;
 	file = debuginfo_file(debuginfo, dso);
 	if (file)
@@ -158,8 +160,9 @@ static struct elf_file *debuginfo_file_at(void *context, uint64_t address, uint6
 		return NULL;
 	found = debuginfo_find(debuginfo, map->dso);
 	if (!found->file && !found->asked_to_unwind && map->dso->flags & APMU_MAP_FILE)
-		debuginfo_warn(debuginfo, error_fix(error_new("cannot unwind through %s", map->dso->path),
-						    "give --symfs a copy of the board's files"));
+		debuginfo_warn(debuginfo,
+			       error_fix(error_new("cannot unwind through %s", map->dso->path),
+					 "give --symfs a copy of the board's files"));
 	found->asked_to_unwind = true;
 	*offset = address - map->start + map->offset;
 	return found->file;

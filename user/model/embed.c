@@ -96,7 +96,8 @@ static bool embed_user(struct embedder *embedder, uint32_t space, uint64_t addre
 		} });
 	else
 		symtab_add(&map->dso->symtab,
-			   &(struct symbol){ range.start, range.end - range.start, .is_gap = true });
+			   &(struct symbol){ range.start, range.end - range.start,
+					     .is_gap = true });
 	return map->until_ns == UINT64_MAX;
 }
 

@@ -110,7 +110,8 @@ struct error *events_bind(const char *text, const struct setup *setup, uint64_t 
 		return NULL;
 	for (uint64_t left = cpus; left; left &= left - 1) {
 		unsigned int cpu = __builtin_ctzll(left);
-		const struct event_name *entry = events_find(text, events_core(setup->cpus[cpu].midr));
+		const struct event_name *entry = events_find(text,
+							     events_core(setup->cpus[cpu].midr));
 
 		if (!entry || (known && entry->code != counter->event))
 			continue;

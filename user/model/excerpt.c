@@ -155,7 +155,8 @@ static void excerpt_append(struct excerpt *excerpt, struct model *model, const s
 	}
 	excerpt_say_payload(excerpt, model, event);
 	for (size_t i = 0; i < count; i++)
-		excerpt_say_task(excerpt, model_task(model, event->cpu, mentions[i].tid), event->cpu);
+		excerpt_say_task(excerpt, model_task(model, event->cpu, mentions[i].tid),
+				 event->cpu);
 	excerpt_say_running(excerpt, model, event, running);
 	buffer_add(&excerpt->records, event->raw, event->raw_size);
 	*array_push(&excerpt->items) = (struct item){

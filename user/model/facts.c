@@ -187,10 +187,11 @@ static void fields_send(const struct note_sink *sink, const struct field *field,
 		uint64_t value = 0;
 
 		memcpy(&value, (const char *)base + field->offset, field->size);
-		snprintf(digits, sizeof(digits), field->style == FIELD_HEX ? "%#" PRIx64 : "%" PRIu64,
-			 value);
+		snprintf(digits, sizeof(digits),
+			 field->style == FIELD_HEX ? "%#" PRIx64 : "%" PRIu64, value);
 		field_key(key, field, group, index);
-		fact_send_text(sink, field->style == FIELD_SOURCE ? setup_source_name(value) : digits,
+		fact_send_text(sink,
+			       field->style == FIELD_SOURCE ? setup_source_name(value) : digits,
 			       "%s", key);
 	}
 }
@@ -244,7 +245,8 @@ void setup_load(struct setup *setup, const struct facts *facts)
 	if (setup->nr_points > APMU_MAX_POINTS)
 		setup->nr_points = APMU_MAX_POINTS;
 	for (unsigned int i = 0; i < setup->nr_points; i++)
-		setup->point_names[i] = names_intern(facts->names, facts_text(facts, "point.%u.name", i));
+		setup->point_names[i] = names_intern(facts->names,
+						     facts_text(facts, "point.%u.name", i));
 	for (unsigned int i = 0; i < config->nr_targets; i++)
 		fields_load(facts, target_fields, &config->targets[i], "target", i);
 	for (unsigned int i = 0; i < APMU_MAX_CPUS; i++) {

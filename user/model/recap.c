@@ -77,7 +77,8 @@ void recap_round(struct recap *recap, const struct round *round)
 		for (size_t at = 0; at < section->size; at += record_size(rec)) {
 			rec = record_at(section->data + at);
 			time_ns = record_time(rec, time_ns);
-			if (rec->type == APMU_REC_TASK && record_size(rec) >= sizeof(struct apmu_rec_task))
+			if (rec->type == APMU_REC_TASK &&
+			    record_size(rec) >= sizeof(struct apmu_rec_task))
 				recap_task(recap, (const void *)rec, section->cpu, time_ns);
 		}
 	}

@@ -126,7 +126,8 @@ const struct location *resolve_sample(struct model *model, const struct event *e
 {
 	const struct event_sample *sample = &event->sample;
 
-	return resolve_address(model, resolve_space(sample->flags & APMU_SAMPLE_USER, sample->space),
+	return resolve_address(model,
+			       resolve_space(sample->flags & APMU_SAMPLE_USER, sample->space),
 			       sample->pc);
 }
 
@@ -139,5 +140,6 @@ const char *resolve_line(struct model *model, const struct location *location)
 	    !frame.file || !frame.line)
 		return NULL;
 	slash = strrchr(frame.file, '/');
-	return resolve_intern(model, mem_printf("%s:%u", slash ? slash + 1 : frame.file, frame.line));
+	return resolve_intern(model,
+			      mem_printf("%s:%u", slash ? slash + 1 : frame.file, frame.line));
 }

@@ -68,7 +68,8 @@ static void annotation_print_text(const struct annotated *lines, size_t count, F
 		int column;
 
 		if (source->file && source->line &&
-		    (!last || last->line != source->line || strcmp(last->file, source->file) != 0)) {
+		    (!last || last->line != source->line ||
+		     strcmp(last->file, source->file) != 0)) {
 			source_print(source, out);
 			last = source;
 		}

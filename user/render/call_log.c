@@ -25,7 +25,8 @@ static const struct column summary_columns[] = {
 
 static char *call_name(const struct syscall_name *known, uint32_t code)
 {
-	return known ? mem_strdup(known->name) : mem_printf("syscall_%u", code & APMU_SYSCALL_NUMBER);
+	return known ? mem_strdup(known->name) :
+		       mem_printf("syscall_%u", code & APMU_SYSCALL_NUMBER);
 }
 
 static size_t call_nr_args(const struct call *call)

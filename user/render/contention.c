@@ -211,7 +211,8 @@ static void contention_text(FILE *out, const struct waits *waits, const struct m
 		unit_duration(model_duration_ns(model)).text);
 	text_put_wrapped(out, contention_source(&model->setup.config).sentence, 0, 0);
 	if (hidden)
-		fprintf(out, "Waits for conditions and joins are left out (%s); --all shows them.\n",
+		fprintf(out,
+			"Waits for conditions and joins are left out (%s); --all shows them.\n",
 			unit_count(hidden).text);
 	if (waits->dropped)
 		fprintf(out, "Waits that span a loss of events are left out (%s).\n",

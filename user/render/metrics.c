@@ -35,7 +35,8 @@ static void metrics_victim(FILE *out, const char *name, const struct victim *vic
 
 static void metrics_seconds(FILE *out, uint64_t ns)
 {
-	fprintf(out, "%" PRIu64 ".%09" PRIu64, (uint64_t)(ns / NS_PER_S), (uint64_t)(ns % NS_PER_S));
+	fprintf(out, "%" PRIu64 ".%09" PRIu64, (uint64_t)(ns / NS_PER_S),
+		(uint64_t)(ns % NS_PER_S));
 }
 
 static void metrics_histogram(FILE *out, const struct victim *victim)
@@ -62,7 +63,8 @@ static void metrics_print(FILE *out, const struct findings *findings, const stru
 {
 	const struct victim *victim;
 
-	metrics_head(out, "latency_seconds", "histogram", "Response times of interrupts and tasks.");
+	metrics_head(out, "latency_seconds", "histogram",
+		     "Response times of interrupts and tasks.");
 	dict_for_each(victim, &findings->victims)
 		metrics_histogram(out, victim);
 	metrics_head(out, "worst_latency_seconds", "gauge", "The worst since the watch began.");
@@ -74,13 +76,14 @@ static void metrics_print(FILE *out, const struct findings *findings, const stru
 	}
 	metrics_head(out, "incidents_total", "counter", "Latencies over the threshold, by cause.");
 	for (enum cause cause = 0; cause < NR_CAUSES; cause++)
-		fprintf(out, "pmuread_incidents_total{cause=\"%s\"} %" PRIu64 "\n", cause_name(cause),
-			findings->by_cause[cause]);
+		fprintf(out, "pmuread_incidents_total{cause=\"%s\"} %" PRIu64 "\n",
+			cause_name(cause), findings->by_cause[cause]);
 	metrics_head(out, "threshold_seconds", "gauge", "What counts as an incident.");
 	fputs("pmuread_threshold_seconds ", out);
 	metrics_seconds(out, findings->threshold_ns);
 	fputc('\n', out);
-	metrics_head(out, "lost_events_total", "counter", "Events dropped because a ring was full.");
+	metrics_head(out, "lost_events_total", "counter",
+		     "Events dropped because a ring was full.");
 	fprintf(out, "pmuread_lost_events_total %" PRIu64 "\n", counts_lost(&model->counts));
 }
 

@@ -27,7 +27,8 @@ static void screen_patch(struct screen *screen, size_t row, const char *old, con
 	size_t old_length = strlen(old), length = strlen(line), cursor = SIZE_MAX;
 
 	for (size_t at = 0; at <= length; at++) {
-		if (at == length ? old_length <= length : line[at] == (at < old_length ? old[at] : ' '))
+		if (at == length ? old_length <= length :
+				   line[at] == (at < old_length ? old[at] : ' '))
 			continue;
 		if (cursor == SIZE_MAX || at - cursor > SCREEN_MOVE_BYTES)
 			screen_move(screen, row, at);
@@ -43,7 +44,8 @@ static void screen_patch(struct screen *screen, size_t row, const char *old, con
 
 static void screen_set_line(struct screen *screen, size_t row, char *line)
 {
-	char **old = row < screen->lines.count ? &screen->lines.items[row] : array_push(&screen->lines);
+	char **old = row < screen->lines.count ? &screen->lines.items[row] :
+						 array_push(&screen->lines);
 
 	if (line_is_ascii(line) && line_is_ascii(*old ?: "")) {
 		screen_patch(screen, row, *old ?: "", line);

@@ -26,8 +26,8 @@ static struct phrase phrase_actor(const struct actor *actor)
 	else
 		snprintf(rank, sizeof(rank), "nice %d", actor->prio - 120);
 	if (actor->tid > 0)
-		snprintf(phrase.text, sizeof(phrase.text), "%s (pid %d, %s)", actor->comm, actor->tid,
-			 rank);
+		snprintf(phrase.text, sizeof(phrase.text), "%s (pid %d, %s)", actor->comm,
+			 actor->tid, rank);
 	else
 		snprintf(phrase.text, sizeof(phrase.text), "%s",
 			 actor->comm && !actor->tid ? "the idle task" : "an unknown task");
@@ -65,8 +65,9 @@ static char *story_lock(const struct incident *incident, const struct part *main
 	else
 		rest = mem_printf("which %s", main->holder_slept ? "slept while it had it" :
 								   "was busy with it");
-	text = mem_printf("%s waited %s for a %s held by %s, %s.", phrase_actor(&incident->thread).text,
-			  unit_duration(main->ns).text, lock, phrase_actor(&main->task).text, rest);
+	text = mem_printf("%s waited %s for a %s held by %s, %s.",
+			  phrase_actor(&incident->thread).text, unit_duration(main->ns).text, lock,
+			  phrase_actor(&main->task).text, rest);
 	free(rest);
 	return text;
 }
@@ -100,8 +101,8 @@ char *story_cause(const struct incident *incident)
 		return mem_printf("%s() kept interrupts off for %s, in %s.", function, time.text,
 				  task.text);
 	case CAUSE_PREEMPT_OFF:
-		return mem_printf("%s() kept preemption off for %s, in %s, while %s waited.", function,
-				  time.text, task.text, waiter.text);
+		return mem_printf("%s() kept preemption off for %s, in %s, while %s waited.",
+				  function, time.text, task.text, waiter.text);
 	case CAUSE_HARDIRQ:
 		return mem_printf("The handler of %s (IRQ %d) had the CPU for %s.", main->culprit,
 				  main->irq, time.text);
@@ -114,8 +115,8 @@ char *story_cause(const struct incident *incident)
 	case CAUSE_IDLE_EXIT:
 		return mem_printf("CPU %u took %s to come out of idle.", incident->cpu, time.text);
 	case CAUSE_FIRMWARE:
-		return mem_printf("The CPU spent %s outside Linux, in firmware, near %s().", time.text,
-				  function);
+		return mem_printf("The CPU spent %s outside Linux, in firmware, near %s().",
+				  time.text, function);
 	case CAUSE_OWN_WORK:
 		return mem_printf("Its own work took %s, %s %s.", time.text,
 				  main->asleep ? "asleep in" : "in", function);
@@ -145,7 +146,8 @@ static char *story_what(const struct part *part)
 		return mem_strdup("no cycles counted: firmware");
 	case CAUSE_OWN_WORK:
 		return mem_printf("%s%s%s", part->asleep ? "asleep" : "own work",
-				  part->stack.count ? " in " : "", part->stack.count ? part->culprit : "");
+				  part->stack.count ? " in " : "",
+				  part->stack.count ? part->culprit : "");
 	default:
 		return mem_strdup(part->phase == PHASE_BEFORE_ENTRY ? "not seen" :
 				  "scheduler, or between samples");
@@ -176,7 +178,8 @@ char *story_stack(const struct part *part)
 	char *text = NULL;
 
 	for (size_t i = callers_first_own(&part->stack); i < part->stack.count; i++) {
-		char *longer = mem_printf("%s%s%s", text ?: "", text ? " < " : "", part->stack.names[i]);
+		char *longer = mem_printf("%s%s%s", text ?: "", text ? " < " : "",
+					  part->stack.names[i]);
 
 		free(text);
 		text = longer;
@@ -213,7 +216,8 @@ char *story_work(const struct incident *incident, const struct victim *victim)
 		reading = "slower work";
 	return mem_printf("%s instructions in %s cycles, usually %s in %s: %s.",
 			  unit_count(spike.instructions).text, unit_count(spike.cycles).text,
-			  unit_count(usual.instructions).text, unit_count(usual.cycles).text, reading);
+			  unit_count(usual.instructions).text, unit_count(usual.cycles).text,
+			  reading);
 }
 
 char *story_flags(const struct incident *incident, const struct model *model)
@@ -269,8 +273,8 @@ char *story_remedy(const struct incident *incident, enum remedy remedy)
 		return mem_printf("raise %s above %s", incident_waiter(incident, main)->comm,
 				  main->task.comm);
 	case REMEDY_RAISE_BOTH:
-		return mem_printf("raise %s and %s above %s", incident->thread.comm, incident->task.comm,
-				  main->task.comm);
+		return mem_printf("raise %s and %s above %s", incident->thread.comm,
+				  incident->task.comm, main->task.comm);
 	case REMEDY_LOWER_RIVAL:
 		return mem_printf("lower %s below those that it holds up", main->task.comm);
 	case REMEDY_RAISE_HOLDER:

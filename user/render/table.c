@@ -122,6 +122,9 @@ static size_t table_lay_out(const struct table *table, size_t *widths)
 
 static void cell_print(FILE *out, const char *text, enum column_kind kind, size_t width, bool last)
 {
+	/* The commonest long name has a short form, which perf top uses too. */
+	if (!strcmp(text, "[kernel.kallsyms]") && width < strlen(text))
+		text = "[kernel]";
 	if (kind != COLUMN_TEXT)
 		text_put_right(out, text, width);
 	else if (last)

@@ -48,8 +48,8 @@ static void verdict_line(FILE *out, const char *label, char *text)
 
 static void verdict_victim_head(FILE *out, const char *title)
 {
-	fprintf(out, "%-*s%11s%11s%11s%11s%11s\n", NAME_COLUMNS, title, "Responses", "Typical", "p99",
-		"Worst", "Incidents");
+	fprintf(out, "%-*s%11s%11s%11s%11s%11s\n", NAME_COLUMNS, title, "Responses", "Typical",
+		"p99", "Worst", "Incidents");
 }
 
 static void verdict_victim(FILE *out, const char *name, const struct victim *victim)
@@ -92,7 +92,8 @@ static char *group_rhythm(const struct group *group)
 
 	if (group->count == 1)
 		return mem_strdup("once");
-	return mem_printf("%s times%s%s", unit_count(group->count).text, period_ns ? ", every " : "",
+	return mem_printf("%s times%s%s", unit_count(group->count).text,
+			  period_ns ? ", every " : "",
 			  period_ns ? unit_duration(period_ns).text : "");
 }
 
@@ -104,7 +105,8 @@ static void verdict_cause(const struct verdict *verdict, const struct group *gro
 	verdict_line(verdict->out, "Cause",
 		     mem_printf("%s%s%s%s, %s", cause_name(incident->cause),
 				*incident->culprit ? ": " : "", incident->culprit,
-				incident->measured || !incident->cause ? "" : " (probable)", rhythm));
+				incident->measured || !incident->cause ? "" : " (probable)",
+				rhythm));
 	verdict_paragraph(verdict->out, "", sentence);
 	free(rhythm);
 }
@@ -136,7 +138,8 @@ static void verdict_steps(const struct verdict *verdict, const struct incident *
 	uint64_t rest_ns = 0;
 
 	verdict_line(verdict->out, "Worst",
-		     mem_printf("%s at %s on CPU %u, for %s", unit_duration(incident->latency_ns).text,
+		     mem_printf("%s at %s on CPU %u, for %s",
+				unit_duration(incident->latency_ns).text,
 				unit_timestamp(incident->start_ns).text, incident->cpu, victim));
 	free(victim);
 	for (size_t i = 0; i < incident->nr_parts; i++) {
@@ -270,7 +273,8 @@ void verdict_print(FILE *out, const struct findings *findings, const struct mode
 	char *text = NULL;
 	size_t size;
 
-	for (size_t i = 0; i < ARRAY_SIZE(details) && (!text || text_lines(text) > VERDICT_LINES); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(details) && (!text || text_lines(text) > VERDICT_LINES);
+	     i++) {
 		struct verdict verdict = { NULL, findings, model, details[i] };
 
 		free(text);
@@ -362,7 +366,8 @@ void verdict_print_change(FILE *out, const struct findings *before, const struct
 	verdict_victim_head(out, "Victim");
 	dict_for_each(victim, &before->victims)
 		if (shown++ < 3)
-			change_victim(out, victim->key.name, victim, victim_named(after, victim->key.name));
+			change_victim(out, victim->key.name, victim,
+				      victim_named(after, victim->key.name));
 	victim = dict_count(&after->victims) ? after->victims.all.items[0] : NULL;
 	if (victim && !victim_named(before, victim->key.name))
 		change_victim(out, victim->key.name, NULL, victim);

@@ -86,7 +86,8 @@ static void json_advice(struct json *json, const struct incident *incident,
 	for (size_t i = 0; i < advice.count; i++) {
 		json_open_line(json, NULL);
 		json_story(json, "text", story_remedy(incident, advice.items[i].remedy));
-		json_string(json, "command", *advice.items[i].command ? advice.items[i].command : NULL);
+		json_string(json, "command",
+			    *advice.items[i].command ? advice.items[i].command : NULL);
 		json_close(json);
 	}
 	json_close(json);

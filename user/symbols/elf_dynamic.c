@@ -87,7 +87,8 @@ static void dynsym_find(struct elf_image *image, const struct dynamic_tags *tags
 /* No tag gives the PLT's address, but a GOT slot holds it until the slot is bound. */
 static void plt_find(struct elf_image *image, const struct dynamic_tags *tags)
 {
-	struct elf_extent relocs = table_at(image, tags->value[DT_JMPREL], tags->value[DT_PLTRELSZ]);
+	struct elf_extent relocs = table_at(image, tags->value[DT_JMPREL],
+					    tags->value[DT_PLTRELSZ]);
 	size_t word = ELF_SIZE(image, Addr);
 	uint64_t vaddr, count;
 	struct elf_extent plt;

@@ -141,7 +141,8 @@ static struct error *parser_read(struct parser *parser, FILE *stream)
 	char line[MAX_LINE_BYTES];
 	struct error *err = NULL;
 
-	while (!err && parser->nr_other_lines < MAX_OTHER_LINES && fgets(line, sizeof(line), stream)) {
+	while (!err && parser->nr_other_lines < MAX_OTHER_LINES &&
+	       fgets(line, sizeof(line), stream)) {
 		if (++parser->line > MAX_LINES || parser->name_bytes > MAX_NAME_BYTES)
 			return error_new("%s has more than %d lines or %d MiB of names",
 					 parser->name, MAX_LINES, MAX_NAME_BYTES >> 20);
@@ -264,7 +265,8 @@ void kallsyms_lookup(const struct kallsyms *table, uint64_t address, struct elf_
 {
 	size_t count = kallsyms_count_up_to(table, address);
 	const struct symbol *symbol = count ? &table->symbols.items[count - 1] : NULL;
-	const struct symbol *next = count < table->symbols.count ? &table->symbols.items[count] : NULL;
+	const struct symbol *next = count < table->symbols.count ? &table->symbols.items[count] :
+								   NULL;
 	uint64_t end = symbol ? symbol_end(symbol, next) : 0;
 
 	if (address < end) {

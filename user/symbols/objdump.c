@@ -89,7 +89,7 @@ struct error *objdump_read(const char *program, const struct elf_file *file, uin
 	char from[40], to[40];
 	/* A name that starts with - or @ would be taken for options. */
 	char *path = mem_printf("%s%s", *name == '/' ? "" : "./", name);
-	char *argv[] = { (char *)program, "-d", "-C", "--no-show-raw-insn", from, to, path, NULL };
+	char *argv[8] = { (char *)program, "-d", "-C", "--no-show-raw-insn", from, to, path, NULL };
 
 	snprintf(from, sizeof(from), "--start-address=%#" PRIx64, start);
 	snprintf(to, sizeof(to), "--stop-address=%#" PRIx64, end);

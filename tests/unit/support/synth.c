@@ -122,8 +122,8 @@ void synth_task(struct synth *synth, uint32_t tid, const char *comm)
 
 void synth_sample(struct synth *synth, uint32_t task, uint64_t pc, uint32_t weight, uint32_t late)
 {
-	SYNTH_RECORD(synth, APMU_REC_SAMPLE, 0, apmu_rec_sample, .task = synth_field(task), .pc = pc,
-		     .weight = weight, .late = late);
+	SYNTH_RECORD(synth, APMU_REC_SAMPLE, 0, apmu_rec_sample, .task = synth_field(task),
+		     .pc = pc, .weight = weight, .late = late);
 }
 
 void synth_user_sample(struct synth *synth, uint32_t task, uint32_t space, uint64_t pc,
@@ -178,13 +178,14 @@ void synth_stack(struct synth *synth, uint32_t task, uint32_t space, uint64_t li
 
 void synth_irq_name(struct synth *synth, uint16_t irq, const char *name)
 {
-	note_send(&synth->notes, &(struct note){ NOTE_IRQ, .irq = { .number = irq, .name = name } });
+	note_send(&synth->notes,
+		  &(struct note){ NOTE_IRQ, .irq = { .number = irq, .name = name } });
 }
 
 void synth_kernel_symbol(struct synth *synth, const char *name, uint64_t start, uint64_t size)
 {
-	note_send(&synth->notes,
-		  &(struct note){ NOTE_KERNEL_SYMBOL, .kernel_symbol = { 0, start, size, name, "" } });
+	note_send(&synth->notes, &(struct note){ NOTE_KERNEL_SYMBOL,
+						 .kernel_symbol = { 0, start, size, name, "" } });
 }
 
 uint64_t synth_file(struct synth *synth, const char *path)
@@ -198,7 +199,8 @@ uint64_t synth_file(struct synth *synth, const char *path)
 void synth_symbol(struct synth *synth, uint64_t file, const char *name, uint64_t offset,
 		  uint64_t size)
 {
-	note_send(&synth->notes, &(struct note){ NOTE_SYMBOL, .symbol = { file, offset, size, name } });
+	note_send(&synth->notes,
+		  &(struct note){ NOTE_SYMBOL, .symbol = { file, offset, size, name } });
 }
 
 void synth_map(struct synth *synth, uint32_t space, uint64_t file, uint64_t start, uint64_t size)
