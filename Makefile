@@ -5,17 +5,19 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo test test-all fuzz lint module manual install clean
+.PHONY: help demo test test-all bench fuzz lint module manual install clean
 .SUFFIXES:
 
 include scripts/make/pmuread.mk
 include scripts/make/packages.mk
 include scripts/make/tests.mk
+include scripts/make/bench.mk
 
 define HELP
 make demo                  find a latency spike on an emulated gateway
 make test [T='guest/irq']  run the tests, or some
 make test-all              the slow tests too, which build more kernels
+make bench [T=hooks]       measure the cost, beside perf and ftrace
 make fuzz [T=NAME] [S=60]  fuzz each parser, or one, for S seconds
 make lint [FILES=...]      run the linters
 make module KDIR=... ARCH=... CROSS_COMPILE=...
@@ -45,6 +47,10 @@ test:
 test-all:
 	@scripts/setup scripts/packages tests/packages
 	@tests/run -a $(T)
+
+bench:
+	@scripts/setup scripts/packages tests/packages
+	@tests/bench/run $(T)
 
 fuzz:
 	@scripts/setup scripts/packages tests/packages

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash disable=SC2154,SC2086
+# Memory while recording the default events, with stacks, on four busy CPUs.
+
+# kib FILE FIELD
+kib() {
+	awk -v field="$2:" '$1 == field { print $2 }' "$1"
+}
+
+# peak NAME SECONDS: the recorder's, whose resident set includes its mapped rings.
+peak() {
+	sleep "$2"
+	figure "memory.$1" "$(kib /proc/$recorder/status VmHWM)"
+}
+
+finish() {
+	kill -INT $recorder
+	wait $recorder || true
+}
+
+for cpu in 1 2 4 8; do
+	taskset $cpu load gateway 1000000 &
+done
+sleep 1
+
+slab=$(kib /proc/meminfo SUnreclaim)
+pmuread -o /tmp/data -g 2>/tmp/log &
+recorder=$!
+peak pmuread.early 12
+figure memory.kernel "$(kib /proc/meminfo SUnreclaim) - $slab + \
+	$(cat /sys/module/armpmu_prof/coresize) / 1024"
+peak pmuread.late 48
+finish
+all_kept pmuread 500000
+
+$PERF -g -e cycles/freq=4000/,$IRQS,$SWITCHES 2>/tmp/log &
+recorder=$!
+until [ "$(file_bytes)" -gt 8000000 ] && grep -q perf_event /proc/$recorder/maps; do sleep 1; done
+peak perf 1
+finish

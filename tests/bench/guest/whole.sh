@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash disable=SC2154,SC2086,SC2046
+# What a recording costs in all. The load never idles and has a normal priority,
+# so whatever the reader does comes out of its time. Each tool has its default buffer.
+
+LOAD='load gateway 5000'
+TRACED='2 * irqs + switches'
+
+# whole NAME TOOL EVENTS COMMAND...
+whole() {
+	local name="$1" tool="$2" events="$3"
+
+	shift 3
+	run "$name" "$@" $LOAD
+	all_kept "$tool" "$events"
+	cost "$name" "$events"
+	figure "$name.percent" "100 * ($ns - $base_ns) / $ns"
+	figure "$name.bytes" "$(file_bytes) / $kept"
+}
+
+estimate() {
+	figure "$1.estimate" "$(info '.overhead | (.hooks_ns + .reader_ns)') / $ns * 100"
+}
+
+baseline gateway $LOAD
+if [ "$GUEST" = full ]; then
+	figure whole.rate "$((TRACED)) * 1e9 / $ns"
+	whole whole.pmuread pmuread "$TRACED" pmuread -o /tmp/data -e $IRQS,$SWITCHES --
+	estimate whole.pmuread
+	whole whole.perf perf "$TRACED" $PERF -e $IRQS,$SWITCHES --
+	whole whole.perf_z perf "$TRACED" $PERF -z -e $IRQS,$SWITCHES --
+	whole whole.tracecmd tracecmd "$TRACED" \
+		trace-cmd record -o /tmp/data $(events_for_ftrace $IRQS,$SWITCHES)
+	whole default.perf perf "$TRACED" $PERF -e cycles/freq=4000/,$IRQS,$SWITCHES --
+	whole default.perf_z perf "$TRACED" $PERF -z -e cycles/freq=4000/,$IRQS,$SWITCHES --
+fi
+whole "default.$GUEST" pmuread "irqs" pmuread -o /tmp/data -a --
+estimate "default.$GUEST"
+run "latency.$GUEST" pmuread latency -- $LOAD
+figure "latency.$GUEST.percent" "100 * ($ns - $base_ns) / $ns"
+echo "latency.$GUEST $((2 * irqs + switches))" >>/tmp/events
+leave_names

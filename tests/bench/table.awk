@@ -1,0 +1,162 @@
+# SPDX-License-Identifier: GPL-2.0
+# Prints the figures that were measured, and fails if one misses its target.
+
+{ f[$1] = $2 }
+$1 ~ /^view\..*\.usual\.ms$/ { split($1, words, "."); views[nr_views++] = words[2] }
+
+function number(value) {
+	return sprintf(value >= 100 || value == int(value) ? "%.0f" : value >= 10 ? "%.1f" : "%.2f", value)
+}
+
+function cell(name) {
+	return name in f ? number(f[name]) : ""
+}
+
+function title(text, a, b, c) {
+	heading = sprintf("\n%-35s %8s %8s %7s", text, a, b, c)
+}
+
+function line(label, a, b, c, verdict,	text) {
+	text = sprintf("  %-33s %8s %8s %7s  %s", label, a, b, c, verdict)
+	sub(/ +$/, "", text)
+	sub(/ +$/, "", heading)
+	if (heading)
+		print heading
+	heading = ""
+	print text
+}
+
+function judge(target, good) {
+	targets++
+	missed += !good
+	return sprintf("%-9s %s", target, good ? "met" : "MISSED")
+}
+
+# Ours beside a peer's; with a factor, the peer's must be that many times ours.
+function versus(label, ours, peer, factor) {
+	if (ours in f)
+		line(label, cell(ours), cell(peer), sprintf("%.2fx", f[peer] / f[ours]),
+		     factor ? judge(factor "x", f[peer] >= factor * f[ours]) : "")
+}
+
+function at_most(label, ours, limit, peer) {
+	if (ours in f)
+		line(label, cell(ours), cell(peer), "", judge("<= " limit, f[ours] <= limit))
+}
+
+function plain(label, a, b, c) {
+	if (a in f)
+		line(label, cell(a), cell(b), cell(c), "")
+}
+
+function show_hooks() {
+	title("Instructions an event", "pmuread", "ftrace", "ratio")
+	versus("switch, tracepoint", "switches.tracepoint.full", "switches.ftrace", 6)
+	versus("switch, perf source", "switches.perf.full", "switches.ftrace")
+	versus("IRQ, tracepoint", "irqs.tracepoint.full", "irqs.ftrace", 5)
+	versus("IRQ, wrap", "irqs.wrap.full", "irqs.ftrace", 5)
+	title("Instructions an event", "pmuread", "perf", "ratio")
+	versus("switch, tracepoint", "switches.tracepoint.full", "switches.perf")
+	versus("IRQ, tracepoint", "irqs.tracepoint.full", "irqs.perf")
+	versus("sample, direct PMU", "sample.pmu.handed", "sample.perf", 3)
+	versus("  with a stack", "stack.pmu.handed", "stack.perf", 2.5)
+	versus("sample, perf source", "sample.via_perf", "sample.perf")
+	versus("  with a stack", "stack.via_perf", "stack.perf")
+	versus("sample, timer source", "sample.timer", "sample.perf")
+	versus("  with a stack", "stack.timer", "stack.perf")
+	title("The same where no peer runs (bare)", "pmuread")
+	plain("IRQ, wrap", "irqs.wrap.bare")
+	plain("sample, direct PMU", "sample.pmu.bare")
+	plain("  with a stack", "stack.pmu.bare")
+	title("Ring bytes", "pmuread", "ftrace")
+	at_most("an IRQ", "irqs.ring.pmuread", 16, "irqs.ring.ftrace")
+	at_most("a switch", "switches.ring.pmuread", 16, "switches.ring.ftrace")
+}
+
+function show_files(label, ours, perf) {
+	versus(label, ours ".bytes", perf ".bytes", 10)
+	versus("  beside perf record -z", ours ".bytes", perf "_z.bytes", 1)
+}
+
+function show_whole() {
+	title("Whole cost, " cell("whole.rate") " events a second", "pmuread", "peer", "ratio")
+	versus("instructions an event: trace-cmd", "whole.pmuread", "whole.tracecmd", 2)
+	versus("instructions an event: perf", "whole.pmuread", "whole.perf", 2)
+	title("Percent of a CPU", "measured", "by info")
+	plain("IRQs and switches", "whole.pmuread.percent", "whole.pmuread.estimate")
+	plain("  by trace-cmd", "whole.tracecmd.percent")
+	plain("  by perf", "whole.perf.percent")
+	plain("  by perf record -z", "whole.perf_z.percent")
+	plain("with samples, direct PMU", "default.handed.percent", "default.handed.estimate")
+	plain("  on bare", "default.bare.percent", "default.bare.estimate")
+	plain("  perf source", "default.full.percent", "default.full.estimate")
+	plain("  by perf", "default.perf.percent")
+	plain("latency mode, direct PMU", "latency.handed.percent")
+	plain("  on bare", "latency.bare.percent")
+	plain("  perf source", "latency.full.percent")
+	title("File bytes an event", "pmuread", "perf", "ratio")
+	show_files("IRQs and switches", "whole.pmuread", "whole.perf")
+	show_files("with samples", "default.full", "default.perf")
+	show_files("samples with stacks", "stacks.pmuread", "stacks.perf")
+}
+
+function show_footprint() {
+	title("Instructions with IRQs off, longest", "pmuread")
+	at_most("default events", "masked.default", 5000)
+	at_most("-g, 64 + 64 frames", "masked.stacks", 5000)
+	at_most("  on IRQs and switches too", "masked.everywhere", 5000)
+	at_most("--call-graph dwarf", "masked.dwarf", 5000)
+	at_most("--call-graph dwarf,16384", "masked.dwarf_most", 5000)
+	if ("size.module" in f) {
+		f["size.pmuread"] /= 1024
+		f["size.module"] /= 1024
+	}
+	if ("memory.kernel" in f) {
+		f["memory"] = f["memory.pmuread.late"] + f["memory.kernel"]
+		f["memory.growth"] = 100 * (f["memory.pmuread.late"] / f["memory.pmuread.early"] - 1)
+	}
+	title("KiB", "pmuread", "perf")
+	at_most("static arm64 program, stripped", "size.pmuread", 512)
+	at_most("module, without debug data", "size.module", 128)
+	at_most("memory, recording 4 CPUs", "memory", int(3e6 / 1024), "memory.perf")
+	at_most("  percent more at 60 s than 12 s", "memory.growth", 5)
+}
+
+function show_load() {
+	title("With 256 KiB, and no loss", "pmuread", "trace-cmd", "perf")
+	plain("events a second", "rate.pmuread", "rate.tracecmd", "rate.perf")
+	title("cyclictest, ns", "worst", "mean")
+	plain("nothing recording", "cyclictest.none.max", "cyclictest.none.mean")
+	plain("pmuread", "cyclictest.pmuread.max", "cyclictest.pmuread.mean")
+	plain("trace-cmd", "cyclictest.tracecmd.max", "cyclictest.tracecmd.mean")
+	plain("perf", "cyclictest.perf.max", "cyclictest.perf.mean")
+}
+
+function show_views(	i, name) {
+	title("report, a million stacks", "pmuread", "perf", "ratio")
+	versus("flat: CPU ms", "flat.pmuread.ms", "flat.perf.ms", 5)
+	versus("flat: KiB", "flat.pmuread.kib", "flat.perf.kib", 2)
+	versus("call trees: CPU ms", "trees.pmuread.ms", "trees.perf.ms", 5)
+	versus("call trees: KiB", "trees.pmuread.kib", "trees.perf.kib", 2)
+	title("Views", "10 s", "100 s", "growth")
+	for (i = 0; i < nr_views; i++) {
+		name = "view." views[i]
+		gsub(/_/, " ", views[i])
+		growth(views[i] ": CPU ms", name ".usual.ms", name ".tenfold.ms")
+		growth(views[i] ": KiB", name ".usual.kib", name ".tenfold.kib")
+	}
+}
+
+function growth(label, usual, tenfold) {
+	line(label, cell(usual), cell(tenfold), sprintf("%.2fx", f[tenfold] / f[usual]), "")
+}
+
+END {
+	show_hooks()
+	show_whole()
+	show_footprint()
+	show_load()
+	show_views()
+	printf "\n%d of %d targets met\n", targets - missed, targets
+	exit missed > 0
+}
