@@ -28,7 +28,12 @@ override CC := $(shell scripts/musl-cc $(TARGET))
 ifeq ($(CC),)
 $(error no compiler for $(TARGET))
 endif
-TARGET_CFLAGS := -fno-asynchronous-unwind-tables -fno-unwind-tables
+TARGET_CFLAGS := -fno-asynchronous-unwind-tables -fno-unwind-tables -Os
+TARGET_CFLAGS += $(if $(filter arm64,$(TARGET)),-mcmodel=tiny)
+# Size comes first, but for what runs on each event of a recording.
+$(patsubst %,$(OUT)/user/%.o,capture/drain model/embed model/survey stream/pack): SPEED := -O2
+# musl does not act on RELRO in a static program; it would only pad the file.
+TARGET_LDFLAGS := -Wl,-z,norelro
 LIBS := -lelf -lz
 else ifneq ($(filter host sanitize fuzz,$(TARGET)),)
 ifeq ($(origin CC),default)
@@ -73,7 +78,7 @@ endif
 LIBS += -lm -pthread $(LDLIBS)
 COMPILE = $(CC) -std=gnu11 $(DEFINES) $(CPPFLAGS) $(WARNINGS) \
 	-ffunction-sections -fdata-sections $(CFLAGS) $(TARGET_CFLAGS)
-LINK = $(CC) $(CFLAGS) $(TARGET_CFLAGS) -Wl,--gc-sections $(LDFLAGS)
+LINK = $(CC) $(CFLAGS) $(TARGET_CFLAGS) -Wl,--gc-sections $(TARGET_LDFLAGS) $(LDFLAGS)
 
 # show VERB: the start of a recipe line; V=1 prints whole commands.
 ifeq ($(V)$(findstring s,$(firstword -$(MAKEFLAGS))),)
@@ -100,7 +105,7 @@ $(OUT)/link.flags: FORCE
 	$(call remember,$(LINK) $(OBJECTS) $(LIBS))
 
 $(OUT)/%.o: %.c $(OUT)/compile.flags
-	$(call show,CC) $(COMPILE) -Wa,-Iuser,-I$(<D) -MMD -MP -c -o $@ $<
+	$(call show,CC) $(COMPILE) $(SPEED) -Wa,-Iuser,-I$(<D) -MMD -MP -c -o $@ $<
 
 # The compiler does not see .incbin, so a source depends on the assets it names.
 users_of = $(patsubst %.c,$(OUT)/%.o,$(shell grep -lF $(notdir $1) $(SOURCES) /dev/null))
@@ -108,7 +113,7 @@ $(foreach asset,$(ASSETS),$(eval $(call users_of,$(asset)): $(asset)))
 
 ifneq ($(STATIC_CROSS),)
 $(OUT)/pmuread: $(OUT)/pmuread.debug
-	$(call show,STRIP) $(STATIC_CROSS)strip -o $@ $<
+	$(call show,STRIP) $(STATIC_CROSS)strip -R .eh_frame -R .comment -o $@ $<
 endif
 
 $(OUT)/pmuread$(if $(STATIC_CROSS),.debug): $(OBJECTS) $(OUT)/link.flags

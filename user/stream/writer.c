@@ -32,7 +32,8 @@ struct writer {
 	struct buffer *trial;			/* if set, it takes the file's place */
 };
 
-static const struct round no_round;
+/* Not const, which would put its 4 KiB of zeroes in the program's file. */
+static struct round no_round;
 
 static void writer_put(struct writer *writer, const void *data, size_t size)
 {
