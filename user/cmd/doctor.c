@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/mem.h"
 #include "cmd/option.h"
+#include "model/facts.h"
+#include "model/toll.h"
 #include "render/diagnosis.h"
+#include "render/table.h"
 
 struct doctor {
 	const char *config;
-	bool json;
+	bool bench, json;
 };
 
 static const struct option_spec doctor_options[] = {
 	{ 0, "config", "FILE", "judge a kernel's .config or config.gz instead; - is stdin",
 	  option_set_text, offsetof(struct doctor, config) },
+	{ 0, "bench", NULL, "measure what each hook costs on this board instead", option_set_flag,
+	  offsetof(struct doctor, bench) },
 	{ 0, "json", NULL, "print JSON", option_set_flag, offsetof(struct doctor, json) },
 	{}
 };
@@ -33,12 +38,44 @@ static struct error *doctor_examine(const struct doctor *doctor)
 	return err;
 }
 
+static struct error *doctor_bench(const struct doctor *doctor)
+{
+	static const char *const hooks[NR_TOLLS] = { "sample", "sample with stack", "irq", "switch" };
+	static const struct column columns[] = {
+		{ "hook", "Hook", COLUMN_TEXT },
+		{ "source", "Source", COLUMN_TEXT },
+		{ "cost_us", "Each costs", COLUMN_DURATION },
+	};
+	struct table table = TABLE(columns);
+	struct toll tolls[NR_TOLLS];
+	struct error *err;
+
+	if (doctor->config)
+		return error_fix(error_usage("--bench measures the running board, not a file"),
+				 "leave out --config");
+	err = tolls_measure(tolls);
+	if (err)
+		return err;
+	for (int hook = 0; hook < NR_TOLLS; hook++) {
+		table_text(&table, hooks[hook]);
+		table_text(&table, setup_source_name(tolls[hook].source));
+		if (tolls[hook].known)
+			table_uint(&table, tolls[hook].ns);
+		else
+			table_blank(&table);
+	}
+	table_print(&table, doctor->json ? FORMAT_JSON : FORMAT_TEXT, stdout);
+	table_free(&table);
+	return NULL;
+}
+
 static struct error *doctor_run(int argc, char **argv)
 {
 	struct doctor doctor = {};
 	const struct option_group groups[] = { { doctor_options, &doctor }, {} };
 
-	return option_parse(&doctor_command, argc, argv, groups, NULL) ?: doctor_examine(&doctor);
+	return option_parse(&doctor_command, argc, argv, groups, NULL) ?:
+	       (doctor.bench ? doctor_bench : doctor_examine)(&doctor);
 }
 
 const struct command doctor_command = {
@@ -49,8 +86,13 @@ const struct command doctor_command = {
 		   "PMU's interrupt is wrong it looks for the right one. Without the module it says\n"
 		   "what to expect. A shortfall does not change the exit status.\n"
 		   "\n"
+		   "--bench keeps one CPU busy for a second. A sample's cost includes its\n"
+		   "interrupt, and an IRQ's is for entry and exit. A dash means that this kernel\n"
+		   "has no such hook, or that it ran too seldom to be timed.\n"
+		   "\n"
 		   "Examples:\n"
 		   "  pmuread doctor                           on the board\n"
+		   "  taskset 4 pmuread doctor --bench         the cost on CPU 2\n"
 		   "  pmuread doctor --config linux/.config    on a PC, before you build anything\n",
 	.run = doctor_run,
 };

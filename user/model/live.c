@@ -41,6 +41,7 @@ struct live {
 	bool draining;			/* there is more before sync.horizon_ns */
 	bool stop_wanted;
 	uint64_t deadline_ns, wake_ns, refreshed_ns, round_ns;
+	uint64_t cpu_ns;		/* ours, at the start */
 	uint64_t stopped_ns;		/* 0 while it runs */
 };
 
@@ -116,6 +117,7 @@ static struct error *live_start(struct live *live)
 	struct error *err = live->writer ? writer_flush(live->writer) : NULL;
 
 	start_ns = clock_now_ns();
+	live->cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
 	fact_send_number(&live->notes, clock_read_ns(CLOCK_REALTIME), "time.wall_ns");
 	fact_send_number(&live->notes, start_ns, "time.start_ns");
 	model_begin_round(live->model, start_ns);
@@ -216,6 +218,9 @@ static struct error *live_advance(struct live *live)
 static struct error *live_end(struct live *live)
 {
 	live->source.ended = true;
+	if (!live->files_filled)
+		fact_send_number(&live->notes, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - live->cpu_ns,
+				 "pmuread.cpu_ns");
 	model_note(live->model, &(struct note){ NOTE_END, .time_ns = live->round_ns });
 	return live->writer ? writer_end(live->writer, live->round_ns) : NULL;
 }

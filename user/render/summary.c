@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "analysis/overhead.h"
 #include "base/clock.h"
 #include "base/mem.h"
 #include "model/events.h"
@@ -146,6 +147,18 @@ static void summary_print_traces(const struct model *model, FILE *out)
 			     setup_source_name(config->switch_source));
 }
 
+static void summary_print_overhead(const struct model *model, FILE *out)
+{
+	struct overhead overhead;
+
+	if (!overhead_estimate(&overhead, model))
+		return;
+	summary_line(out, "Overhead", "%.2f%% of the CPUs%s, estimated: hooks %s, pmuread %s",
+		     overhead.percent, overhead.partial ? " or more" : "",
+		     unit_duration(overhead.hooks_ns).text,
+		     overhead.reader_ns ? unit_duration(overhead.reader_ns).text : "unknown");
+}
+
 static void summary_print_loss(FILE *out, uint64_t count, const char *what)
 {
 	if (count)
@@ -159,6 +172,7 @@ void summary_print(const struct reader *reader, FILE *out)
 	summary_print_system(reader, out);
 	summary_print_samples(model, out);
 	summary_print_traces(model, out);
+	summary_print_overhead(model, out);
 	summary_line(out, "Lost", "%s events", unit_count(counts_lost(&model->counts)).text);
 	for (int kind = 0; kind < APMU_NR_LOSSES; kind++)
 		summary_print_loss(out, model->counts.lost[kind], loss_names[kind]);
@@ -211,6 +225,22 @@ static void summary_json_losses(const struct reader *reader, struct json *json)
 	json_close(json);
 }
 
+static void summary_json_overhead(const struct model *model, struct json *json)
+{
+	struct overhead overhead;
+
+	if (!overhead_estimate(&overhead, model)) {
+		json_null(json, "overhead");
+		return;
+	}
+	json_open_object(json, "overhead");
+	json_real(json, "estimated_percent", overhead.percent);
+	json_uint(json, "hooks_ns", overhead.hooks_ns);
+	json_uint(json, "reader_ns", overhead.reader_ns);
+	json_bool(json, "partial", overhead.partial);
+	json_close(json);
+}
+
 static void summary_json_events(const struct model *model, struct json *json)
 {
 	const struct apmu_config *config = &model->setup.config;
@@ -240,6 +270,7 @@ void summary_json(const struct reader *reader, FILE *out)
 	summary_json_sources(&model->setup.config, &json);
 	summary_json_counts(&model->counts, &json);
 	summary_json_losses(reader, &json);
+	summary_json_overhead(model, &json);
 	summary_json_events(model, &json);
 	json_open_object(&json, "facts");
 	dict_for_each(fact, &model->facts.all)
