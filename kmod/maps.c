@@ -22,6 +22,7 @@
 struct maps_space {
 	u32 space;
 	u32 faults;
+	u64 checked;	/* pages found sound since that fault, by maps_page_bit() */
 	unsigned long exec_pages;
 	u64 asked_ns;
 };
@@ -196,11 +197,27 @@ static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u
 	return true;
 }
 
+static u64 maps_page_bit(struct pt_regs *regs)
+{
+	return BIT_ULL(hash_32(instruction_pointer(regs) >> PAGE_SHIFT, 6));
+}
+
+static bool maps_checked(struct maps_space *entry, struct pt_regs *regs)
+{
+	u32 faults = current->min_flt + current->maj_flt;
+
+	if (entry->faults != faults) {
+		entry->faults = faults;
+		entry->checked = 0;
+	}
+	return entry->checked & maps_page_bit(regs);
+}
+
 /*
  * One library swapped for another of its size leaves the totals as they were.
  * But the new one must fault its pages in, so after a fault, check the mapping
- * under the PC. Unlocking may wake a task, which only a plain hard IRQ that
- * came from user mode is sure to be allowed.
+ * under each page that the PC visits. Unlocking may wake a task, which only a
+ * plain hard IRQ that came from user mode is sure to be allowed.
  */
 static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now_ns)
 {
@@ -210,7 +227,7 @@ static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) || in_nmi() || regs != get_irq_regs() ||
 	    !mmap_read_trylock(current->mm))
 		return false;
-	entry->faults = current->min_flt + current->maj_flt;
+	entry->checked |= maps_page_bit(regs);
 	vma = find_vma(current->mm, instruction_pointer(regs));
 	if (vma)
 		listed = READ_ONCE(*maps_known(entry->space, vma, &print));
@@ -230,8 +247,7 @@ static __always_inline u32 maps_space(struct apmu_lane *lane, struct task_struct
 	bool met = entry->space == space;
 
 	if (likely(met && entry->exec_pages == mm->exec_vm) &&
-	    likely(!regs || entry->faults == (u32)(current->min_flt + current->maj_flt) ||
-		   !maps_swapped(entry, regs, now_ns)))
+	    likely(!regs || maps_checked(entry, regs) || !maps_swapped(entry, regs, now_ns)))
 		return space;
 	entry->space = space;
 	entry->asked_ns = now_ns;
