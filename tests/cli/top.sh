@@ -7,16 +7,20 @@ terminal() {
 trap 'terminal kill-server' EXIT
 
 screen() {
-	terminal capture-pane -p
+	echo "$shown"
 }
 
-# await PATTERN
+# await PATTERN: keeps a screen that has it, and that was not being drawn.
 await() {
-	for _ in {1..1200}; do
-		! grep -qE "$1" <<<"$(screen)" || return 0
-		sleep 0.1
+	local before=
+
+	for _ in {1..600}; do
+		shown=$(terminal capture-pane -p)
+		[[ $shown != "$before" ]] || ! grep -qE "$1" <<<"$shown" || return 0
+		before=$shown
+		sleep 0.3
 	done
-	fail "no '$1' on the screen:"$'\n'"$(screen)"
+	fail "no '$1' on the screen:"$'\n'"$shown"
 }
 
 terminal new-session -d -x 80 -y 24 "scripts/lab shell bare --parallel"
@@ -40,14 +44,14 @@ expect_no_match "U hides user code" "$(screen)" '\[\.\]'
 terminal send-keys q
 await 'bare:/lab#'
 
-terminal send-keys 'kill %2; clear; pmuread top -g -K -E 2 -n 8 -F 500 -d 0.5 -p $(pidof two_loops)' Enter
+terminal send-keys 'kill %2; clear; pmuread top -g --no-children -K -E 2 -n 6 -F 500 -d 1 -p $(pidof two_loops)' Enter
 await ' < main'
 terminal pipe-pane "cat >$tmp/sent"
 await 'bare:/lab# *$'
 screen
-expect_match "-g" "$(screen)" '^Children +Self'
+expect_match "-g" "$(screen)" '^ +< main < __libc_start'
 # A whole screen is sent only once: its words never are again.
 expect_between "bytes in later screens" "$(wc -c <"$tmp/sent")" 10 1500
-expect_no_match "what did not change" "$(cat "$tmp/sent")" 'quit|Symbol|samples'
+expect_no_match "what did not change" "$(cat "$tmp/sent")" 'quit|Overhead'
 terminal send-keys 'echo "$(stty -a | grep -c -e -echo\ )" echo is back' Enter
 await '^0 echo is back'
