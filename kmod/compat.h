@@ -137,13 +137,15 @@ static inline void apmu_frame_start(struct stackframe *frame, struct pt_regs *re
 #endif
 }
 
-/* A callback for walk_stackframe(), around a function that returns whether to go on. */
+/* The callback of walk_stackframe(), and what it returns to go on or to stop. */
 #ifdef APMU_HAVE_WALK_BY_ADDRESS
-#define APMU_DEFINE_WALKER(name, step) \
-	static bool name(void *data, unsigned long pc) { return step(data); }
+#define APMU_WALK_RESULT	bool
+#define APMU_WALK_PROTO		void *data, unsigned long pc
+#define apmu_walk_on(more)	(more)
 #else
-#define APMU_DEFINE_WALKER(name, step) \
-	static int name(struct stackframe *frame, void *data) { return !step(data); }
+#define APMU_WALK_RESULT	int
+#define APMU_WALK_PROTO		struct stackframe *frame, void *data
+#define apmu_walk_on(more)	(!(more))
 #endif
 
 #endif

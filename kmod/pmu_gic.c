@@ -7,12 +7,14 @@
 #include <linux/cpu.h>
 #include <linux/delay.h>
 #include <linux/io.h>
+#include <linux/irqdomain.h>
 #include <linux/of_address.h>
 #include <linux/sizes.h>
 #include <linux/workqueue.h>
 
 #include <asm/cputype.h>
 
+#include "irq_desc.h"
 #include "perf.h"
 #include "pmu.h"
 #include "pmu_wire.h"
@@ -124,17 +126,24 @@ static void gic_lower(struct apmu_sampler *sampler)
 	local_irq_enable();
 }
 
-/* The one suspect left, as a hardware number; or 0. */
+/*
+ * The suspect left, as a hardware number; or 0. A PMU can be wired to several
+ * lines. Then it is the lowest that no driver has, so a PPI before an SPI.
+ */
 static unsigned int gic_culprit(const struct gic_search *search)
 {
-	unsigned int i, count = 0, found = 0;
+	struct irq_domain *domain = irq_find_host(search->node);
+	unsigned int hwirq, irq, taken = 0;
 
-	for (i = 0; i < search->nr_words; i++) {
-		count += hweight32(search->suspects[i]);
-		if (search->suspects[i])
-			found = 32 * i + __ffs(search->suspects[i]);
+	for (hwirq = FIRST_PPI; hwirq < 32 * search->nr_words; hwirq++) {
+		if (!(search->suspects[hwirq / 32] & BIT(hwirq % 32)))
+			continue;
+		irq = domain ? irq_find_mapping(domain, hwirq) : 0;
+		if (!irq || !apmu_desc_in_use(irq))
+			return hwirq;
+		taken = taken ?: hwirq;
 	}
-	return count == 1 && found >= FIRST_PPI ? found : 0;
+	return taken;
 }
 
 /* Context: a worker on the CPU. */

@@ -27,7 +27,9 @@
 	__value;							\
 })
 
-#define pmu_set(reg, value) asm volatile("mcr p15, 0, %0, c9, " reg : : "r" ((u32)(value)))
+#define pmu_set(reg, value) ({						\
+	asm volatile("mcr p15, 0, %0, c9, " reg : : "r" ((u32)(value)));	\
+})
 
 #define MIDR_ARCHITECTURE	GENMASK(19, 16)	/* all ones: there are ID registers */
 #define DFR0_PMU_VERSION	GENMASK(27, 24)

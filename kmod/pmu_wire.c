@@ -3,6 +3,7 @@
 #include <linux/irqdomain.h>
 #include <linux/module.h>
 #include <linux/of_irq.h>
+#include <linux/slab.h>
 
 #include "irq_desc.h"
 #include "pmu_wire.h"
@@ -25,21 +26,27 @@ struct wire_list {
 /* Guarded by the module's parameter lock. */
 static struct wire_list given;
 
+static int wire_add_number(struct wire_list *list, const char *text)
+{
+	u16 number;
+
+	if (kstrtou16(text, 10, &number) || list->count == ARRAY_SIZE(list->numbers))
+		return -EINVAL;
+	if (number > (list->kind == APMU_LINE_PPI ? MAX_PPI : MAX_SPI))
+		return -ERANGE;
+	list->numbers[list->count++] = number;
+	return 0;
+}
+
 static int wire_parse_numbers(struct wire_list *list, const char *text)
 {
-	unsigned long number;
-	char *end;
+	char *copy = kstrdup(text, GFP_KERNEL), *rest = copy;
+	int err = copy ? 0 : -ENOMEM;
 
-	do {
-		number = simple_strtoul(text, &end, 10);
-		if (end == text || list->count == ARRAY_SIZE(list->numbers))
-			return -EINVAL;
-		if (number > (list->kind == APMU_LINE_PPI ? MAX_PPI : MAX_SPI))
-			return -ERANGE;
-		list->numbers[list->count++] = number;
-		text = end + 1;
-	} while (*end == ',');
-	return *skip_spaces(end) ? -EINVAL : 0;
+	while (rest && !err)
+		err = wire_add_number(list, strim(strsep(&rest, ",")));
+	kfree(copy);
+	return err;
 }
 
 static int wire_param_set(const char *text, const struct kernel_param *param)
@@ -129,7 +136,8 @@ static bool wire_node_matches(const struct device_node *node)
 	of_property_for_each_string(node, "compatible", property, name) {
 		if (!strcmp(name, "armpmu-prof,pmu") || !strcmp(name, "arm,armv8-pmuv3"))
 			return true;
-		if ((str_has_prefix(name, "arm,cortex-") || str_has_prefix(name, "arm,neoverse-")) &&
+		if ((str_has_prefix(name, "arm,cortex-") ||
+		     str_has_prefix(name, "arm,neoverse-")) &&
 		    !strcmp(name + strlen(name) - 4, "-pmu"))
 			return true;
 	}

@@ -69,7 +69,10 @@ static bool stack_step(struct stack_unwind *unwind)
 	return !unwind->whole && stack_holds(unwind, sp);
 }
 
-APMU_DEFINE_WALKER(stack_walker, stack_step);
+static APMU_WALK_RESULT stack_walker(APMU_WALK_PROTO)
+{
+	return apmu_walk_on(stack_step(data));
+}
 
 /* With no @regs, from the caller of the module. */
 static noinline void stack_unwind(struct stack_unwind *unwind, struct pt_regs *regs)

@@ -202,7 +202,7 @@ struct error *checkup_board(struct checkup *checkup)
 	checkup_read_cores(checkup);
 	if (!checkup->cpus || !path_matches("/sys/devices"))
 		return error_fix(error_new("/proc or /sys is not mounted"),
-				 "mount -t proc proc /proc; mount -t sysfs sysfs /sys");
+				 "mount -t proc none /proc; mount -t sysfs none /sys");
 	devtree_read(&checkup->tree);
 	checkup->refusal = checkup_record(checkup) ?: checkup_ask(checkup);
 	if (!checkup->refusal)

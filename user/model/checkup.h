@@ -51,9 +51,16 @@ struct checkup {
 	struct apmu_wiring wirings[APMU_MAX_CPUS];
 };
 
-#define checkup_for_each_cpu(cpu, checkup)				\
-	for (unsigned int cpu = 0; cpu < APMU_MAX_CPUS; cpu++)		\
-		if ((checkup)->cpus >> cpu & 1)
+/* The first CPU from @cpu on, or APMU_MAX_CPUS. */
+static inline unsigned int checkup_next_cpu(const struct checkup *checkup, unsigned int cpu)
+{
+	while (cpu < APMU_MAX_CPUS && !(checkup->cpus >> cpu & 1))
+		cpu++;
+	return cpu;
+}
+
+#define checkup_for_each_cpu(cpu, checkup) \
+	for (unsigned int cpu = 0; (cpu = checkup_next_cpu(checkup, cpu)) < APMU_MAX_CPUS; cpu++)
 
 /* Looks at the running system, and records on it for a moment if it can. */
 struct error *checkup_board(struct checkup *checkup);
