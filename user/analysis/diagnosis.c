@@ -68,7 +68,8 @@ static enum apmu_reason reason_expected(const struct checkup *checkup, const str
 	uint32_t part = checkup->cores[0].midr >> 4 & 0xfff;
 	bool node = false;
 
-	if (has[KCONFIG_ARM] && (!has[KCONFIG_CPU_V7] || (part >= FIRST_ARM11 && part <= LAST_ARM11)))
+	if (has[KCONFIG_ARM] &&
+	    (!has[KCONFIG_CPU_V7] || (part >= FIRST_ARM11 && part <= LAST_ARM11)))
 		return APMU_REASON_NO_PMU;
 	if (wiring_is_shared(said, checkup))
 		return APMU_REASON_IRQ_SHARED;
@@ -92,7 +93,8 @@ static void diagnose_sources(struct diagnosis *diagnosis, const struct checkup *
 		return;
 	}
 	diagnosis->samples = !reason ? APMU_SOURCE_PMU :
-			     reason == APMU_REASON_KERNEL_DRIVER ? APMU_SOURCE_PERF : APMU_SOURCE_TIMER;
+			     reason == APMU_REASON_KERNEL_DRIVER ? APMU_SOURCE_PERF :
+			     APMU_SOURCE_TIMER;
 	diagnosis->wakes = has[KCONFIG_TRACEPOINTS];
 	diagnosis->irq = diagnosis->wakes ? APMU_SOURCE_TRACEPOINT : APMU_SOURCE_WRAP;
 	diagnosis->switches = diagnosis->wakes ? APMU_SOURCE_TRACEPOINT :
@@ -106,21 +108,26 @@ static void cure_by_wiring(struct shortfall *shortfall, const struct checkup *ch
 {
 	const char *driver = checkup->kernel.has[KCONFIG_ARM64] ? "armv8_pmu_driver_init" :
 								  "armv7_pmu_driver_init";
+	const char *limit = wiring_is_shared(right, checkup) ?
+			    " That is shared, so it serves one CPU at a time (record -C)." : "";
 	char *parameter = wiring_parameter(right);
 
+	shortfall->node = wiring_node(right, checkup);
 	free(shortfall->cure);
 	if (checkup->settings.pmu_driver) {
-		shortfall->cure = mem_printf("%s Add the node below to the device tree. Or boot with "
-					     "initcall_blacklist=%s, and then:", how, driver);
+		shortfall->cure = mem_printf("%s%s %s with initcall_blacklist=%s, and then:",
+					     how, limit, !shortfall->node ? "Boot" :
+					     "Add the node below to the device tree. Or boot",
+					     driver);
 	} else {
-		shortfall->cure = mem_printf("%s Run this, or add the node to the device tree:", how);
+		shortfall->cure = mem_printf("%s%s Run this%s:", how, limit, shortfall->node ?
+					     ", or add the node to the device tree" : "");
 	}
 	text_fill(&shortfall->cure, wiring_words(right));
 	if (checkup->stage == CHECKUP_TRIED && !checkup->settings.pmu_driver)
 		shortfall->command = mem_printf("echo %s >" PARAMETERS "irq", parameter);
 	else
 		shortfall->command = mem_printf("insmod " APMU_DEVICE_NAME ".ko irq=%s", parameter);
-	shortfall->node = checkup->tree.gic ? wiring_node(right, checkup) : NULL;
 	free(parameter);
 }
 
@@ -138,6 +145,8 @@ static void diagnose_wiring(struct diagnosis *diagnosis, const struct checkup *c
 		cure = "Check the node against the SoC's manual and dts/; the timer works meanwhile.";
 	else if (checkup->stage != CHECKUP_TRIED)
 		cure = "Load the module and run this again: it finds the interrupt by trial.";
+	else if (checkup->cpus & (checkup->cpus + 1))
+		cure = "Bring every CPU online and run this again: it finds the interrupt by trial.";
 	shortfall = diagnosis_add(diagnosis, id, problem, cure, NULL);
 	if (wiring_seen(&right, checkup)) {
 		if (wiring_is_shared(&right, checkup) && wiring_equal(&right, said))
@@ -281,7 +290,8 @@ static char *diagnose_wiring_words(const struct checkup *checkup, const struct w
 	else
 		return mem_strdup(checkup->settings.acpi ? "by ACPI" : "no PMU node");
 	text_fill(&text, said->count ? wiring_words(said) :
-		  mem_strdup(checkup->stage == CHECKUP_TRIED || tree->gic ? "none" : "not a GIC's"));
+		  mem_strdup(checkup->stage == CHECKUP_TRIED || tree->gic ?
+			     "none" : "not a GIC's"));
 	return text;
 }
 

@@ -174,8 +174,11 @@ char *wiring_node(const struct wiring *wiring, const struct checkup *checkup)
 	const struct devtree *tree = &checkup->tree;
 	char *text;
 	size_t size;
-	FILE *out = mem_open_text(&text, &size);
+	FILE *out;
 
+	if (!tree->gic || (wiring->count > 1 && wiring->lines[0].kind == APMU_LINE_PPI))
+		return NULL;
+	out = mem_open_text(&text, &size);
 	array_for_each(pmu, &tree->pmus)
 		fprintf(out, "/delete-node/ &{%s};\n", pmu->path);
 	fprintf(out, "/ { pmu {\n\tcompatible = \"%s\";\n\tinterrupt-parent = <&{%s}>;\n"

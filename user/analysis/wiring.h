@@ -25,7 +25,10 @@ bool wiring_equal(const struct wiring *a, const struct wiring *b);
 /* Whether two CPUs have one line between them. */
 bool wiring_is_shared(const struct wiring *wiring, const struct checkup *checkup);
 
-/* Each returns text for the caller to free: "SPI 8, 9"; "spi:8,9"; the node. */
+/*
+ * Each returns text for the caller to free: "SPI 8, 9"; "spi:8,9"; the node, or
+ * NULL if no single node can say it.
+ */
 char *wiring_words(const struct wiring *wiring);
 char *wiring_parameter(const struct wiring *wiring);
 char *wiring_node(const struct wiring *wiring, const struct checkup *checkup);
