@@ -18,6 +18,7 @@ module_param(worst_us, uint, 0644);
 
 static int sensor_irq, modem_irq;
 static unsigned int length_us;
+static int modem_first;
 static struct hrtimer sensor_timer, modem_timer, soft_timer;
 static atomic64_t due_ns;
 static DEFINE_MUTEX(bus_lock);
@@ -32,6 +33,8 @@ static __always_inline void dawdle(void)
 static enum hrtimer_restart sensor_tick(struct hrtimer *timer)
 {
 	atomic64_cmpxchg(&due_ns, 0, hrtimer_get_expires(timer));
+	if (xchg(&modem_first, 0))
+		generic_handle_irq(modem_irq);
 	generic_handle_irq(sensor_irq);
 	hrtimer_forward_now(timer, PERIOD_NS);
 	return HRTIMER_RESTART;
@@ -121,6 +124,8 @@ static int strike_set(const char *text, const struct kernel_param *param)
 		queue_purge();
 	else if (!strcmp(style, "handler"))
 		hrtimer_start(&modem_timer, 330 * NSEC_PER_USEC, HRTIMER_MODE_REL_PINNED_HARD);
+	else if (!strcmp(style, "gpio"))
+		WRITE_ONCE(modem_first, 1);
 	else if (!strcmp(style, "timer"))
 		hrtimer_start(&soft_timer, 330 * NSEC_PER_USEC, HRTIMER_MODE_REL_PINNED_SOFT);
 	else if (!strcmp(style, "tasklet"))

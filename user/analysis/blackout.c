@@ -108,18 +108,41 @@ static void blackout_add_sample(struct blackout *blackout, struct model *model,
 		blackout_check_cycles(blackout);
 }
 
+static struct stretch stretch_of_handler(struct model *model, const struct event *exit)
+{
+	return (struct stretch){
+		.start_ns = exit->time_ns - exit->irq.duration_ns,
+		.end_ns = exit->time_ns,
+		.irq = exit->irq.number,
+		.irq_name = model_irq(model, exit->irq.number)->name,
+	};
+}
+
+static void blackout_add_nested(struct blackout *blackout, struct model *model,
+				const struct event *event)
+{
+	const struct stretch *nested = &blackout->nested;
+
+	/* A handler takes the place of one within it only if it took as long again. */
+	if (event->irq.paired && event->irq.duration_ns > 2 * (nested->end_ns - nested->start_ns))
+		blackout->nested = stretch_of_handler(model, event);
+}
+
 static void blackout_add_exit(struct blackout *blackout, struct model *model,
 			      const struct event *event)
 {
+	struct stretch whole = stretch_of_handler(model, event), nested = blackout->nested;
+
+	blackout->nested = (struct stretch){};
 	blackout->handler_ns = 0;
 	if (!event->irq.paired)
 		return;
-	blackout_insert(blackout, &(struct stretch){
-		.start_ns = event->time_ns - event->irq.duration_ns,
-		.end_ns = event->time_ns,
-		.irq = event->irq.number,
-		.irq_name = model_irq(model, event->irq.number)->name,
-	});
+	/* A chained controller or a timer only passes the interrupt on. */
+	if (2 * (nested.end_ns - nested.start_ns) > event->irq.duration_ns) {
+		whole.irq = nested.irq;
+		whole.irq_name = nested.irq_name;
+	}
+	blackout_insert(blackout, &whole);
 	if (!event->irq.cycles || event->irq.duration_ns > RATE_MEMORY_NS)
 		return;
 	if (blackout->rate_ns > RATE_MEMORY_NS) {
@@ -136,6 +159,8 @@ void blackout_add(struct blackout *blackout, struct model *model, const struct e
 		blackout_add_sample(blackout, model, event);
 	} else if (event->type == EVENT_IRQ_EXIT && !event->irq.depth) {
 		blackout_add_exit(blackout, model, event);
+	} else if (event->type == EVENT_IRQ_EXIT) {
+		blackout_add_nested(blackout, model, event);
 	} else if (event->type == EVENT_IRQ_ENTRY && !event->irq.depth) {
 		blackout->handler_ns = event->time_ns;
 		blackout->gap_cycles = 0;

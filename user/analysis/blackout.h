@@ -26,6 +26,7 @@ struct blackout {
 	struct stretch recent[BLACKOUT_STRETCHES];	/* in time order */
 	size_t count;
 	uint64_t handler_ns;	/* when the outermost handler now running began, or 0 */
+	struct stretch nested;	/* the longest handler within that one so far */
 
 	uint64_t counted_ns;	/* when the cycle counter was last read, or 0 */
 	uint32_t counted_cycles;

@@ -241,12 +241,19 @@ static struct chase *latency_open_before(struct latency *latency, enum phase pha
 	struct latency_cpu *cpu = latency_cpu(latency, event->cpu);
 	uint64_t entry_ns = cpu->blackout.handler_ns ?: event->time_ns;
 	struct chase *chase = latency_open(latency, PHASE_BEFORE_ENTRY, event->cpu, start_ns);
+	const struct stretch *nested = &cpu->blackout.nested;
 
 	if (!chase)
 		return NULL;
 	if (start_ns < entry_ns) {
 		blackout_explain(&cpu->blackout, &chase->incident, start_ns, entry_ns);
 		chase->at_ns = entry_ns;
+	}
+	if (nested->irq_name) {
+		chase_advance(chase, &cpu->activity, nested->start_ns);
+		chase_advance(chase, &(struct activity){
+			.in_irq = true, .irq = nested->irq, .irq_name = nested->irq_name
+		}, nested->end_ns);
 	}
 	chase_advance(chase, &cpu->activity, event->time_ns);
 	chase_enter(chase, phase);
