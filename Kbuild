@@ -8,6 +8,7 @@ armpmu_prof-y := $(addprefix kmod/, \
 	probe.o watch.o owner.o maps.o symbol.o \
 	count.o usage.o)
 armpmu_prof-y += $(addprefix kmod/, hook.o point.o syscall.o lock.o lock_poll.o)
+armpmu_prof-y += $(addprefix kmod/, watchdog.o history.o dump.o)
 armpmu_prof-$(CONFIG_KPROBES) += kmod/kprobe.o
 armpmu_prof-y += kmod/pmu_wire.o kmod/pmu_gic.o kmod/stack_copy.o
 armpmu_prof-$(CONFIG_ARM64) += kmod/pmu_v8.o kmod/stack.o

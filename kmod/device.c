@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* /dev/armpmu_prof. Until a reader sets up a session, the module does nothing. */
+/* /dev/armpmu_prof. Without a session or the watchdog, the module does nothing. */
 #include <linux/capability.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
@@ -22,6 +22,7 @@
 #include "symbol.h"
 #include "syscall.h"
 #include "watch.h"
+#include "watchdog.h"
 
 union device_arg {
 	struct apmu_info info;
@@ -193,7 +194,14 @@ static struct miscdevice device = {
 
 static int __init device_init(void)
 {
-	return misc_register(&device);
+	int err = apmu_watchdog_init();
+
+	if (err)
+		return err;
+	err = misc_register(&device);
+	if (err)
+		apmu_watchdog_exit();
+	return err;
 }
 module_init(device_init);
 
@@ -201,6 +209,7 @@ static void __exit device_exit(void)
 {
 	misc_deregister(&device);
 	apmu_kprobes_exit();
+	apmu_watchdog_exit();
 }
 module_exit(device_exit);
 

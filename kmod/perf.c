@@ -107,6 +107,21 @@ void apmu_perf_unhook_switches(void)
 			perf_unhook_cpu(nr_switch_hooks - 1, cpu);
 }
 
+struct perf_event *apmu_perf_count_cycles(u64 period, perf_overflow_handler_t handler)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES,
+		.sample_period = period,
+	};
+
+	return perf_create(&attr, smp_processor_id(), handler, NULL);
+}
+
+void apmu_perf_release(struct perf_event *event)
+{
+	perf_event_release_kernel(event);
+}
+
 /*
  * The driver has re-armed the counter already, and clamps period_left when the
  * interrupt is a whole period late. So keep the deadline as a count.

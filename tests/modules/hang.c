@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Hangs the writer's CPU for a while. Write "irqs MS", "preempt MS", "handler MS"
+ * or "busy MS" to /proc/hang; the last is a long stay in the kernel, and no hang.
+ *
+ * It is a serial console too. Reading gives what that was sent while the last
+ * hang went on, each piece after the milliseconds since the hang began.
+ */
+#include <linux/console.h>
+#include <linux/interrupt.h>
+#include <linux/irqdomain.h>
+#include <linux/module.h>
+#include <linux/proc_fs.h>
+#include <linux/seq_file.h>
+#include <linux/uaccess.h>
+
+#include "radio.h"
+
+#define HANG_SPI	110
+
+static char heard[16384];
+static size_t heard_bytes;
+static u64 began_ns;
+static unsigned int length_ms, irq;
+static DECLARE_COMPLETION(handled);
+
+static void hang_hear(struct console *console, const char *text, unsigned int length)
+{
+	u64 since_ns = READ_ONCE(began_ns);
+
+	if (since_ns)
+		heard_bytes += scnprintf(heard + heard_bytes, sizeof(heard) - heard_bytes, "%llu %.*s",
+					 div_u64(ktime_get_mono_fast_ns() - since_ns, NSEC_PER_MSEC),
+					 length, text);
+}
+
+static struct console hang_console = {
+	.name = "ttyHANG",
+	.write = hang_hear,
+	.flags = CON_ENABLED,
+	.index = -1,
+};
+
+/* Reading the clock is slow to emulate, so it is read seldom. */
+static __always_inline void spin_here(bool yielding)
+{
+	u64 start_ns = ktime_get_mono_fast_ns();
+	unsigned int i;
+
+	heard_bytes = 0;
+	WRITE_ONCE(began_ns, start_ns);
+	while (ktime_get_mono_fast_ns() - start_ns < (u64)length_ms * NSEC_PER_MSEC) {
+		for (i = 0; i < 2000; i++)
+			asm volatile(".rept 32; nop; .endr");
+		if (yielding)
+			cond_resched();
+	}
+	WRITE_ONCE(began_ns, 0);
+}
+
+static noinline void poll_dead_device(void)
+{
+	local_irq_disable();
+	spin_here(false);
+	local_irq_enable();
+}
+
+static noinline void walk_endless_list(void)
+{
+	preempt_disable();
+	spin_here(false);
+	preempt_enable();
+}
+
+static noinline void scrub_memory(void)
+{
+	spin_here(true);
+}
+
+static irqreturn_t drain_endless_fifo(int irq, void *unused)
+{
+	spin_here(false);
+	complete(&handled);
+	return IRQ_HANDLED;
+}
+
+static void hang_in_handler(void)
+{
+	irq_set_affinity_hint(irq, cpumask_of(raw_smp_processor_id()));
+	irq_set_affinity_hint(irq, NULL);
+	radio_raise_line(irq);
+	wait_for_completion(&handled);
+}
+
+static ssize_t hang_write(struct file *file, const char __user *text, size_t size, loff_t *position)
+{
+	char line[32] = "", style[16];
+
+	if (size >= sizeof(line) || copy_from_user(line, text, size) ||
+	    sscanf(line, "%15s %u", style, &length_ms) != 2)
+		return -EINVAL;
+	if (!strcmp(style, "irqs"))
+		poll_dead_device();
+	else if (!strcmp(style, "preempt"))
+		walk_endless_list();
+	else if (!strcmp(style, "handler"))
+		hang_in_handler();
+	else if (!strcmp(style, "busy"))
+		scrub_memory();
+	else
+		return -EINVAL;
+	return size;
+}
+
+static int hang_show(struct seq_file *file, void *unused)
+{
+	seq_write(file, heard, heard_bytes);
+	return 0;
+}
+
+static int hang_open(struct inode *inode, struct file *file)
+{
+	return single_open(file, hang_show, NULL);
+}
+
+static const struct proc_ops hang_ops = {
+	.proc_open = hang_open,
+	.proc_read = seq_read,
+	.proc_write = hang_write,
+	.proc_lseek = seq_lseek,
+	.proc_release = single_release,
+};
+
+static int __init hang_init(void)
+{
+	int err;
+
+	irq = radio_map_line(HANG_SPI);
+	err = request_irq(irq, drain_endless_fifo, IRQF_NO_THREAD, "fifo", NULL);
+	if (err)
+		return err;
+	register_console(&hang_console);
+	proc_create("hang", 0600, NULL, &hang_ops);
+	return 0;
+}
+module_init(hang_init);
+
+static void __exit hang_exit(void)
+{
+	remove_proc_entry("hang", NULL);
+	unregister_console(&hang_console);
+	free_irq(irq, NULL);
+	irq_dispose_mapping(irq);
+}
+module_exit(hang_exit);
+
+MODULE_DESCRIPTION("Hangs a CPU, and listens to the console meanwhile");
+MODULE_LICENSE("GPL");
