@@ -142,7 +142,8 @@ static __always_inline u16 sample_context(struct pt_regs *regs)
 		flags |= APMU_SAMPLE_NMI | (interrupts_enabled(regs) ? 0 : APMU_SAMPLE_MASKED);
 	if (user_mode(regs))
 		return flags | APMU_SAMPLE_USER;
-	if (hardirq_count() > HARDIRQ_OFFSET)
+	/* An NMI that finds IRQs on may be counted twice, once as an IRQ. */
+	if (hardirq_count() > HARDIRQ_OFFSET && !interrupts_enabled(regs))
 		flags |= APMU_SAMPLE_HARDIRQ;
 	if (in_serving_softirq())
 		flags |= APMU_SAMPLE_SOFTIRQ;

@@ -37,7 +37,7 @@ static bool list_holds(const char *list, const char *name)
 	return false;
 }
 
-static bool filter_passes_task(const struct profile_filter *filter, const struct task *task)
+bool profile_filter_passes(const struct profile_filter *filter, const struct task *task)
 {
 	size_t count = filter->targets ? filter->targets->nr_targets : 0;
 	bool listed = !count;
@@ -63,7 +63,8 @@ static const char *sample_context(const struct event *event)
 	uint32_t flags = event->sample.flags;
 
 	return flags & APMU_SAMPLE_USER ? "user" : flags & APMU_SAMPLE_HARDIRQ ? "hardirq" :
-	       flags & APMU_SAMPLE_SOFTIRQ ? "softirq" : task_is_idle(event->task) ? "idle" : "kernel";
+	       flags & APMU_SAMPLE_SOFTIRQ ? "softirq" : task_is_idle(event->task) ? "idle" :
+	       flags & APMU_SAMPLE_MASKED ? "irqs-off" : "kernel";
 }
 
 static struct origin profile_origin(const struct profile *profile, const struct event *event)
@@ -95,7 +96,7 @@ void profile_add(struct profile *profile, struct model *model, const struct even
 		return;
 	profile->totals[sample->counter].samples++;
 	profile->totals[sample->counter].weight += sample->weight;
-	if (!filter_passes_task(&profile->options.filter, event->task))
+	if (!profile_filter_passes(&profile->options.filter, event->task))
 		return;
 	origin = profile_origin(profile, event);
 	trails_add(&profile->trails, model, &origin, event);

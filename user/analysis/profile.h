@@ -32,6 +32,8 @@ struct profile_filter {
 	bool no_kernel, no_user;
 };
 
+bool profile_filter_passes(const struct profile_filter *filter, const struct task *task);
+
 struct profile_options {
 	struct sort_order order;
 	struct profile_filter filter;
