@@ -28,6 +28,9 @@
 #define GLIBC_CONTENDED		2
 #define GLIBC_OWNER_OFFSET	8
 
+/* musl's waiters for a condition each sleep on a local variable. */
+#define OWN_FRAME_BYTES		256
+
 static void lock_write_begin(struct apmu_hook *hook, struct apmu_rec_wait_begin *rec, u16 arg,
 			     struct task_struct *holder, u32 attached)
 {
@@ -131,6 +134,8 @@ void apmu_lock_write_futex(struct apmu_hook *hook, struct task_struct *task, u16
 	rec.lock = apmu_syscall_abi(task) == APMU_ABI_ARM32 ? (u32)args[0] : args[0];
 	rec.operation = args[1];
 	rec.value = args[2];
+	if (rec.lock - user_stack_pointer(&regs) < OWN_FRAME_BYTES)
+		flags |= APMU_WAIT_OWN_FRAME;
 	rcu_read_lock();
 	holder = lock_futex_holder(task, &rec);
 	rcu_read_unlock();

@@ -104,6 +104,14 @@ static void poll_begin(struct poll_sleeper *sleeper)
 	}
 }
 
+static void poll_forget(struct poll_sleeper *sleeper)
+{
+	hash_del(&sleeper->node);
+	nr_sleepers--;
+	put_task_struct(sleeper->task);
+	kfree(sleeper);
+}
+
 static void poll_end(struct poll_sleeper *sleeper)
 {
 	struct apmu_rec_wait_end rec = { .task = apmu_task_field(sleeper->task) };
@@ -113,10 +121,7 @@ static void poll_end(struct poll_sleeper *sleeper)
 		apmu_hook_write(&hook, APMU_REC_WAIT_END, 0, &rec, 0);
 		apmu_hook_leave(&hook);
 	}
-	hash_del(&sleeper->node);
-	nr_sleepers--;
-	put_task_struct(sleeper->task);
-	kfree(sleeper);
+	poll_forget(sleeper);
 }
 
 /* A task's old wait ends before its new one begins. */
@@ -134,6 +139,15 @@ static void poll_report(void)
 			poll_begin(sleeper);
 }
 
+static void poll_look(void)
+{
+	look++;
+	/* A wait seen before the lanes are live would never be written. */
+	if (READ_ONCE(apmu_lanes[apmu_nr_lanes - 1]->live))
+		poll_scan();
+	poll_report();
+}
+
 static void poll_rest(u64 worked_ns)
 {
 	u32 period_ns = clamp_t(u64, worked_ns * DUTY, PERIOD_NS, MAX_PERIOD_NS);
@@ -149,18 +163,16 @@ static int poll_run(void *unused)
 
 	/* Else it would look only when the CPU has nothing else to do. */
 	sched_set_fifo_low(current);
-	for (; !kthread_should_stop(); look++) {
+	while (!kthread_should_stop()) {
 		u64 start_ns = apmu_now();
 
-		/* A wait seen before the lanes are live would never be written. */
-		if (READ_ONCE(apmu_lanes[apmu_nr_lanes - 1]->live))
-			poll_scan();
-		poll_report();
+		poll_look();
 		/* Smoothed, since a rest that follows what was just seen would bias it. */
 		worked_ns += (apmu_now() - start_ns) / 64 - worked_ns / 64;
 		poll_rest(worked_ns);
 	}
-	poll_report();
+	/* So that only those who still wait are left unfinished. */
+	poll_look();
 	return 0;
 }
 
@@ -176,7 +188,13 @@ int apmu_lock_poll_start(void)
 
 void apmu_lock_poll_stop(void)
 {
+	struct poll_sleeper *sleeper;
+	struct hlist_node *next;
+	unsigned int i;
+
 	if (poller)
 		kthread_stop(poller);
 	poller = NULL;
+	hash_for_each_safe(sleepers, i, next, sleeper, node)
+		poll_forget(sleeper);
 }

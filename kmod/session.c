@@ -249,6 +249,7 @@ int apmu_session_stop(void)
 
 	if (state != SESSION_RUNNING)
 		return -EINVAL;
+	apmu_lock_poll_stop();
 	apmu_lanes_set_live(false);
 	end_ns = apmu_now();
 	apmu_count_freeze();

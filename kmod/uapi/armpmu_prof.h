@@ -291,6 +291,7 @@ struct apmu_rec_syscall_exit {
 
 #define APMU_WAIT_KIND		0x00ff	/* enum apmu_lock_kind */
 #define APMU_WAIT_UNTIL_RUN	0x0100	/* it ends at the switch to @task, not in a WAIT_END */
+#define APMU_WAIT_OWN_FRAME	0x0200	/* the futex is at the top of @task's own stack */
 
 /*
  * @task starts to wait; its stack is attached. One wait for a mutex may begin

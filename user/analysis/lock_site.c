@@ -8,6 +8,9 @@
 /* What glibc, Rust and others store in a lock's futex while it has waiters. */
 #define FUTEX_CONTENDED 2
 
+/* musl's semaphore, with waiters and nothing to take. A lock would have an owner as well. */
+#define FUTEX_EMPTY_SEMAPHORE 0x80000000
+
 /* The kernel's functions between a caller and its sleep or spin, less leading underscores. */
 static const struct plumbing {
 	const char *pattern;
@@ -107,6 +110,8 @@ static struct lock_site site_in_program(const struct chain *chain, const struct 
 	}
 	if (command == FUTEX_COMMAND_WAIT_BITSET || command == FUTEX_COMMAND_WAIT_REQUEUE_PI)
 		condition |= wait->value != FUTEX_CONTENDED;
+	if (command == FUTEX_COMMAND_WAIT && !wait->holder.tid)
+		condition |= wait->own_frame || wait->value == FUTEX_EMPTY_SEMAPHORE;
 	/* If the chain is all plumbing, its last frame is the best that is known. */
 	first -= first && first == chain->nr_frames;
 	return (struct lock_site){ APMU_LOCK_FUTEX, condition && !lock, callpath_of(chain, first) };

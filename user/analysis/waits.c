@@ -28,10 +28,11 @@ struct known_site {
 	struct lock_site site;
 };
 
-void waits_init(struct waits *waits, bool by_caller)
+void waits_init(struct waits *waits, const struct model *model, bool by_caller)
 {
 	*waits = (struct waits){
 		.by_caller = by_caller,
+		.recorder = facts_number(&model->facts, "pmuread.pid"),
 		.locks = DICT(struct wait_lock, key),
 		.waiters = DICT(struct waiter, key),
 		.sites = DICT(struct known_site, hash),
@@ -58,6 +59,7 @@ static const struct lock_site *waits_site(struct waits *waits, struct model *mod
 	uint64_t context[] = {
 		hash_bytes(stack->frames, stack->nr_frames * sizeof(*stack->frames)), stack->link,
 		stack->space, model->code.version, wait->kind, wait->operation, wait->value,
+		wait->own_frame, !wait->holder.tid,
 	};
 	uint64_t hash = hash_bytes(context, sizeof(context));
 	struct known_site *known = dict_find(&waits->sites, &hash);
@@ -155,7 +157,7 @@ static void waits_begin(struct waits *waits, struct model *model, const struct e
 	uint64_t address = sleep ? 0 : event->wait.lock;
 	struct open_wait *wait;
 
-	if (site->kind == APMU_LOCK_NONE)
+	if (site->kind == APMU_LOCK_NONE || (waits->recorder && event->task->pid == waits->recorder))
 		return;
 	wait = waiter_slot(dict_get(&waits->waiters, &event->task->key), address);
 	waits->dropped += !wait || (wait->lock && sleep);

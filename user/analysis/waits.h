@@ -46,13 +46,14 @@ struct wait_lock {
 
 struct waits {
 	bool by_caller;		/* in: one row for all the locks that a function takes */
+	int32_t recorder;	/* the process whose waits are left out */
 	struct dict locks;	/* of struct wait_lock */
 	uint64_t dropped;	/* waits whose end may have been lost */
 	struct dict waiters;
 	struct dict sites;
 };
 
-void waits_init(struct waits *waits, bool by_caller);
+void waits_init(struct waits *waits, const struct model *model, bool by_caller);
 void waits_add(struct waits *waits, struct model *model, const struct event *event);
 
 /* Ends the waits that are still open, and sorts locks and stacks, largest first. */

@@ -56,7 +56,7 @@ static struct error *lock_show(struct view *view, struct lock_args *args)
 	if (!(view->model->setup.config.record & APMU_RECORD_LOCKS))
 		return error_fix(error_new("the recording has no waits for locks"),
 				 "make one with 'pmuread lock record', or measure live with -d SECONDS");
-	waits_init(&waits, args->by_caller);
+	waits_init(&waits, view->model, args->by_caller);
 	while ((event = reader_next(view->reader)))
 		waits_add(&waits, view->model, event);
 	waits_finish(&waits, view->model, args->order);

@@ -156,7 +156,8 @@ static void wait_begin_decode(struct event *event, const void *raw)
 
 	event->wait = (struct event_wait){
 		task_unpack(rec->task), task_unpack(rec->holder), rec->head.arg & APMU_WAIT_KIND,
-		rec->head.arg & APMU_WAIT_UNTIL_RUN, rec->lock, rec->operation, rec->value
+		rec->head.arg & APMU_WAIT_UNTIL_RUN, rec->lock, rec->operation, rec->value,
+		rec->head.arg & APMU_WAIT_OWN_FRAME
 	};
 }
 

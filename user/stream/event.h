@@ -107,6 +107,7 @@ struct event_wait {
 	bool until_run;
 	uint64_t lock;
 	uint32_t operation, value;
+	bool own_frame;
 };
 
 struct event_stack {
