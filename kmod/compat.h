@@ -5,6 +5,7 @@
 
 #include <linux/compat.h>
 #include <linux/fs.h>
+#include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
 
@@ -72,6 +73,24 @@ static inline const struct path *file_user_path(struct file *file)
 #ifndef APMU_HAVE_GET_KRETPROBE
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)
 #endif
+
+/* A return probe swaps a return address for its own. @fp is the frame that it leads back to. */
+static __always_inline unsigned long apmu_true_caller(unsigned long caller, unsigned long fp)
+{
+#if defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK) && \
+	defined(APMU_HAVE_GET_KRETPROBE)
+	struct llist_node *node;
+
+	/* Of several on one call, the oldest has the address. */
+	llist_for_each(node, current->kretprobe_instances.first) {
+		struct kretprobe_instance *call = container_of(node, typeof(*call), llist);
+
+		if ((unsigned long)call->fp == fp)
+			caller = (unsigned long)call->ret_addr;
+	}
+#endif
+	return caller;
+}
 
 #ifndef APMU_HAVE_CONSOLE_SRCU
 #define console_srcu_read_lock()		0

@@ -85,7 +85,7 @@ static void stack_walk_kernel(struct stack_walk *walk, unsigned long fp)
 		/* The outermost record is empty, or on older kernels leads to user space. */
 		if (!(frame.caller & BIT_ULL(55)))
 			return;
-		frame.caller = stack_kernel_address(frame.caller);
+		frame.caller = stack_kernel_address(apmu_true_caller(frame.caller, frame.next));
 		if (!walk->depth && within_module(frame.caller, THIS_MODULE))
 			continue;
 		if (walk->depth == walk->max)

@@ -21,8 +21,7 @@ void hits_add(struct hits *hits, struct model *model, const struct event *event)
 	struct hit_point *point;
 	struct hit_row *row;
 
-	if ((event->type != EVENT_HIT && event->type != EVENT_RETURN) ||
-	    event->hit.point >= APMU_MAX_POINTS)
+	if (!event_is_hit(event) || event->hit.point >= APMU_MAX_POINTS)
 		return;
 	point = &hits->points[event->hit.point];
 	if (event->type == EVENT_RETURN)

@@ -25,6 +25,11 @@ struct hits {
 	struct hit_point points[APMU_MAX_POINTS];
 };
 
+static inline bool event_is_hit(const struct event *event)
+{
+	return event->type == EVENT_HIT || event->type == EVENT_RETURN;
+}
+
 /* Ignores other events. */
 void hits_add(struct hits *hits, struct model *model, const struct event *event);
 

@@ -85,9 +85,10 @@ static void report_warn(const struct report *report, const struct profile *profi
 {
 	const struct apmu_config *config = &report->view.model->setup.config;
 
-	if (!config->nr_counters)
+	if (!config->nr_counters && !report->view.model->setup.nr_points)
 		notice("no samples were recorded; record without -e, or with -e cycles");
-	else if (profile->trails.stacks && !(config->record & APMU_RECORD_SAMPLE_STACK))
+	else if (config->nr_counters && profile->trails.stacks &&
+		 !(config->record & APMU_RECORD_SAMPLE_STACK))
 		notice("the recording has no stacks; record with -g");
 	else if (profile->totals[0].samples && !dict_count(&profile->rows))
 		notice("no sample passes the filters");
@@ -97,17 +98,22 @@ static void report_show(struct report *report)
 {
 	struct view *view = &report->view;
 	struct calltree tree = {};
+	struct hits hits = {};
 	struct profile profile;
 
+	report->sieve.hits = view->model->setup.nr_points ? &hits : NULL;
 	sieve_read(&report->sieve, view->reader, &profile);
 	if (report->trees)
 		calltree_build(&tree, &profile, report->order, report->min_branch_percent);
 	if (!view->reader->err) {
 		report_warn(report, &profile);
 		shares_print(&(struct shares){
-			view->model, &profile, report->trees ? &tree : NULL, report->min_percent
+			view->model, &profile, report->trees ? &tree : NULL, report->min_percent,
+			report->sieve.hits
 		}, view->format, stdout);
 	}
+	report->sieve.hits = NULL;
+	hits_free(&hits);
 	calltree_free(&tree);
 	profile_free(&profile);
 }
@@ -138,7 +144,7 @@ const struct command report_command = {
 	.usage = "[OPTIONS] [-g [HOW]] [-- COMMAND]",
 	.details = "[k] marks the kernel's code, and [.] user code. A share is of the events\n"
 		   "counted, so a sample that came late weighs more. -C, -p and -t filter a\n"
-		   "recording too.\n"
+		   "recording too. Hits of tracepoints and probes follow, by task and stack.\n"
 		   "\nHOW is a list of these, as in perf:\n"
 		   "  caller    trees go down to what each function calls (the default)\n"
 		   "  callee    trees go up to its callers (the default with --no-children)\n"

@@ -82,8 +82,16 @@ void sieve_read(const struct sieve *sieve, struct reader *reader, struct profile
 	const struct event *event;
 
 	profile_init(profile, &sieve->profile);
-	while ((event = reader_next(reader)))
-		if (event->type == EVENT_SAMPLE && sieve_passes(sieve, event))
+	while ((event = reader_next(reader))) {
+		if (!sieve_passes(sieve, event))
+			continue;
+		if (event->type == EVENT_SAMPLE)
 			profile_add(profile, reader->model, event);
+		else if (sieve->hits && event_is_hit(event) &&
+			 profile_filter_passes(&sieve->profile.filter, event->task))
+			hits_add(sieve->hits, reader->model, event);
+	}
 	profile_finish(profile);
+	if (sieve->hits)
+		hits_sort(sieve->hits);
 }

@@ -3,6 +3,7 @@
 #ifndef CMD_SIEVE_H
 #define CMD_SIEVE_H
 
+#include "analysis/hits.h"
 #include "analysis/profile.h"
 #include "cmd/view.h"
 
@@ -10,6 +11,7 @@ struct sieve {
 	struct profile_options profile;
 	struct time_range range;
 	uint64_t cpus;
+	struct hits *hits;	/* if set, sieve_read() fills it too */
 };
 
 /* Over a struct sieve: --sort --comms --dsos --symbols --percentage, and --time. */

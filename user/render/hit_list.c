@@ -3,6 +3,7 @@
 
 #include "render/bars.h"
 #include "render/frames.h"
+#include "render/table.h"
 #include "render/text.h"
 #include "render/unit.h"
 
@@ -59,6 +60,29 @@ void hit_list_print(FILE *out, const struct hits *hits, const struct model *mode
 		fprintf(out, " in %s\n", unit_duration(model_duration_ns(model)).text);
 		point_print(out, &hits->points[i]);
 	}
+}
+
+void hit_list_csv(FILE *out, const struct hits *hits, const struct model *model)
+{
+	static const struct column columns[] = {
+		{ "event", NULL, COLUMN_TEXT }, { "percent", NULL, COLUMN_PERCENT },
+		{ "hits", NULL, COLUMN_COUNT }, { "comm", NULL, COLUMN_TEXT },
+		{ "symbol", NULL, COLUMN_TEXT },
+	};
+	struct table table = TABLE(columns);
+	const struct hit_row *row;
+
+	for (uint32_t i = 0; i < model->setup.nr_points; i++) {
+		dict_for_each(row, &hits->points[i].rows) {
+			table_text(&table, model_point_name(model, i));
+			table_real(&table, row_percent(&hits->points[i], row));
+			table_uint(&table, row->count);
+			table_text(&table, row->key.comm);
+			table_text(&table, row->key.path.symbols[0]);
+		}
+	}
+	table_print(&table, FORMAT_CSV, out);
+	table_free(&table);
 }
 
 static void durations_json(struct json *json, const struct histogram *durations)

@@ -3,6 +3,7 @@
 
 #include "base/mem.h"
 #include "base/order.h"
+#include "render/hit_list.h"
 #include "render/text.h"
 #include "render/unit.h"
 
@@ -261,14 +262,21 @@ void shares_print(const struct shares *shares, enum format format, FILE *out)
 	if (format == FORMAT_TEXT) {
 		for (uint32_t counter = 0; counter < shares->model->setup.config.nr_counters; counter++)
 			shares_print_event(shares, &table, counter, out);
+		if (shares->hits)
+			hit_list_print(out, shares->hits, shares->model);
 		return;
 	}
 	shares_fill(shares, &table, ALL_COUNTERS);
-	if (format == FORMAT_JSON && shares->tree) {
+	if (format == FORMAT_JSON) {
 		json_open_object(&json, NULL);
 		table_json(&table, &json, "rows");
-		shares_json_calls(shares, &json);
+		if (shares->tree)
+			shares_json_calls(shares, &json);
+		if (shares->hits)
+			hit_list_json(&json, "points", shares->hits, shares->model);
 		json_close(&json);
+	} else if (shares->hits && !shares->model->setup.config.nr_counters) {
+		hit_list_csv(out, shares->hits, shares->model);
 	} else {
 		table_print(&table, format, out);
 	}

@@ -4,6 +4,7 @@
 #define RENDER_SHARES_H
 
 #include "analysis/calltree.h"
+#include "analysis/hits.h"
 #include "render/table.h"
 
 struct shares {
@@ -11,6 +12,7 @@ struct shares {
 	const struct profile *profile;
 	const struct calltree *tree;	/* may be NULL */
 	double min_percent;		/* of a row */
+	const struct hits *hits;	/* may be NULL */
 };
 
 void shares_print(const struct shares *shares, enum format format, FILE *out);
