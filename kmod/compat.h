@@ -8,6 +8,7 @@
 #include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 
 #ifdef CONFIG_ARM
 #include <asm/stacktrace.h>
@@ -18,6 +19,12 @@
 	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
 #else
 #define APMU_SWITCH_PROTO bool preempt, struct task_struct *prev, struct task_struct *next
+#endif
+
+#ifdef APMU_HAVE_TASK_STATE
+#define apmu_task_raw_state(task) READ_ONCE((task)->__state)
+#else
+#define apmu_task_raw_state(task) READ_ONCE((task)->state)
 #endif
 
 /* True also for a task that was preempted on its way to sleep. */
@@ -74,11 +81,17 @@ static inline const struct path *file_user_path(struct file *file)
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)
 #endif
 
+#if defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK) && \
+	defined(APMU_HAVE_GET_KRETPROBE)
+
+static __always_inline bool apmu_callers_swapped(void)
+{
+	return current->kretprobe_instances.first;
+}
+
 /* A return probe swaps a return address for its own. @fp is the frame that it leads back to. */
 static __always_inline unsigned long apmu_true_caller(unsigned long caller, unsigned long fp)
 {
-#if defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK) && \
-	defined(APMU_HAVE_GET_KRETPROBE)
 	struct llist_node *node;
 
 	/* Of several on one call, the oldest has the address. */
@@ -88,9 +101,18 @@ static __always_inline unsigned long apmu_true_caller(unsigned long caller, unsi
 		if ((unsigned long)call->fp == fp)
 			caller = (unsigned long)call->ret_addr;
 	}
-#endif
 	return caller;
 }
+
+#else
+
+static inline bool apmu_callers_swapped(void) { return false; }
+static inline unsigned long apmu_true_caller(unsigned long caller, unsigned long fp)
+{
+	return caller;
+}
+
+#endif
 
 #ifndef APMU_HAVE_CONSOLE_SRCU
 #define console_srcu_read_lock()		0
@@ -123,6 +145,13 @@ static inline void apmu_user_regs_copy(u64 *to, const struct pt_regs *regs, unsi
 {
 	memcpy(to, &regs->user_regs, 8 * count);
 }
+
+/* An entry of the exception table: after a fault at @insn, go on at @fixup. */
+#ifdef _ASM_EXTABLE_UACCESS_ERR
+#define APMU_EXTABLE(insn, fixup) _ASM_EXTABLE_UACCESS_ERR(insn, fixup, wzr)
+#else
+#define APMU_EXTABLE(insn, fixup) _ASM_EXTABLE(insn, fixup)
+#endif
 
 #else
 

@@ -27,7 +27,7 @@ static void hook_mark_unseen(struct apmu_ring *ring)
 		return;
 	*lost = apmu_clamp_u32((u64)*lost + (u32)atomic_xchg(&nr_unseen, 0));
 	ring->dropping = true;
-	ring->room = 0;
+	ring->limit = ring->next;
 }
 
 /* Masking IRQs has tracepoints too, hence the raw calls. */

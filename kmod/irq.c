@@ -25,6 +25,17 @@ unsigned int apmu_nr_irq_slots __read_mostly;
 
 static unsigned long scanned_at;
 
+noinline void apmu_irq_write(struct apmu_lane *lane, u8 type, unsigned int irq, u64 now_ns,
+			     u32 attached)
+{
+	struct apmu_rec *rec;
+
+	rec = apmu_ring_begin(&lane->ring, now_ns, type, irq, sizeof(*rec), attached,
+			      APMU_LOSS_IRQS);
+	if (likely(rec))
+		apmu_lane_commit(lane, rec, sizeof(*rec), attached);
+}
+
 void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 {
 	/* A driver may also call a flow handler from a task or a softirq. */
@@ -38,8 +49,10 @@ void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 			apmu_task_name(lane, current, now_ns);
 			attached = apmu_stack_capture(lane, regs, now_ns);
 		}
+		lane->irq_stack_bytes = regs ? attached : 0;
 		attached += apmu_source_put_counts(lane->scratch + attached);
 		apmu_irq_write(lane, APMU_REC_IRQ_ENTRY, irq, now_ns, attached);
+		lane->irq_stack_end = lane->ring.next;
 	}
 	if (regs)
 		apmu_probe_timers_due(lane, now_ns);
@@ -47,6 +60,7 @@ void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 
 void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 {
+	lane->irq_stack_bytes = 0;
 	if (apmu_watch_any())
 		apmu_watch_look(lane, now_ns, APMU_LOOK_FOLLOW_UP);
 	if (apmu_config.record & APMU_RECORD_IRQ_EXIT)
@@ -60,10 +74,8 @@ void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
  *
  * Context: IRQs off, or an NMI.
  */
-static void irq_entry_traced(void *data, int irq, struct irqaction *action)
+static noinline void irq_entry_slowly(struct apmu_lane *lane, int irq)
 {
-	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
-
 	if (unlikely(in_nmi()))
 		return;
 	if (unlikely(lane->irq_shared)) {
@@ -74,9 +86,9 @@ static void irq_entry_traced(void *data, int irq, struct irqaction *action)
 	}
 }
 
-static void irq_exit_traced(void *data, int irq, struct irqaction *action, int ret)
+static noinline void irq_exit_slowly(struct apmu_lane *lane, int irq, struct irqaction *action,
+				     int ret)
 {
-	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
 	u64 now_ns;
 
 	if (unlikely(in_nmi() || !lane->irq_depth))
@@ -90,6 +102,32 @@ static void irq_exit_traced(void *data, int irq, struct irqaction *action, int r
 	}
 	lane->irq_depth--;
 	apmu_irq_leave(lane, irq, now_ns);
+}
+
+/* Most interrupts have one handler, wake no thread, and take two heads. */
+static void irq_entry_traced(void *data, int irq, struct irqaction *action)
+{
+	struct apmu_lane *lane = apmu_lane_here();
+
+	if (unlikely(!lane->irq_direct || lane->irq_shared)) {
+		irq_entry_slowly(lane, irq);
+		return;
+	}
+	lane->irq_depth++;
+	apmu_irq_write_head(lane, APMU_REC_IRQ_ENTRY, irq, apmu_now());
+}
+
+static void irq_exit_traced(void *data, int irq, struct irqaction *action, int ret)
+{
+	struct apmu_lane *lane = apmu_lane_here();
+
+	if (unlikely(!lane->irq_direct || !lane->irq_depth || ret == IRQ_WAKE_THREAD ||
+		     READ_ONCE(action->next))) {
+		irq_exit_slowly(lane, irq, action, ret);
+		return;
+	}
+	lane->irq_depth--;
+	apmu_irq_write_head(lane, APMU_REC_IRQ_EXIT, irq, apmu_now());
 }
 
 static void irq_soft_write(u8 type, unsigned int vector)
@@ -160,9 +198,14 @@ int apmu_irq_start(void)
 	unsigned int nr_slots = min(nr_irqs + SPARE_SLOTS, U16_MAX + 1);
 	unsigned int cpu;
 
-	apmu_for_each_cpu(cpu)
-		per_cpu(apmu_irq_lane, cpu).irq_extras =
-			(apmu_config.record & extras) != APMU_RECORD_IRQS || apmu_config.probe_ns;
+	apmu_for_each_cpu(cpu) {
+		struct apmu_lane *lane = per_cpu_ptr(&apmu_irq_lane, cpu);
+
+		lane->irq_extras = (apmu_config.record & extras) != APMU_RECORD_IRQS ||
+				   apmu_config.probe_ns;
+		lane->irq_plain = !lane->irq_extras && !apmu_switch_is_guessed() &&
+				  !apmu_kernel_has_nmi();
+	}
 	if (apmu_config.irq_source != APMU_SOURCE_NONE) {
 		apmu_irq_slots = kvcalloc(nr_slots, sizeof(*apmu_irq_slots), GFP_KERNEL);
 		if (!apmu_irq_slots)

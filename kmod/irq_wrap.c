@@ -37,7 +37,7 @@ static void wrap_flow(struct irq_desc *desc)
 {
 	unsigned int irq = irq_desc_get_irq(desc);
 	struct apmu_irq_slot *slot;
-	struct apmu_lane *lane = raw_cpu_ptr(&apmu_irq_lane);
+	struct apmu_lane *lane = apmu_lane_here();
 	irq_flow_handler_t flow;
 	u64 now_ns;
 

@@ -70,8 +70,10 @@ void apmu_lanes_set_live(bool live)
 	unsigned int i;
 
 	/* Set-up ends with calls on every CPU, so each has seen its lane by now. */
-	apmu_for_each_lane(lane, i)
+	apmu_for_each_lane(lane, i) {
 		WRITE_ONCE(lane->live, live);
+		WRITE_ONCE(lane->irq_direct, live && lane->irq_plain);
+	}
 }
 
 void apmu_lane_write(struct apmu_lane *lane, u64 now_ns, u8 type, u16 arg,

@@ -19,8 +19,11 @@ struct apmu_lane {
 	struct apmu_ring ring;
 	struct apmu_task_entry *tasks;
 	bool live;
+	bool switch_stacks;
 	bool guessing;		/* hooks must notice who is running */
 	bool irq_extras;	/* an IRQ takes more than its two heads */
+	bool irq_plain;		/* neither of those, and no IRQ is an NMI */
+	bool irq_direct;	/* plain and live */
 	bool irq_shared;	/* more handlers of this IRQ are to come */
 	u8 irq_depth;
 
@@ -35,6 +38,18 @@ struct apmu_lane {
 		u32 attached;
 		u64 time_ns;
 	} leaving;
+
+	/* The task whose maps were last found to be in order, and how it was then. */
+	struct {
+		u64 key;
+		u64 stamp;
+		u64 checked;	/* by apmu_maps_page_bit() */
+		u32 space;
+	} mapped;
+
+	/* The stacks that an IRQ's entry left in @scratch, and the ring's end after it. */
+	u32 irq_stack_bytes;
+	void *irq_stack_end;
 
 	void *scratch;		/* attachments, until their size is known */
 	struct apmu_space_cache *spaces;
@@ -54,6 +69,15 @@ int apmu_lanes_alloc(void);
 void apmu_lanes_free(void);
 void apmu_lanes_set_live(bool live);
 
+/* Hidden, or the compiler keeps base and offset apart, in two saved registers. */
+static __always_inline struct apmu_lane *apmu_lane_here(void)
+{
+	struct apmu_lane *lane = raw_cpu_ptr(&apmu_irq_lane);
+
+	OPTIMIZER_HIDE_VAR(lane);
+	return lane;
+}
+
 static __always_inline u64 apmu_now(void)
 {
 	return ktime_get_mono_fast_ns();
@@ -70,7 +94,7 @@ static __always_inline void apmu_lane_commit(struct apmu_lane *lane, void *rec, 
 {
 	if (attached)
 		memcpy(rec + size, lane->scratch, attached);
-	apmu_ring_commit(&lane->ring, size + attached);
+	apmu_ring_publish(&lane->ring, rec + size + attached);
 }
 
 /* Writes @rec, whose head is filled in here. For events off the hottest paths. */

@@ -22,7 +22,7 @@
 struct maps_space {
 	u32 space;
 	u32 faults;
-	u64 checked;	/* pages found sound since that fault, by maps_page_bit() */
+	u64 checked;	/* pages found sound since that fault, by apmu_maps_page_bit() */
 	unsigned long exec_pages;
 	u64 asked_ns;
 };
@@ -197,11 +197,6 @@ static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u
 	return true;
 }
 
-static u64 maps_page_bit(struct pt_regs *regs)
-{
-	return BIT_ULL(hash_32(instruction_pointer(regs) >> PAGE_SHIFT, 6));
-}
-
 static bool maps_checked(struct maps_space *entry, struct pt_regs *regs)
 {
 	u32 faults = current->min_flt + current->maj_flt;
@@ -210,7 +205,7 @@ static bool maps_checked(struct maps_space *entry, struct pt_regs *regs)
 		entry->faults = faults;
 		entry->checked = 0;
 	}
-	return entry->checked & maps_page_bit(regs);
+	return entry->checked & apmu_maps_page_bit(regs);
 }
 
 /*
@@ -227,7 +222,7 @@ static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) || in_nmi() || regs != get_irq_regs() ||
 	    !mmap_read_trylock(current->mm))
 		return false;
-	entry->checked |= maps_page_bit(regs);
+	entry->checked |= apmu_maps_page_bit(regs);
 	vma = find_vma(current->mm, instruction_pointer(regs));
 	if (vma)
 		listed = READ_ONCE(*maps_known(entry->space, vma, &print));
@@ -237,13 +232,18 @@ static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now
 	       (listed >> 16 == print >> 16 || now_ns - entry->asked_ns > DOUBT_NS);
 }
 
-static __always_inline u32 maps_space(struct apmu_lane *lane, struct task_struct *task,
-				      struct pt_regs *regs, u64 now_ns)
+static struct maps_space *maps_entry_of(struct apmu_lane *lane, u32 space)
+{
+	return &lane->spaces->spaces[space / 2 % NR_SPACES];
+}
+
+static u32 maps_space(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
+		      u64 now_ns)
 {
 	struct mm_struct *mm = current->mm;
 	u32 space = hash_64(task->group_leader->start_time + task->self_exec_id +
 			    (unsigned long)mm, 32) | 1;
-	struct maps_space *entry = &lane->spaces->spaces[space / 2 % NR_SPACES];
+	struct maps_space *entry = maps_entry_of(lane, space);
 	bool met = entry->space == space;
 
 	if (likely(met && entry->exec_pages == mm->exec_vm) &&
@@ -261,9 +261,19 @@ static __always_inline u32 maps_space(struct apmu_lane *lane, struct task_struct
 	return space;
 }
 
-u32 apmu_maps_space(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+u32 apmu_maps_space_slowly(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
 {
-	return maps_space(lane, current, regs, now_ns);
+	u64 stamp = apmu_maps_stamp(current);
+	u32 space = maps_space(lane, current, regs, now_ns);
+	const struct maps_space *entry = maps_entry_of(lane, space);
+
+	if (entry->faults == (u32)stamp && entry->exec_pages == current->mm->exec_vm) {
+		lane->mapped.key = apmu_task_key(current);
+		lane->mapped.stamp = stamp;
+		lane->mapped.checked = entry->checked;
+		lane->mapped.space = space;
+	}
+	return space;
 }
 
 u32 apmu_maps_space_of(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
@@ -278,6 +288,7 @@ void apmu_maps_forget(struct apmu_lane *lane)
 
 	for (i = 0; i < NR_SPACES; i++)
 		WRITE_ONCE(lane->spaces->spaces[i].space, 0);
+	WRITE_ONCE(lane->mapped.key, 0);
 }
 
 void apmu_maps_sync(struct apmu_sync *sync)

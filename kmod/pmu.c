@@ -25,15 +25,18 @@ static enum apmu_reason irq_problem;
 static bool claimed;
 static atomic_t nr_stuck;
 
-/*
- * A counter runs on after it overflows, so its value is how long the interrupt
- * has waited.
- *
- * Context: hard IRQ.
- */
-static irqreturn_t pmu_interrupt(int irq, void *data)
+/* A counter runs on after it overflows, so its value, @late, is how long the interrupt waited. */
+static __always_inline void pmu_rearmed(struct apmu_sampler *sampler, u32 late)
 {
-	struct pmu_cpu *pmu = this_cpu_ptr(&pmu_cpus);
+	u32 weight = sampler->pmu.armed + late;
+
+	sampler->pmu.armed = sampler->period;
+	apmu_sampler_overflow(sampler, get_irq_regs(), weight < late ? U32_MAX : weight, late);
+}
+
+/* Context: hard IRQ. */
+static noinline irqreturn_t pmu_interrupt_slowly(struct pmu_cpu *pmu, int irq, void *data)
+{
 	unsigned long overflows;
 
 	if (unlikely(!pmu->sampling))
@@ -46,13 +49,10 @@ static irqreturn_t pmu_interrupt(int irq, void *data)
 	do {
 		unsigned int counter = __ffs(overflows);
 		struct apmu_sampler *sampler = pmu->samplers[counter];
-		u32 armed = sampler->pmu.armed;
 		u32 late = apmu_pmu_read(counter);
 
 		apmu_pmu_write(counter, -sampler->period);
-		sampler->pmu.armed = sampler->period;
-		apmu_sampler_overflow(sampler, get_irq_regs(), apmu_clamp_u32((u64)armed + late),
-				      late);
+		pmu_rearmed(sampler, late);
 		overflows &= overflows - 1;
 	} while (overflows);
 	return IRQ_HANDLED;
@@ -63,6 +63,21 @@ spurious:
 		atomic_inc(&nr_stuck);
 	}
 	return IRQ_NONE;
+}
+
+/* Context: hard IRQ. */
+static irqreturn_t pmu_interrupt(int irq, void *data)
+{
+	struct pmu_cpu *pmu = this_cpu_ptr(&pmu_cpus);
+	struct apmu_sampler *sampler = pmu->samplers[APMU_CYCLE_COUNTER];
+	s64 late = -1;
+
+	if (likely(pmu->sampling == BIT(APMU_CYCLE_COUNTER) && !pmu->spurious))
+		late = apmu_pmu_take_cycles(-sampler->period);
+	if (unlikely(late < 0))
+		return pmu_interrupt_slowly(pmu, irq, data);
+	pmu_rearmed(sampler, late);
+	return IRQ_HANDLED;
 }
 
 /* Context: IRQs off. */

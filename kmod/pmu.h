@@ -55,4 +55,10 @@ void apmu_pmu_write(unsigned int counter, u32 value);
 /* Returns the overflow flags, and clears them. */
 u32 apmu_pmu_take_overflows(void);
 
+/*
+ * The three above in one, if only the cycle counter can overflow. Returns its
+ * value before @value, or a negative number, and leaves it alone, if it had not.
+ */
+s64 apmu_pmu_take_cycles(u32 value);
+
 #endif

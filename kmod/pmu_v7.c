@@ -149,3 +149,14 @@ u32 apmu_pmu_take_overflows(void)
 	isb();
 	return flags;
 }
+
+s64 apmu_pmu_take_cycles(u32 value)
+{
+	u32 before;
+
+	if (unlikely(!(apmu_pmu_take_overflows() & BIT(APMU_CYCLE_COUNTER))))
+		return -1;
+	before = apmu_pmu_read(APMU_CYCLE_COUNTER);
+	apmu_pmu_write(APMU_CYCLE_COUNTER, value);
+	return before;
+}

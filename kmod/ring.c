@@ -44,7 +44,20 @@ void apmu_ring_free(struct apmu_ring *ring)
 
 bool apmu_ring_half_full(const struct apmu_ring *ring)
 {
-	return READ_ONCE(ring->head) - READ_ONCE(ring->page->tail) > ring->mask / 2;
+	return READ_ONCE(ring->page->head) - READ_ONCE(ring->page->tail) > ring->mask / 2;
+}
+
+/* The slow path works on the head, and the fast one on pointers. */
+static void ring_pause(struct apmu_ring *ring)
+{
+	ring->head = (unsigned long)ring->next + ring->to_head;
+}
+
+static void ring_resume(struct apmu_ring *ring, u32 room)
+{
+	ring->next = ring->data + (ring->head & ring->mask);
+	ring->limit = ring->next + room;
+	ring->to_head = ring->head - (unsigned long)ring->next;
 }
 
 static u32 ring_to_end(const struct apmu_ring *ring)
@@ -107,14 +120,16 @@ bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned
 	/* Pairs with the reader's release of tail. */
 	u32 tail = smp_load_acquire(&ring->page->tail);
 	u32 size = ring->mask + 1;
-	u32 used = min(ring->head - tail, size);
+	u32 used, room;
 
+	ring_pause(ring);
+	used = min(ring->head - tail, size);
 	if (used + bytes > size / 2 && ring->woken_at_tail != tail) {
 		ring->woken_at_tail = tail;
 		apmu_work_queue(&ring->wake);
 	}
 	if (!ring_fits(ring, size - used, bytes)) {
-		ring->room = 0;
+		ring_resume(ring, 0);
 		if (loss != APMU_LOSS_NONE) {
 			ring->lost[loss] += ring->lost[loss] != U32_MAX;
 			ring->dropping = true;
@@ -125,9 +140,10 @@ bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned
 
 	/* Come back at the end of the ring, at the watermark, or when it is full. */
 	used = ring->head - tail;
-	ring->room = min(ring_to_end(ring), size - SPARE_BYTES - used);
+	room = min(ring_to_end(ring), size - SPARE_BYTES - used);
 	if (used + bytes <= size / 2)
-		ring->room = min(ring->room, size / 2 - used);
+		room = min(room, size / 2 - used);
+	ring_resume(ring, room);
 	return true;
 }
 
@@ -135,7 +151,8 @@ void apmu_ring_finish(struct apmu_ring *ring, u64 now_ns)
 {
 	if (!ring->dropping)
 		return;
+	ring_pause(ring);
 	ring_put_notices(ring, now_ns, 0);
-	ring->room = 0;
+	ring_resume(ring, 0);
 	apmu_ring_commit(ring, 0);
 }

@@ -20,12 +20,14 @@
 
 struct apmu_ring {
 	u64 time_ns;		/* of the last record */
-	u32 head;
-	u32 room;		/* bytes that need no second thought */
+	void *next;		/* where the next one goes */
+	void *limit;		/* up to here, records need no second thought */
+	struct apmu_ring_page *page;
+	unsigned long to_head;	/* added to @next, it gives the head */
+
+	u32 head;		/* only while notices are being written */
 	u32 mask;
 	void *data;
-	struct apmu_ring_page *page;
-
 	bool timed;		/* the reader has been told time_ns */
 	bool dropping;
 	u32 woken_at_tail;
@@ -62,6 +64,24 @@ static __always_inline void apmu_rec_set(void *rec, u8 type, u32 size, u16 arg, 
 	};
 }
 
+/* Whether @bytes at @now_ns can follow the last record with no notice between. */
+static __always_inline bool apmu_ring_ready(const struct apmu_ring *ring, u64 now_ns, u32 bytes)
+{
+	return !((now_ns - ring->time_ns) >> 32) && ring->next + bytes <= ring->limit;
+}
+
+/* As apmu_ring_begin(), for a ring that is ready. It makes no call. */
+static __always_inline void *apmu_ring_next(struct apmu_ring *ring, u64 now_ns, u8 type, u16 arg,
+					    u32 size)
+{
+	void *rec = ring->next;
+	u32 delta_ns = now_ns - ring->time_ns;
+
+	ring->time_ns = now_ns;
+	apmu_rec_set(rec, type, size, arg, delta_ns);
+	return rec;
+}
+
 /*
  * Returns a record of @size bytes with its head filled in and @extra bytes free
  * behind it, or counts a @loss and returns NULL.
@@ -72,29 +92,27 @@ static __always_inline void apmu_rec_set(void *rec, u8 type, u32 size, u16 arg, 
 static __always_inline void *apmu_ring_begin(struct apmu_ring *ring, u64 now_ns, u8 type,
 					     u16 arg, u32 size, u32 extra, unsigned int loss)
 {
-	u64 delta_ns = now_ns - ring->time_ns;
-	void *rec;
-
-	if (unlikely(delta_ns >> 32 || size + extra > ring->room)) {
+	if (unlikely(!apmu_ring_ready(ring, now_ns, size + extra))) {
 		if (!apmu_ring_make_room(ring, now_ns, size + extra, loss))
 			return NULL;
 		/* The fast clock may step back a little when it is adjusted. */
 		now_ns = max(now_ns, ring->time_ns);
-		delta_ns = now_ns - ring->time_ns;
 	}
-	ring->time_ns = now_ns;
-	rec = ring->data + (ring->head & ring->mask);
-	apmu_rec_set(rec, type, size, arg, delta_ns);
-	return rec;
+	return apmu_ring_next(ring, now_ns, type, arg, size);
 }
 
-/* Context: as for apmu_ring_begin(). */
+/* Publishes all that lies before @end. Context: as for apmu_ring_begin(). */
+static __always_inline void apmu_ring_publish(struct apmu_ring *ring, void *end)
+{
+	ring->next = end;
+	/* Pairs with the reader's acquire of head. */
+	smp_store_release(&ring->page->head, (u32)((unsigned long)end + ring->to_head));
+}
+
+/* The same, for the @bytes of the record last begun. */
 static __always_inline void apmu_ring_commit(struct apmu_ring *ring, u32 bytes)
 {
-	ring->head += bytes;
-	ring->room -= bytes;
-	/* Pairs with the reader's acquire of head. */
-	smp_store_release(&ring->page->head, ring->head);
+	apmu_ring_publish(ring, ring->next + bytes);
 }
 
 #endif

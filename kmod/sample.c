@@ -3,6 +3,8 @@
 #include <linux/math64.h>
 #include <linux/sched/task_stack.h>
 
+#include <asm/irq_regs.h>
+
 #include "count.h"
 #include "maps.h"
 #include "sample.h"
@@ -66,6 +68,11 @@ void apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *
 	}
 }
 
+static __always_inline bool sampler_on_pace(const struct apmu_sampler *sampler, u64 elapsed_ns)
+{
+	return elapsed_ns > sampler->interval_ns - sampler->interval_ns / 4;
+}
+
 /*
  * Steers toward the frequency asked for. Cycles stop in idle, which must not
  * shorten their period; it only grows, when the clock has sped up.
@@ -75,7 +82,7 @@ static void sampler_adapt(struct apmu_sampler *sampler, u64 elapsed_ns, u32 weig
 	u32 interval_ns = sampler->interval_ns;
 	u64 ideal;
 
-	if (sampler_counts_time(sampler) && likely(elapsed_ns > interval_ns - interval_ns / 4))
+	if (sampler_counts_time(sampler) && sampler_on_pace(sampler, elapsed_ns))
 		return;
 	ideal = div64_u64((u64)weight * interval_ns, elapsed_ns ?: 1);
 	ideal = min(ideal, 8ULL * sampler->wanted_period);
@@ -84,7 +91,7 @@ static void sampler_adapt(struct apmu_sampler *sampler, u64 elapsed_ns, u32 weig
 }
 
 /* Up to a sixteenth either way, so as not to run in step with a loop. */
-static u32 sampler_dither(struct apmu_sampler *sampler, u32 period)
+static __always_inline u32 sampler_dither(struct apmu_sampler *sampler, u32 period)
 {
 	sampler->dither = sampler->dither * 1664525 + 1013904223;
 	return period - period / 16 + (((u64)sampler->dither * (period / 8)) >> 32);
@@ -133,12 +140,41 @@ static void sampler_pace(struct apmu_sampler *sampler, u64 now_ns, u32 weight, u
 	sampler->period = min_t(u64, (u64)period << sampler->throttle, MAX_PERIOD);
 }
 
+/* Whether an overflow that is on time can only ever lead to one plain record. */
+static bool sampler_is_steady(const struct apmu_sampler *sampler)
+{
+	return !sampler->flags && !sampler->throttle && !sampler->overruns &&
+	       sampler->index < APMU_SAMPLER_PACER && !apmu_config.stack_copy_bytes &&
+	       sampler->wanted_period >= sampler->min_period &&
+	       sampler->wanted_period <= MAX_PERIOD / 2 &&
+	       (!sampler->interval_ns || sampler_counts_time(sampler));
+}
+
+/* What sampler_pace() comes to for a steady sampler. If it returns false, call that. */
+static __always_inline bool sampler_pace_steadily(struct apmu_sampler *sampler, u64 now_ns)
+{
+	if (now_ns - sampler->window_ns >= WINDOW_NS) {
+		sampler->window_ns = now_ns;
+		sampler->in_window = 0;
+	}
+	if (unlikely(sampler->in_window >= sampler->allowance))
+		return false;
+	if (sampler->interval_ns) {
+		if (unlikely(!sampler_on_pace(sampler, now_ns - sampler->last_ns)))
+			return false;
+		sampler->last_ns = now_ns;
+		sampler->period = sampler_dither(sampler, sampler->wanted_period);
+	}
+	sampler->in_window++;
+	return true;
+}
+
 /* Describes the code that this interrupt landed in. */
-static __always_inline u16 sample_context(struct pt_regs *regs)
+static __always_inline u16 sample_context(struct pt_regs *regs, bool nmi)
 {
 	u16 flags = need_resched() ? APMU_SAMPLE_RESCHED : 0;
 
-	if (in_nmi())
+	if (nmi)
 		flags |= APMU_SAMPLE_NMI | (interrupts_enabled(regs) ? 0 : APMU_SAMPLE_MASKED);
 	if (user_mode(regs))
 		return flags | APMU_SAMPLE_USER;
@@ -154,29 +190,70 @@ static __always_inline u16 sample_context(struct pt_regs *regs)
 	return flags;
 }
 
-static __always_inline void sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
+/* If this interrupt's entry has walked the stacks, and nothing has happened since, they stand. */
+static __always_inline u32 sample_stacks(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
 {
-	struct pt_regs *regs = sample->regs;
-	u16 arg = sample->arg | sample_context(regs);
-	struct apmu_rec_sample *rec;
-	u32 space = 0, attached = 0;
+	if (unlikely(lane->irq_stack_bytes) && lane->irq_stack_end == lane->ring.next &&
+	    !lane->ring.dropping && regs == get_irq_regs())
+		return lane->irq_stack_bytes;
+	return apmu_stack_capture(lane, regs, now_ns);
+}
 
-	if (arg & APMU_SAMPLE_USER)
-		space = apmu_maps_space(lane, regs, sample->time_ns);
-	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK)
-		attached = apmu_stack_capture_sample(lane, regs, sample->time_ns);
-	else if (sample->explain && !(arg & APMU_SAMPLE_USER))
-		attached = apmu_stack_capture_kernel(lane, regs);
-
-	rec = apmu_ring_begin(&lane->ring, sample->time_ns, APMU_REC_SAMPLE, arg, sizeof(*rec),
-			      attached, APMU_LOSS_SAMPLES);
-	if (unlikely(!rec))
-		return;
+static __always_inline void sample_fill(struct apmu_rec_sample *rec, struct pt_regs *regs,
+					u32 space, u32 weight, u32 late)
+{
 	rec->task = apmu_task_field(current);
 	rec->space = space;
 	rec->pc = instruction_pointer(regs);
-	rec->weight = sample->weight;
-	rec->late = sample->late;
+	rec->weight = weight;
+	rec->late = late;
+}
+
+static void sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
+{
+	struct pt_regs *regs = sample->regs;
+	u16 arg = sample->arg | sample_context(regs, in_nmi());
+	struct apmu_rec_sample *rec;
+	u32 space = 0, attached = 0, copied = 0;
+
+	if (arg & APMU_SAMPLE_USER)
+		space = apmu_maps_space(lane, regs, sample->time_ns);
+	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK) {
+		attached = sample_stacks(lane, regs, sample->time_ns);
+		copied = apmu_stack_copy_room();
+	} else if (sample->explain && !(arg & APMU_SAMPLE_USER)) {
+		attached = apmu_stack_capture_kernel(lane, regs);
+	}
+
+	rec = apmu_ring_begin(&lane->ring, sample->time_ns, APMU_REC_SAMPLE, arg, sizeof(*rec),
+			      attached + copied, APMU_LOSS_SAMPLES);
+	if (unlikely(!rec))
+		return;
+	sample_fill(rec, regs, space, sample->weight, sample->late);
+	if (attached)
+		memcpy(rec + 1, lane->scratch, attached);
+	if (copied)
+		copied = apmu_stack_copy((void *)(rec + 1) + attached);
+	apmu_ring_commit(&lane->ring, sizeof(*rec) + attached + copied);
+}
+
+/* What sample_write() comes to for a steady sampler. */
+static __always_inline void sample_write_steadily(struct apmu_lane *lane, struct pt_regs *regs,
+						  u64 now_ns, u16 index, u32 weight, u32 late)
+{
+	struct apmu_rec_sample *rec;
+	u32 space = 0, attached = 0;
+	u16 arg = index | sample_context(regs, false);
+
+	if (arg & APMU_SAMPLE_USER)
+		space = apmu_maps_space(lane, regs, now_ns);
+	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK)
+		attached = sample_stacks(lane, regs, now_ns);
+	rec = apmu_ring_begin(&lane->ring, now_ns, APMU_REC_SAMPLE, arg, sizeof(*rec), attached,
+			      APMU_LOSS_SAMPLES);
+	if (unlikely(!rec))
+		return;
+	sample_fill(rec, regs, space, weight, late);
 	apmu_lane_commit(lane, rec, sizeof(*rec), attached);
 }
 
@@ -221,21 +298,38 @@ static __always_inline void sampler_record(struct apmu_sampler *sampler, struct 
 	sample_write(lane, sample);
 }
 
-void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u32 weight,
-			   u32 late)
+static noinline void sampler_overflow_slowly(struct apmu_sampler *sampler, struct pt_regs *regs,
+					     u32 weight, u32 late, u64 now_ns)
 {
 	struct apmu_lane *lane = this_cpu_ptr(in_nmi() ? &apmu_nmi_lane : &apmu_irq_lane);
 	struct apmu_sample sample = {
-		.time_ns = apmu_now(), .weight = weight, .late = late, .arg = sampler->index,
+		.time_ns = now_ns, .weight = weight, .late = late, .arg = sampler->index,
 	};
 
 	sampler->fired = true;
 	if (unlikely(sampler->throttle || sampler->wanted_period < sampler->min_period))
 		sample.arg |= APMU_SAMPLE_THROTTLED;
 	sampler_pace(sampler, sample.time_ns, weight, late);
-	if (unlikely(!lane->live || !regs))
-		return;
-	sampler_record(sampler, lane, regs, &sample);
+	sampler->steady_late = sampler_is_steady(sampler) ?
+			       min(sampler->late_limit, sampler->wanted_period / 2 + 1) : 0;
+	if (lane->live && regs)
+		sampler_record(sampler, lane, regs, &sample);
+}
+
+void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u32 weight,
+			   u32 late)
+{
+	struct apmu_lane *lane = apmu_lane_here();
+	u64 now_ns = apmu_now();
+
+	if (unlikely(late >= sampler->steady_late || in_nmi() || !lane->live || !regs ||
+		     apmu_watch_any() || !sampler_pace_steadily(sampler, now_ns))) {
+		sampler_overflow_slowly(sampler, regs, weight, late, now_ns);
+	} else {
+		apmu_switch_notice(lane, now_ns);
+		if (likely(apmu_task_name(lane, current, now_ns) & APMU_TASK_TARGET))
+			sample_write_steadily(lane, regs, now_ns, sampler->index, weight, late);
+	}
 	if (unlikely(sampler->in_window == sampler->weigh_at))
-		sampler_weigh(sampler, sample.time_ns);
+		sampler_weigh(sampler, now_ns);
 }

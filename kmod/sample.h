@@ -34,6 +34,7 @@ struct apmu_sampler {
 	u32 min_period;
 	u32 interval_ns;	/* if a frequency was asked for */
 	u32 late_limit;		/* a sample later than this explains itself */
+	u32 steady_late;	/* below this, an overflow needs no second thought */
 	u32 dither;
 	u8 throttle;		/* the period is shifted left by this much */
 	u8 overruns;

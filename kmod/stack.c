@@ -60,6 +60,45 @@ static bool stack_above(unsigned long here, unsigned long fp)
 	       stack_holds(IS_ENABLED(CONFIG_VMAP_STACK) ? round_down(here, THREAD_SIZE) : here, fp);
 }
 
+static __always_inline struct stack_frame stack_frame_at(unsigned long fp)
+{
+	return (struct stack_frame){
+		READ_ONCE_NOCHECK(((struct stack_frame *)fp)->next),
+		READ_ONCE_NOCHECK(((struct stack_frame *)fp)->caller),
+	};
+}
+
+/* Whether @fp is aligned, and from @floor to @top. @floor may be beyond @top. */
+static __always_inline bool stack_frame_fits(unsigned long fp, unsigned long floor,
+					     unsigned long top)
+{
+	return fp >= floor && fp <= top && IS_ALIGNED(fp, 8);
+}
+
+/* The bulk of a walk: what lies on the task's stack, from @floor to @top. */
+static void stack_walk_task(struct stack_walk *walk, unsigned long fp, unsigned long floor,
+			    unsigned long top)
+{
+	u64 *to = walk->frames + walk->depth, *end = walk->frames + walk->max;
+
+	while (stack_frame_fits(fp, floor, top)) {
+		struct stack_frame frame = stack_frame_at(fp);
+
+		if (!(frame.caller & BIT_ULL(55))) {
+			fp = 0;
+			break;
+		}
+		if (to == end)
+			break;
+		*to++ = stack_kernel_address(frame.caller);
+		floor = fp + 1;
+		fp = frame.next;
+	}
+	walk->depth = to - walk->frames;
+	if (fp)
+		walk->flags |= APMU_STACK_CUT;
+}
+
 /*
  * The chain may start on the IRQ stack, whose bounds are private. We are on it
  * ourselves then, so those frames lie a little above our own.
@@ -75,13 +114,15 @@ static void stack_walk_kernel(struct stack_walk *walk, unsigned long fp)
 
 		if (fp <= last && on_task_stack == stack_holds(task_stack, last))
 			goto cut;
-		if (on_task_stack) {
-			frame.next = READ_ONCE_NOCHECK(((struct stack_frame *)fp)->next);
-			frame.caller = READ_ONCE_NOCHECK(((struct stack_frame *)fp)->caller);
-		} else if (stack_holds(task_stack, last) || !stack_above(here, fp) ||
-			   copy_from_kernel_nofault(&frame, (void *)fp, sizeof(frame))) {
-			goto cut;
+		if (on_task_stack && walk->depth && !apmu_callers_swapped()) {
+			stack_walk_task(walk, fp, fp, task_stack + THREAD_SIZE - sizeof(frame));
+			return;
 		}
+		if (on_task_stack)
+			frame = stack_frame_at(fp);
+		else if (stack_holds(task_stack, last) || !stack_above(here, fp) ||
+			 copy_from_kernel_nofault(&frame, (void *)fp, sizeof(frame)))
+			goto cut;
 		/* The outermost record is empty, or on older kernels leads to user space. */
 		if (!(frame.caller & BIT_ULL(55)))
 			return;
@@ -147,27 +188,50 @@ u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
 	return stack_finish(&walk, task, 0, 0);
 }
 
+/*
+ * get_user() checks the range and opens user access for each word, which is four
+ * times the work of the walk. These loads have only the task's own rights.
+ * After a fault, the frame returned leads to itself.
+ */
+static __always_inline struct stack_frame stack_user_frame_at(unsigned long fp)
+{
+	struct stack_frame frame = { fp, 0 };
+
+	asm volatile("1:	ldtr	%1, [%0, #8]\n"
+		     "2:	ldtr	%0, [%0]\n"
+		     "3:\n"
+		     APMU_EXTABLE(1b, 3b)
+		     APMU_EXTABLE(2b, 3b)
+		     : "+r" (frame.next), "+r" (frame.caller));
+	return frame;
+}
+
 /* Frames must be aligned, rising and in user space, so no chain can loop. */
-static bool stack_walk_user(struct stack_walk *walk, unsigned long fp, unsigned long floor)
+static __always_inline bool stack_walk_user(struct stack_walk *walk, unsigned long fp,
+					    unsigned long floor)
 {
 	const unsigned long top = TASK_SIZE_64 - sizeof(struct stack_frame);
+	u64 *to = walk->frames + walk->depth, *end = walk->frames + walk->max;
 
-	while (fp) {
-		struct stack_frame __user *frame = (struct stack_frame __user *)fp;
-		unsigned long next, caller;
+	/* A frame pointer of 0, which ends a chain, must never fit. */
+	floor = floor ?: 1;
+	uaccess_ttbr0_enable();
+	while (stack_frame_fits(fp, floor, top)) {
+		struct stack_frame frame = stack_user_frame_at(fp);
 
-		if (fp < floor || fp > top || !IS_ALIGNED(fp, 8) ||
-		    __get_user(next, &frame->next) || __get_user(caller, &frame->caller))
-			return false;
-		if (!caller)
+		if (!frame.caller) {
+			fp = frame.next == fp ? fp : 0;
 			break;
-		if (walk->depth == walk->max)
-			return false;
-		walk->frames[walk->depth++] = stack_user_address(caller);
-		floor = fp + sizeof(*frame);
-		fp = next;
+		}
+		if (to == end)
+			break;
+		*to++ = stack_user_address(frame.caller);
+		floor = fp + sizeof(frame);
+		fp = frame.next;
 	}
-	return true;
+	uaccess_ttbr0_disable();
+	walk->depth = to - walk->frames;
+	return !fp;
 }
 
 static u32 stack_capture_user(void *at, struct task_struct *task, struct pt_regs *regs, u32 space)

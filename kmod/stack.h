@@ -20,14 +20,18 @@ size_t apmu_stack_scratch_bytes(void);
 /* The kernel and user stacks at @regs; with NULL, at the hook's caller. */
 u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
 
-/* The same, and a copy of the user stack if the session asks for one. */
-u32 apmu_stack_capture_sample(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
-
 u32 apmu_stack_capture_kernel(struct apmu_lane *lane, struct pt_regs *regs);
 
 /* The user stack of @task at @regs. Its memory must be the current task's. */
 u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
 			    u64 now_ns);
+
+/*
+ * The user registers and a copy of the user stack, which are too large to go by
+ * way of the scratch space: the most that they take, or 0; and putting them @at.
+ */
+u32 apmu_stack_copy_room(void);
+u32 apmu_stack_copy(void *at);
 
 /* Lists up to @max frames of the kernel stack, with no lane or session; returns how many. */
 unsigned int apmu_stack_list(struct pt_regs *regs, u64 *frames, unsigned int max);

@@ -12,11 +12,17 @@
 
 size_t apmu_stack_scratch_bytes(void)
 {
-	size_t copy = apmu_config.stack_copy_bytes;
-
 	return 2 * (sizeof(struct apmu_rec_stack) + 8 * APMU_MAX_FRAMES) +
-	       sizeof(struct apmu_rec_counts) +
-	       sizeof(struct apmu_rec_user_regs) + 8 * NR_USER_REGS +
+	       sizeof(struct apmu_rec_counts);
+}
+
+u32 apmu_stack_copy_room(void)
+{
+	u32 copy = apmu_config.stack_copy_bytes;
+
+	if (!copy || !apmu_stack_user_regs())
+		return 0;
+	return sizeof(struct apmu_rec_user_regs) + 8 * NR_USER_REGS +
 	       copy + sizeof(struct apmu_rec) * (copy / PIECE_BYTES + 2);
 }
 
@@ -33,6 +39,54 @@ static u32 stack_copy_regs(struct apmu_rec_user_regs *rec, struct pt_regs *regs)
 	return sizeof(*rec) + 8 * count;
 }
 
+#ifdef CONFIG_ARM64
+
+#define BLOCK_BYTES 128
+
+/* The kernel's own copy takes nearly twice the instructions, and IRQs are off. */
+static bool stack_read_block(void *to, const void __user *from)
+{
+	unsigned long low, high;
+	bool done = false;
+
+	asm volatile(".irp	at, 0, 16, 32, 48, 64, 80, 96, 112\n"
+		     "1:	ldtr	%1, [%4, #\\at]\n"
+		     "2:	ldtr	%2, [%4, #\\at + 8]\n"
+		     "	stp	%1, %2, [%3, #\\at]\n"
+		     APMU_EXTABLE(1b, 3f)
+		     APMU_EXTABLE(2b, 3f)
+		     ".endr\n"
+		     "	mov	%w0, #1\n"
+		     "3:\n"
+		     : "+r" (done), "=&r" (low), "=&r" (high) : "r" (to), "r" (from) : "memory");
+	return done;
+}
+
+static bool stack_read_piece(void *to, const void __user *from, u32 bytes)
+{
+	u32 odd = bytes % BLOCK_BYTES;
+	void *end = to + bytes;
+
+	if (!access_ok(from, bytes) || (odd && copy_from_user_nofault(to, from, odd)))
+		return false;
+	pagefault_disable();
+	uaccess_ttbr0_enable();
+	for (to += odd, from += odd; to < end && stack_read_block(to, from); from += BLOCK_BYTES)
+		to += BLOCK_BYTES;
+	uaccess_ttbr0_disable();
+	pagefault_enable();
+	return to == end;
+}
+
+#else
+
+static bool stack_read_piece(void *to, const void __user *from, u32 bytes)
+{
+	return !copy_from_user_nofault(to, from, bytes);
+}
+
+#endif
+
 /* Pieces are aligned, so that none straddles the end of the stack's last page. */
 static u32 stack_copy_bytes(void *at, unsigned long sp)
 {
@@ -43,7 +97,7 @@ static u32 stack_copy_bytes(void *at, unsigned long sp)
 		struct apmu_rec_user_bytes *rec = at + size;
 		u32 bytes = min_t(u32, left, PIECE_BYTES - sp % PIECE_BYTES);
 
-		if (copy_from_user_nofault(rec->bytes, (void __user *)sp, bytes))
+		if (!stack_read_piece(rec->bytes, (void __user *)sp, bytes))
 			break;
 		apmu_rec_set(rec, APMU_REC_USER_BYTES, sizeof(*rec) + bytes, 0, 0);
 		size += sizeof(*rec) + bytes;
@@ -53,16 +107,10 @@ static u32 stack_copy_bytes(void *at, unsigned long sp)
 	return size;
 }
 
-u32 apmu_stack_capture_sample(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+u32 apmu_stack_copy(void *at)
 {
-	u32 size = apmu_stack_capture(lane, regs, now_ns);
-	struct pt_regs *user;
+	struct pt_regs *user = task_pt_regs(current);
+	u32 size = stack_copy_regs(at, user);
 
-	if (likely(!apmu_config.stack_copy_bytes))
-		return size;
-	user = apmu_stack_user_regs();
-	if (!user)
-		return size;
-	size += stack_copy_regs(lane->scratch + size, user);
-	return size + stack_copy_bytes(lane->scratch + size, user_stack_pointer(user));
+	return size + stack_copy_bytes(at + size, user_stack_pointer(user));
 }

@@ -12,8 +12,8 @@
 #include "switch.h"
 #include "tracepoint.h"
 
-static __always_inline void switch_write(struct apmu_lane *lane, u64 now_ns, u16 arg, u32 prev,
-					 u32 next, u32 attached)
+static noinline void switch_write(struct apmu_lane *lane, u64 now_ns, u16 arg, u32 prev, u32 next,
+				  u32 attached)
 {
 	struct apmu_rec_switch *rec;
 
@@ -28,24 +28,62 @@ static __always_inline void switch_write(struct apmu_lane *lane, u64 now_ns, u16
 
 static __always_inline u32 switch_stacks(struct apmu_lane *lane, u64 now_ns)
 {
-	if (likely(!(apmu_config.record & APMU_RECORD_SWITCH_STACK)))
-		return 0;
-	return apmu_stack_capture(lane, NULL, now_ns);
+	return lane->switch_stacks ? apmu_stack_capture(lane, NULL, now_ns) : 0;
 }
 
-/* Context: the scheduler, IRQs off, runqueue lock held. */
-static void switch_traced(void *data, APMU_SWITCH_PROTO)
+static noinline void switch_traced_slowly(struct apmu_lane *lane, bool preempt,
+					  struct task_struct *prev, struct task_struct *next)
 {
-	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
 	u64 now_ns;
 
-	if (unlikely(!lane->live))
+	if (!lane->live)
 		return;
 	now_ns = apmu_now();
 	apmu_task_name(lane, prev, now_ns);
 	apmu_task_name(lane, next, now_ns);
 	switch_write(lane, now_ns, preempt ? APMU_SWITCH_PREEMPTED : task_state_index(prev),
 		     apmu_task_field(prev), apmu_task_field(next), switch_stacks(lane, now_ns));
+}
+
+static_assert(TASK_INTERRUPTIBLE == APMU_STATE_SLEEPING);
+static_assert(TASK_UNINTERRUPTIBLE == APMU_STATE_BLOCKED);
+
+/*
+ * Most switches are between two tasks that the lane has named. All is worked out
+ * before the clock is called, so that few registers need saving.
+ *
+ * Context: the scheduler, IRQs off, runqueue lock held.
+ */
+static void switch_traced(void *data, APMU_SWITCH_PROTO)
+{
+	struct apmu_lane *lane = apmu_lane_here();
+	unsigned int arg = APMU_SWITCH_PREEMPTED;
+	struct apmu_rec_switch *rec;
+	u32 prev_field, next_field;
+	u64 now_ns;
+
+	if (!preempt) {
+		arg = apmu_task_raw_state(prev);
+		if (unlikely(arg > TASK_UNINTERRUPTIBLE))
+			arg = task_state_index(prev);
+	}
+	if (unlikely(!lane->live || lane->switch_stacks ||
+		     !apmu_task_is_named(apmu_task_entry(lane, prev), prev) ||
+		     !apmu_task_is_named(apmu_task_entry(lane, next), next))) {
+		switch_traced_slowly(lane, preempt, prev, next);
+		return;
+	}
+	prev_field = apmu_task_field(prev);
+	next_field = apmu_task_field(next);
+	now_ns = apmu_now();
+	if (unlikely(!apmu_ring_ready(&lane->ring, now_ns, sizeof(*rec)))) {
+		switch_write(lane, now_ns, arg, prev_field, next_field, 0);
+		return;
+	}
+	rec = apmu_ring_next(&lane->ring, now_ns, APMU_REC_SWITCH, arg, sizeof(*rec));
+	rec->prev = prev_field;
+	rec->next = next_field;
+	apmu_ring_publish(&lane->ring, rec + 1);
 }
 
 /* Context: any but NMI, preemption off. */
@@ -86,7 +124,7 @@ static struct apmu_tracepoint switch_tracepoints[] = {
 static void switch_counted(struct perf_event *event, struct perf_sample_data *data,
 			   struct pt_regs *regs)
 {
-	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
+	struct apmu_lane *lane = apmu_lane_here();
 	u16 state = apmu_task_state(current);
 	u64 now_ns;
 
@@ -222,14 +260,22 @@ void apmu_switch_choose(void)
 		apmu_config.record &= ~APMU_RECORD_SWITCH_STACK;
 }
 
+bool apmu_switch_is_guessed(void)
+{
+	return apmu_config.switch_source == APMU_SOURCE_PERF ||
+	       apmu_config.switch_source == APMU_SOURCE_INFERRED;
+}
+
 int apmu_switch_start(void)
 {
 	unsigned int cpu;
 
-	apmu_for_each_cpu(cpu)
-		per_cpu(apmu_irq_lane, cpu).guessing =
-			apmu_config.switch_source == APMU_SOURCE_PERF ||
-			apmu_config.switch_source == APMU_SOURCE_INFERRED;
+	apmu_for_each_cpu(cpu) {
+		struct apmu_lane *lane = per_cpu_ptr(&apmu_irq_lane, cpu);
+
+		lane->guessing = apmu_switch_is_guessed();
+		lane->switch_stacks = apmu_config.record & APMU_RECORD_SWITCH_STACK;
+	}
 	if (apmu_config.switch_source == APMU_SOURCE_PERF)
 		return apmu_perf_hook_switches(switch_counted);
 	switch_listen(true);

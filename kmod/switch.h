@@ -7,6 +7,10 @@
 #include "task.h"
 
 void apmu_switch_choose(void);
+
+/* After that: whether no hook is told which task comes next. */
+bool apmu_switch_is_guessed(void);
+
 int apmu_switch_start(void);
 void apmu_switch_stop(void);
 void apmu_switch_cpu_stop(void);

@@ -108,7 +108,7 @@ static u16 task_flags(struct task_struct *task)
 /* The slow half of apmu_task_name(). If the ring is full, the next hook tries again. */
 void apmu_task_announce(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
 {
-	struct apmu_task_entry *entry = &lane->tasks[(u32)task->pid % APMU_TASK_ENTRIES];
+	struct apmu_task_entry *entry = apmu_task_entry(lane, task);
 	struct apmu_rec_task *rec;
 
 	entry->key = NO_KEY;

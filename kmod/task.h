@@ -49,6 +49,22 @@ static __always_inline u64 apmu_task_key(const struct task_struct *task)
 	return task->start_time + task->pid;
 }
 
+static __always_inline struct apmu_task_entry *apmu_task_entry(const struct apmu_lane *lane,
+							       const struct task_struct *task)
+{
+	return &lane->tasks[(u32)task->pid % APMU_TASK_ENTRIES];
+}
+
+static __always_inline bool apmu_task_is_named(const struct apmu_task_entry *entry,
+					       const struct task_struct *task)
+{
+	u64 comm[2];
+
+	__builtin_memcpy(comm, task->comm, sizeof(comm));
+	return entry->key == apmu_task_key(task) && entry->comm[0] == comm[0] &&
+	       entry->comm[1] == comm[1];
+}
+
 /*
  * Makes sure that the lane has named @task, and returns its APMU_TASK_* flags.
  * Context: as for apmu_ring_begin().
@@ -56,12 +72,9 @@ static __always_inline u64 apmu_task_key(const struct task_struct *task)
 static __always_inline u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task,
 					  u64 now_ns)
 {
-	struct apmu_task_entry *entry = &lane->tasks[(u32)task->pid % APMU_TASK_ENTRIES];
-	u64 comm[2];
+	struct apmu_task_entry *entry = apmu_task_entry(lane, task);
 
-	__builtin_memcpy(comm, task->comm, sizeof(comm));
-	if (unlikely(entry->key != apmu_task_key(task) ||
-		     entry->comm[0] != comm[0] || entry->comm[1] != comm[1]))
+	if (unlikely(!apmu_task_is_named(entry, task)))
 		apmu_task_announce(lane, task, now_ns);
 	return entry->flags;
 }

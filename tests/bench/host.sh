@@ -3,10 +3,12 @@
 # Views on the PC. They are timed by CPU time, so that other work on it matters little.
 
 HOST_RUNS=3
+HOST_ENOUGH_S=1
 HOST_VIEWS=(info report 'report -g' irq sched latency script
 	'export --format '{folded,pprof,perf,chrome,html}' -o -')
 
-# host_cost NAME COMMAND...: the least CPU milliseconds and peak KiB of a few runs.
+# host_cost NAME COMMAND...: the least CPU milliseconds and peak KiB of a few runs, or
+# those of one that is long enough.
 host_cost() {
 	local run TIMEFORMAT='%3U %3S'
 
@@ -14,6 +16,7 @@ host_cost() {
 		{ time command time -f %M -o "$OUT/peak" "${@:2}" >/dev/null 2>"$OUT/log"; } \
 			2>"$OUT/time" || die "'${*:2}' failed: $(<"$OUT/log")"
 		echo "$(<"$OUT/time") $(<"$OUT/peak")"
+		(($(cut -d . -f 1 "$OUT/time") < HOST_ENOUGH_S)) || break
 	done | awk -v name="$1" '
 		NR == 1 || $1 + $2 < cpu { cpu = $1 + $2 }
 		NR == 1 || $3 < kib { kib = $3 }

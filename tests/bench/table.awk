@@ -110,6 +110,7 @@ function show_footprint() {
 	if ("size.module" in f) {
 		f["size.pmuread"] /= 1024
 		f["size.module"] /= 1024
+		f["size.module.bare"] /= 1024
 	}
 	if ("memory.kernel" in f) {
 		f["memory"] = f["memory.pmuread.late"] + f["memory.kernel"]
@@ -117,9 +118,10 @@ function show_footprint() {
 	}
 	title("KiB", "pmuread", "perf")
 	at_most("static arm64 program, stripped", "size.pmuread", 512)
-	at_most("module, without debug data", "size.module", 128)
+	at_most("module for bare, stripped", "size.module.bare", 128)
+	at_most("module for full, stripped", "size.module", 128)
 	at_most("memory, recording 4 CPUs", "memory", int(3e6 / 1024), "memory.perf")
-	at_most("  percent more at 60 s than 12 s", "memory.growth", 5)
+	at_most("  percent more at 33 s than 11 s", "memory.growth", 5)
 }
 
 function show_load() {

@@ -3,7 +3,7 @@
 # What one event costs the task that it happens to. The load has a real-time
 # priority and the buffers are large, so no reader's work falls in its time.
 
-COUNT=40000
+COUNT=20000
 PERIOD=100000
 PMUREAD='pmuread -o /tmp/data -a -m 4M'
 
@@ -33,9 +33,9 @@ traced() {
 	figure "$kind.ring.perf" "$(file_bytes) / $kept * $each"
 
 	# The reader cannot run, so the ring fills once: what was not lost fitted in it.
-	run "$kind.ring" pmuread -o /tmp/data -m 512K -e $events -- $load
+	run "$kind.ring" pmuread -o /tmp/data -m 256K -e $events -- $load
 	figure "$kind.ring.pmuread" \
-		"int(512 * 1024 / ($((kind)) - $(info .counts.lost) / $each) + 0.5)"
+		"int(256 * 1024 / ($((kind)) - $(info .counts.lost) / $each) + 0.5)"
 }
 
 # sampled NAME SOURCE EVENT [-g]
@@ -53,7 +53,7 @@ sampled_by_perf() {
 	cost "$1" "irqs - base_irqs"
 }
 
-SPIN='chrt -f 1 load spin 300'
+SPIN='chrt -f 1 load spin 200'
 if [ "$GUEST" = full ]; then
 	traced switches $SWITCHES 1 'tracepoint perf' switch
 	traced irqs $IRQS 2 'tracepoint wrap' irq

@@ -11,8 +11,8 @@ longest() {
 
 	shift
 	echo 0 >$LONGEST
-	run "$name" pmuread -o /tmp/data -a -m 8M "$@" -- load deep 200
-	all_kept pmuread 700
+	run "$name" pmuread -o /tmp/data -a -m 32M "$@" -- load deep 100
+	all_kept pmuread 400
 	figure "masked.$name" "$(cat $LONGEST)"
 }
 

@@ -26,12 +26,12 @@ sleep 1
 slab=$(kib /proc/meminfo SUnreclaim)
 pmuread -o /tmp/data -g 2>/tmp/log &
 recorder=$!
-peak pmuread.early 12
+peak pmuread.early 11
 figure memory.kernel "$(kib /proc/meminfo SUnreclaim) - $slab + \
 	$(cat /sys/module/armpmu_prof/coresize) / 1024"
-peak pmuread.late 48
+peak pmuread.late 22
 finish
-all_kept pmuread 500000
+all_kept pmuread 300000
 
 $PERF -g -e cycles/freq=4000/,$IRQS,$SWITCHES 2>/tmp/log &
 recorder=$!

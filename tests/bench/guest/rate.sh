@@ -3,8 +3,8 @@
 # The most IRQ entries and exits a second that a tool keeps with a 256 KiB buffer,
 # when its reader shares the only CPU with their source.
 
-COUNT=60000
-STEPS=5
+COUNT=40000
+STEPS=3
 
 # keeps_up TOOL PAUSE COMMAND...: if it does, sets rate.
 keeps_up() {

@@ -3,7 +3,7 @@
 # What a recording costs in all. The load never idles and has a normal priority,
 # so whatever the reader does comes out of its time. Each tool has its default buffer.
 
-LOAD='load gateway 5000'
+LOAD='load gateway 3000'
 TRACED='2 * irqs + switches'
 
 # whole NAME TOOL EVENTS COMMAND...
