@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/lock_site.h"
 
-#include <fnmatch.h>
-
+#include "base/wildcard.h"
 #include "stream/syscall.h"
 
 /* What glibc, Rust and others store in a lock's futex while it has waiters. */
@@ -64,7 +63,7 @@ static const char *symbol_bare(const char *symbol)
 static bool symbol_matches(const char *symbol, const char *const *patterns, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!fnmatch(patterns[i], symbol_bare(symbol), 0))
+		if (wildcard_matches(patterns[i], symbol_bare(symbol)))
 			return true;
 	return false;
 }
@@ -72,7 +71,7 @@ static bool symbol_matches(const char *symbol, const char *const *patterns, size
 static const struct plumbing *plumbing_find(const char *symbol)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(kernel_plumbing); i++)
-		if (!fnmatch(kernel_plumbing[i].pattern, symbol_bare(symbol), 0))
+		if (wildcard_matches(kernel_plumbing[i].pattern, symbol_bare(symbol)))
 			return &kernel_plumbing[i];
 	return NULL;
 }

@@ -3,11 +3,11 @@
 
 #include <dirent.h>
 #include <endian.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/mem.h"
+#include "base/wildcard.h"
 
 #define DEVTREE_ROOT	"/sys/firmware/devicetree/base"
 #define DEVTREE_DEPTH	4
@@ -43,7 +43,7 @@ static bool property_matches(const struct property *property, const char *const 
 {
 	for (; *patterns; patterns++)
 		property_for_each_text(text, property)
-			if (!fnmatch(*patterns, text, 0))
+			if (wildcard_matches(*patterns, text))
 				return true;
 	return false;
 }

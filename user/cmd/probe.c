@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "base/mem.h"
+#include "base/wildcard.h"
 #include "capture/device.h"
 #include "capture/points.h"
 #include "cmd/option.h"
@@ -150,7 +150,7 @@ static bool probe_next(int fd, struct apmu_kprobe *probe)
 static bool probe_matches(const struct apmu_kprobe *probe, const char *pattern)
 {
 	char *spelled = mem_printf("%s%s", probe->function, probe->flags ? PROBE_RETURN : "");
-	bool matches = !fnmatch(probe_own_name(pattern), probe->name, 0) ||
+	bool matches = wildcard_matches(probe_own_name(pattern), probe->name) ||
 		       !strcmp(pattern, spelled);
 
 	free(spelled);

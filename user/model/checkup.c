@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/checkup.h"
 
-#include <glob.h>
+#include <dirent.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/wildcard.h"
 #include "capture/device.h"
 #include "model/reader.h"
 
@@ -32,12 +33,22 @@ static long number_read(const char *path)
 	return *line ? strtol(line, NULL, 10) : -1;
 }
 
-static bool path_matches(const char *pattern)
+static bool path_exists(const char *path)
 {
-	glob_t found;
-	bool any = !glob(pattern, 0, NULL, &found);
+	return !access(path, F_OK);
+}
 
-	globfree(&found);
+static bool folder_holds(const char *path, const char *pattern)
+{
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
+	bool any = false;
+
+	if (!folder)
+		return false;
+	while (!any && (entry = readdir(folder)))
+		any = wildcard_matches(pattern, entry->d_name);
+	closedir(folder);
 	return any;
 }
 
@@ -48,8 +59,8 @@ static void checkup_read_settings(struct checkup_settings *settings)
 	settings->kptr_restrict = number_read("/proc/sys/kernel/kptr_restrict");
 	settings->modules_disabled = number_read("/proc/sys/kernel/modules_disabled");
 	settings->max_sample_rate = number_read("/proc/sys/kernel/perf_event_max_sample_rate");
-	settings->pmu_driver = path_matches("/sys/bus/event_source/devices/armv[678]*");
-	settings->acpi = path_matches("/sys/firmware/acpi/tables");
+	settings->pmu_driver = folder_holds("/sys/bus/event_source/devices", "armv[678]*");
+	settings->acpi = path_exists("/sys/firmware/acpi/tables");
 	line_read("/sys/module/module/parameters/sig_enforce", line, sizeof(line));
 	settings->signed_modules_only = *line == 'Y';
 	line_read("/sys/kernel/security/lockdown", line, sizeof(line));
@@ -102,12 +113,12 @@ static void checkup_infer_kernel(struct checkup *checkup)
 	struct timespec resolution;
 
 	kernel->has[KCONFIG_ARM64] = checkup->system.machine[1] == 'a' ||
-				     path_matches("/sys/devices/system/cpu/cpu0/regs");
+				     path_exists("/sys/devices/system/cpu/cpu0/regs");
 	kernel->has[KCONFIG_ARM] = !kernel->has[KCONFIG_ARM64];
 	kernel->has[KCONFIG_CPU_V7] = strcmp(checkup->system.machine, "armv7") >= 0;
 	kernel->has[KCONFIG_PROC_FS] = true;
-	kernel->has[KCONFIG_MODULES] = path_matches("/proc/modules");
-	kernel->has[KCONFIG_PERF_EVENTS] = path_matches("/sys/bus/event_source");
+	kernel->has[KCONFIG_MODULES] = path_exists("/proc/modules");
+	kernel->has[KCONFIG_PERF_EVENTS] = path_exists("/sys/bus/event_source");
 	kernel->has[KCONFIG_HW_PERF_EVENTS] = checkup->settings.pmu_driver;
 	kernel->has[KCONFIG_HIGH_RES_TIMERS] = !clock_getres(CLOCK_MONOTONIC, &resolution) &&
 					       resolution.tv_nsec == 1;
@@ -200,14 +211,14 @@ struct error *checkup_board(struct checkup *checkup)
 				 "run it on the board, or give --config the board's .config");
 	checkup_read_settings(&checkup->settings);
 	checkup_read_cores(checkup);
-	if (!checkup->cpus || !path_matches("/sys/devices"))
+	if (!checkup->cpus || !path_exists("/sys/devices"))
 		return error_fix(error_new("/proc or /sys is not mounted"),
 				 "mount -t proc none /proc; mount -t sysfs none /sys");
 	devtree_read(&checkup->tree);
 	checkup->refusal = checkup_record(checkup) ?: checkup_ask(checkup);
 	if (!checkup->refusal)
 		checkup->stage = CHECKUP_TRIED;
-	else if (path_matches("/sys/module/" APMU_DEVICE_NAME))
+	else if (path_exists("/sys/module/" APMU_DEVICE_NAME))
 		checkup->stage = CHECKUP_REFUSED;
 	else
 		checkup->stage = CHECKUP_NO_MODULE;

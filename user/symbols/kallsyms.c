@@ -3,11 +3,11 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/mem.h"
+#include "base/wildcard.h"
 #include "symbols/kaslr.h"
 
 #define MAX_LINE_BYTES		1024
@@ -44,7 +44,7 @@ struct parser {
 
 static bool name_matches(const char *name, const char *const *patterns)
 {
-	while (*patterns && fnmatch(*patterns, name, 0) != 0)
+	while (*patterns && !wildcard_matches(*patterns, name))
 		patterns++;
 	return *patterns;
 }
@@ -107,7 +107,7 @@ static bool words_are_symbol(char **words)
 
 	return (digits == 8 || digits == 16) && !words[0][digits] && words[2] && !words[4] &&
 	       !words[1][1] && (isalpha((unsigned char)words[1][0]) || words[1][0] == '?') &&
-	       (!words[3] || fnmatch("\\[?*]", words[3], 0) == 0);
+	       (!words[3] || wildcard_matches("\\[?*]", words[3]));
 }
 
 static struct error *parser_take_line(struct parser *parser, char *line)

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/wildcard.h"
+
+#include <string.h>
+
+/* Returns what follows the pattern's first element, or NULL if @byte does not match it. */
+static const char *wildcard_step(const char *pattern, unsigned char byte)
+{
+	bool negated = *pattern == '[' && (pattern[1] == '!' || pattern[1] == '^'), found = false;
+	const char *set = pattern + (*pattern == '[') + negated;
+	const char *end = *pattern == '[' && *set ? strchr(set + 1, ']') : NULL;
+
+	if (*pattern == '?')
+		return pattern + 1;
+	if (!end) {
+		pattern += *pattern == '\\' && pattern[1];
+		return (unsigned char)*pattern == byte ? pattern + 1 : NULL;
+	}
+	for (; set < end; set++) {
+		unsigned char low = *set;
+
+		set += set[1] == '-' && set + 2 < end ? 2 : 0;
+		found |= byte >= low && byte <= (unsigned char)*set;
+	}
+	return found != negated ? end + 1 : NULL;
+}
+
+bool wildcard_matches(const char *pattern, const char *text)
+{
+	/* Only the last star ever needs to take more. */
+	const char *after_star = NULL, *retry = NULL;
+
+	while (*text || *pattern == '*') {
+		if (*pattern == '*') {
+			after_star = ++pattern;
+			retry = text;
+			continue;
+		}
+		pattern = wildcard_step(pattern, *text++);
+		if (pattern)
+			continue;
+		if (!after_star)
+			return false;
+		pattern = after_star;
+		text = ++retry;
+	}
+	return !*pattern;
+}
