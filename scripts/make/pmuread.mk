@@ -30,8 +30,10 @@ $(error no compiler for $(TARGET))
 endif
 TARGET_CFLAGS := -fno-asynchronous-unwind-tables -fno-unwind-tables -Os
 TARGET_CFLAGS += $(if $(filter arm64,$(TARGET)),-mcmodel=tiny)
-# Size comes first, but for what runs on each event of a recording.
-$(patsubst %,$(OUT)/user/%.o,capture/drain model/embed model/survey stream/pack): SPEED := -O2
+# Size comes first, but for what runs on each event, or on each symbol of a file.
+HOT := base/dict capture/drain model/embed model/survey stream/pack stream/round \
+	symbols/elf_search symbols/elf_symbol
+$(HOT:%=$(OUT)/user/%.o): SPEED := -O2
 # musl does not act on RELRO in a static program; it would only pad the file.
 TARGET_LDFLAGS := -Wl,-z,norelro
 LIBS := -lelf -lz

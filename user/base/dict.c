@@ -4,12 +4,26 @@
 #include "base/hash.h"
 #include "base/mem.h"
 
+/* Keys are a few words long, and musl's memcmp() takes a byte at a time. */
+static bool dict_keys_differ(const char *a, const char *b, size_t size)
+{
+	uint32_t x, y;
+
+	for (; size >= sizeof(x); size -= sizeof(x), a += sizeof(x), b += sizeof(x)) {
+		memcpy(&x, a, sizeof(x));
+		memcpy(&y, b, sizeof(y));
+		if (x != y)
+			return true;
+	}
+	return size && memcmp(a, b, size) != 0;
+}
+
 static void **dict_slot(const struct dict *dict, const void *key)
 {
 	size_t mask = ((size_t)1 << dict->bits) - 1;
 	size_t i = hash_slot(hash_bytes(key, dict->key_size), dict->bits);
 
-	while (dict->slots[i] && memcmp(dict->slots[i], key, dict->key_size) != 0)
+	while (dict->slots[i] && dict_keys_differ(dict->slots[i], key, dict->key_size))
 		i = (i + 1) & mask;
 	return &dict->slots[i];
 }

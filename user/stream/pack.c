@@ -133,49 +133,65 @@ static inline uint8_t *difference_put(uint8_t *out, uint32_t word, pack_word_t *
 	return varint_put(out, difference << 1 ^ -(difference >> 31));
 }
 
-static inline uint8_t *noise_put(uint8_t *out, const struct apmu_rec *rec, pack_word_t *entry,
-				 unsigned int loose)
+/* Where the next code and the next noise go. */
+struct pack_ends {
+	uint8_t *codes, *noise;
+};
+
+/* @pairs and @loose are @rec's own, passed so that they can be constants. */
+static inline __attribute__((always_inline)) void
+packer_add_record(struct packer *packer, struct pack_ends *ends, const struct apmu_rec *rec,
+		  unsigned int pairs, unsigned int loose)
 {
 	const pack_word_t *words = (const void *)rec;
-	size_t end = record_size(rec) / sizeof(*words);
+	unsigned int type = rec->type;
+	size_t slot = hash_slot(record_hash(words, pairs, loose), PACK_SLOT_BITS);
+	uint32_t offset = packer->slots[slot];
+	pack_word_t *entry;
 
-	if (!record_is_attached(rec))
-		out = difference_put(out, words[PACK_DELTA], &entry[PACK_DELTA]);
+	if (offset && record_matches(words, packer_entry(packer, offset), pairs, loose)) {
+		entry = packer_entry(packer, offset);
+		ends->codes = varint_put(ends->codes, entry[-2]);
+	} else {
+		*ends->codes++ = 0;
+		offset = packer_miss(packer, rec);
+		packer->slots[slot] = offset;
+		entry = packer_entry(packer, offset);
+	}
+	packer->last[type] = offset;
+	if (type < APMU_REC_ATTACHED)
+		ends->noise = difference_put(ends->noise, words[PACK_DELTA], &entry[PACK_DELTA]);
 	for (; loose; loose &= loose - 1) {
 		size_t i = PACK_PAYLOAD + __builtin_ctz(loose);
 
-		if (i < end)
-			out = difference_put(out, words[i], &entry[i]);
+		if (i < PACK_PAYLOAD + 2 * pairs)
+			ends->noise = difference_put(ends->noise, words[i], &entry[i]);
 	}
-	return out;
 }
 
 /* The hot loop. No record gives more codes than its size, or more noise than 5/4 of it. */
 static void packer_add_records(struct packer *packer, const uint8_t *at, size_t size)
 {
-	uint8_t *codes = buffer_reserve(&packer->codes, size);
-	uint8_t *noise = buffer_reserve(&packer->noise, size + size / 4);
+	struct pack_ends ends = {
+		buffer_reserve(&packer->codes, size),
+		buffer_reserve(&packer->noise, size + size / 4),
+	};
 
 	for (const uint8_t *end = at + size; at < end;) {
 		const struct apmu_rec *rec = record_at(at);
-		const pack_word_t *words = (const void *)at;
-		unsigned int type = rec->type, pairs = rec->words, loose = pack_loose[type];
-		size_t slot = hash_slot(record_hash(words, pairs, loose), PACK_SLOT_BITS);
-		uint32_t offset = packer->slots[slot];
+		unsigned int pairs = rec->words, loose = pack_loose[rec->type];
 
 		at += record_size(rec);
-		if (offset && record_matches(words, packer_entry(packer, offset), pairs, loose)) {
-			codes = varint_put(codes, packer_entry(packer, offset)[-2]);
-		} else {
-			*codes++ = 0;
-			offset = packer_miss(packer, rec);
-			packer->slots[slot] = offset;
-		}
-		packer->last[type] = offset;
-		noise = noise_put(noise, rec, packer_entry(packer, offset), loose);
+		/* IRQs and switches get a copy each, with no loops in it. */
+		if (!pairs)
+			packer_add_record(packer, &ends, rec, 0, 0);
+		else if (pairs == 1 && !loose)
+			packer_add_record(packer, &ends, rec, 1, 0);
+		else
+			packer_add_record(packer, &ends, rec, pairs, loose);
 	}
-	packer->codes.size = codes - packer->codes.data;
-	packer->noise.size = noise - packer->noise.data;
+	packer->codes.size = ends.codes - packer->codes.data;
+	packer->noise.size = ends.noise - packer->noise.data;
 }
 
 void packer_add(struct packer *packer, const struct round *round)

@@ -3,25 +3,19 @@
 
 #include "symbols/elf_plt.h"
 
-static int code_section_compare(const void *index, const void *section)
-{
-	size_t a = *(const size_t *)index, b = ((const struct elf_code_section *)section)->index;
-
-	return (a > b) - (a < b);
-}
-
 /* Where the section of that index ends; 0 if it holds no code. */
 static uint64_t code_section_end(const struct elf_image *image, size_t index)
 {
-	const struct elf_code_section *section;
+	const struct elf_code_section *section = image->code.items;
 
 	if (index == SHN_UNDEF || index >= SHN_LORESERVE)
 		return 0;
 	if (!image->code.count)
 		return UINT64_MAX;
-	section = bsearch(&index, image->code.items, image->code.count, sizeof(*section),
-			  code_section_compare);
-	return section ? section->end : 0;
+	/* It runs for each symbol of each scan, where bsearch() would double the cost. */
+	for (size_t count = image->code.count; count > 1; count -= count / 2)
+		section += section[count / 2].index <= index ? count / 2 : 0;
+	return section->index == index ? section->end : 0;
 }
 
 /* Returns false for a symbol that is not code. */
