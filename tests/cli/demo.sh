@@ -10,3 +10,10 @@ expect_match "the comparison" "$(cat "$tmp/screen")" \
 read -r before after < <(sed -n 's/.*fell from \([0-9]*\) us to \([0-9]*\) us.*/\1 \2/p' "$tmp/screen")
 expect_between "before, in us" "$before" 2500 5000
 expect_between "after, in us" "$after" 1 $((before * 30 / 100))
+
+pmuread send --worst 10 -i "$tmp/out/before.bin" | sed 's/$/\r/' >"$tmp/log"
+expect_between "the ten worst on a serial line, in bytes" "$(wc -c <"$tmp/log")" 1000 60000
+pmuread receive "$tmp/log" -o "$tmp/worst.bin"
+incidents='[.incidents[:10][] | [.time_ns, .latency_us, .culprit]] | sort[] | tojson'
+expect_eq "the ten worst, once received" "$(view_query latency "$tmp/worst.bin" "$incidents")" \
+	"$(view_query latency "$tmp/out/before.bin" "$incidents")"

@@ -17,6 +17,9 @@
 #define SEND_MAX_WORST		1000
 #define SEND_SUMMARY_COPIES	3
 
+/* These hold the recording's random number. The header's own CRC would cancel it out. */
+#define SEND_NAMING_BYTES (sizeof(struct file_header) + offsetof(struct chunk_header, header_crc))
+
 /* With its mark and CR LF, at ten bits a letter and 115200 baud. */
 #define SEND_LINE_BYTES		(SERIAL_LETTERS + 3)
 #define SEND_LINE_NS		(SEND_LINE_BYTES * 10 * NS_PER_S / 115200)
@@ -112,8 +115,7 @@ static struct error *send_stream(struct send *send, FILE *file)
 	if (!ferror(file) && memcmp(line.data, FILE_MAGIC, strlen(FILE_MAGIC)) != 0)
 		return error_fix(error_new("%s is not a recording", send->input),
 				 "name a file from 'pmuread record' with -i");
-	/* The first line holds the recording's random number. */
-	line.transfer = chunk_crc(line.data, sizeof(line.data)) & UINT16_MAX;
+	line.transfer = chunk_crc(line.data, SEND_NAMING_BYTES) & UINT16_MAX;
 	if (size)
 		puts("\nSave this terminal's log, and give it to 'pmuread receive' on the PC.");
 	for (; size && !ferror(stdout); size = send_read(file, &line)) {
