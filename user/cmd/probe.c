@@ -19,7 +19,7 @@
 struct probe_args {
 	ARRAY(struct apmu_kprobe) additions;
 	ARRAY(const char *) deletions;
-	bool list, as_json;
+	bool list, as_json, as_csv;
 	int fd;
 };
 
@@ -103,6 +103,7 @@ static const struct option_spec probe_options[] = {
 	{ 'd', "del", "NAME", "delete the probes that match; '*' is all", probe_set_delete, 0 },
 	{ 'l', "list", NULL, "list the probes", option_set_flag, AT(list) },
 	{ 0, "json", NULL, "list them as JSON", option_set_flag, AT(as_json) },
+	{ 0, "csv", NULL, "list them as CSV", option_set_flag, AT(as_csv) },
 	{}
 };
 
@@ -189,7 +190,7 @@ static void probe_list(int fd, enum format format)
 		table_text(&table, probe.flags & APMU_KPROBE_RETURN ? "return" : "entry");
 		free(event);
 	}
-	if (table_rows(&table) || format == FORMAT_JSON)
+	if (table_rows(&table) || format != FORMAT_TEXT)
 		table_print(&table, format, stdout);
 	else
 		notice("there are no probes; define one with --add FUNCTION");
@@ -198,6 +199,7 @@ static void probe_list(int fd, enum format format)
 
 static struct error *probe_apply(struct probe_args *args)
 {
+	enum format format = args->as_json ? FORMAT_JSON : args->as_csv ? FORMAT_CSV : FORMAT_TEXT;
 	struct apmu_info info;
 	struct error *err = device_open(&args->fd);
 
@@ -208,9 +210,9 @@ static struct error *probe_apply(struct probe_args *args)
 		err = err ?: probe_delete(args->fd, *pattern);
 	array_for_each(probe, &args->additions)
 		err = err ?: probe_add(args->fd, probe);
-	if (!err &&
-	    (args->list || args->as_json || !(args->additions.count + args->deletions.count)))
-		probe_list(args->fd, args->as_json ? FORMAT_JSON : FORMAT_TEXT);
+	if (!err && (args->list || format != FORMAT_TEXT ||
+		     !(args->additions.count + args->deletions.count)))
+		probe_list(args->fd, format);
 	return err;
 }
 
