@@ -1,12 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Prometheus accepts the metrics, and they hold the one incident.
-. scripts/lib/base.sh
-. scripts/lib/debian.sh
-prometheus_fill() {
-	debian_unpack "$(dpkg --print-architecture)" bookworm "$1" download prometheus
-}
-tools=$(cached tools/prometheus prometheus_fill)
-expect_status "promtool" 0 "$tools/usr/bin/promtool" check metrics <"$out/watch.prom"
+. tests/lib/readers.sh
+expect_status "promtool" 0 promtool check metrics <"$out/watch.prom"
 expect_match "the incident" "$(cat "$out/watch.prom")" \
 	'^pmuread_incidents_total\{cause="preempt-off"\} 1$'
 expect_match "the histogram" "$(cat "$out/watch.prom")" \

@@ -65,7 +65,7 @@ static struct error *export_pprof(struct export *export)
 
 static struct error *export_perf(struct export *export)
 {
-	const char *path = export->output.file == stdout ? "perf.data" : export->output.path;
+	const char *path = export->output.draft ? export->output.path : export->format->file;
 	const struct event *event;
 	struct perf_data *perf;
 	struct error *err = perf_data_open(export->view.model, path, &perf);

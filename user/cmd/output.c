@@ -2,6 +2,7 @@
 #include "cmd/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,6 +27,14 @@ static struct error *output_take_stdout(struct output *output)
 	return NULL;
 }
 
+static FILE *output_create_draft(const struct output *output)
+{
+	int fd = open(output->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+		      output->binary ? 0600 : 0666);
+
+	return fd < 0 ? NULL : fdopen(fd, "w");
+}
+
 struct error *output_open(struct output *output, const char *input)
 {
 	struct stat st;
@@ -40,7 +49,7 @@ struct error *output_open(struct output *output, const char *input)
 				 "name another file with -o");
 	if (lstat(output->path, &st) || S_ISREG(st.st_mode))
 		output->draft = mem_printf("%s.%d.new", output->path, getpid());
-	output->file = fopen(output->draft ?: output->path, output->draft ? "wxe" : "we");
+	output->file = output->draft ? output_create_draft(output) : fopen(output->path, "we");
 	if (!output->file)
 		return error_fix(error_errno(errno, "cannot create %s", output->path),
 				 "name a file in a writable folder with -o");

@@ -12,7 +12,7 @@ struct output {
 	const char *path;	/* of -o; "-" is standard output */
 	const char *fallback;	/* the file without -o; NULL for standard output */
 	bool piped;		/* standard output goes before @fallback, unless it is a terminal */
-	bool binary;		/* never for a terminal */
+	bool binary;		/* never for a terminal, and as private as a recording */
 
 	FILE *file;
 	char *draft;

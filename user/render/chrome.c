@@ -86,8 +86,9 @@ static void chrome_slice(struct chrome *chrome, const struct mark *mark)
 	chrome_open_on(chrome, mark->cpu, mark->kind, sample ? "I" : "X", mark->name,
 		       sample ? mark->end_ns : mark->start_ns);
 	json_string(json, "cat", chrome_tracks[mark->kind].category);
+	/* Viewers add in floating point, and would see slices that touch as overlapping. */
 	if (!sample)
-		json_us(json, "dur", ns);
+		json_us(json, "dur", ns - !!ns);
 	json_open_object(json, "args");
 	if (sample) {
 		chrome_text(json, "event", model_counter_name(chrome->model, mark->number));

@@ -91,7 +91,7 @@ static uint32_t flame_colour(const struct flame *flame, const struct fold_frame 
 		return (cold ? 0x88d0c8 : 0xf0c850) + shade * 0x000101;
 	if (frame->key.kind == FOLD_KERNEL)
 		return (cold ? 0x78a0f0 : 0xf08850) + shade * (cold ? 0x010100 : 0x000101);
-	return frame->key.kind == FOLD_TASK ? 0xc0c8d0 : 0xdcdcdc;
+	return frame->key.kind == FOLD_TASK ? 0xb0b8c0 + shade * 0x010101 : 0xdcdcdc;
 }
 
 static void flame_put_weight(const struct flame *flame, const struct fold_frame *frame)

@@ -12,6 +12,7 @@
 #include "render/markup.h"
 #include "render/verdict.h"
 
+/* The scripts share one scope, and run in this order. */
 MARKUP_ASSET(page_style, "page.css");
 MARKUP_ASSET(page_body, "page.html");
 MARKUP_ASSET(page_timeline_script, "page_timeline.js");

@@ -206,7 +206,8 @@ class Timeline {
 		for (let time = this.from - (this.data.origin % step + this.from) % step;
 		     time < this.to; time += step) {
 			this.fill('#dde1e6', Math.round(this.x(time)), 4, 1, this.height);
-			this.write(`${this.clock(time, digits)} s`, this.x(time) + 4, 10, 130, '#5a6472');
+			if (time >= this.from)
+				this.write(`${this.clock(time, digits)} s`, this.x(time) + 4, 10, 130, '#5a6472');
 		}
 	}
 
