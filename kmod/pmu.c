@@ -30,7 +30,7 @@ static __always_inline void pmu_rearmed(struct apmu_sampler *sampler, u32 late)
 {
 	u32 weight = sampler->pmu.armed + late;
 
-	sampler->pmu.armed = sampler->period;
+	sampler->pmu.armed = apmu_period_left(sampler->period, late);
 	apmu_sampler_overflow(sampler, get_irq_regs(), weight < late ? U32_MAX : weight, late);
 }
 
@@ -51,7 +51,7 @@ static noinline irqreturn_t pmu_interrupt_slowly(struct pmu_cpu *pmu, int irq, v
 		struct apmu_sampler *sampler = pmu->samplers[counter];
 		u32 late = apmu_pmu_read(counter);
 
-		apmu_pmu_write(counter, -sampler->period);
+		apmu_pmu_write(counter, -apmu_period_left(sampler->period, late));
 		pmu_rearmed(sampler, late);
 		overflows &= overflows - 1;
 	} while (overflows);
@@ -73,7 +73,7 @@ static irqreturn_t pmu_interrupt(int irq, void *data)
 	s64 late = -1;
 
 	if (likely(pmu->sampling == BIT(APMU_CYCLE_COUNTER) && !pmu->spurious))
-		late = apmu_pmu_take_cycles(-sampler->period);
+		late = apmu_pmu_take_cycles(sampler->period);
 	if (unlikely(late < 0))
 		return pmu_interrupt_slowly(pmu, irq, data);
 	pmu_rearmed(sampler, late);

@@ -56,9 +56,10 @@ void apmu_pmu_write(unsigned int counter, u32 value);
 u32 apmu_pmu_take_overflows(void);
 
 /*
- * The three above in one, if only the cycle counter can overflow. Returns its
- * value before @value, or a negative number, and leaves it alone, if it had not.
+ * The three above in one, if only the cycle counter can overflow: re-arms it for
+ * apmu_period_left() and returns its value before that. If it had not overflowed,
+ * it is left alone and the result is negative.
  */
-s64 apmu_pmu_take_cycles(u32 value);
+s64 apmu_pmu_take_cycles(u32 period);
 
 #endif

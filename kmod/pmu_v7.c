@@ -6,6 +6,7 @@
 #include <asm/cputype.h>
 
 #include "pmu.h"
+#include "sample.h"
 
 #define PMCR		"c12, 0"
 #define PMCNTENSET	"c12, 1"
@@ -150,13 +151,13 @@ u32 apmu_pmu_take_overflows(void)
 	return flags;
 }
 
-s64 apmu_pmu_take_cycles(u32 value)
+s64 apmu_pmu_take_cycles(u32 period)
 {
 	u32 before;
 
 	if (unlikely(!(apmu_pmu_take_overflows() & BIT(APMU_CYCLE_COUNTER))))
 		return -1;
 	before = apmu_pmu_read(APMU_CYCLE_COUNTER);
-	apmu_pmu_write(APMU_CYCLE_COUNTER, value);
+	apmu_pmu_write(APMU_CYCLE_COUNTER, -apmu_period_left(period, before));
 	return before;
 }

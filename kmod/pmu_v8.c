@@ -7,6 +7,7 @@
 #include <asm/sysreg.h>
 
 #include "pmu.h"
+#include "sample.h"
 
 #define DFR0_PMU_VERSION	GENMASK_ULL(11, 8)
 #define PMU_VERSION_PRIVATE	0xf
@@ -114,13 +115,13 @@ u32 apmu_pmu_take_overflows(void)
 	return flags;
 }
 
-s64 apmu_pmu_take_cycles(u32 value)
+s64 apmu_pmu_take_cycles(u32 period)
 {
 	u32 before;
 
 	if (unlikely(!(apmu_pmu_take_overflows() & BIT(APMU_CYCLE_COUNTER))))
 		return -1;
 	before = apmu_pmu_read(APMU_CYCLE_COUNTER);
-	apmu_pmu_write(APMU_CYCLE_COUNTER, value);
+	apmu_pmu_write(APMU_CYCLE_COUNTER, -apmu_period_left(period, before));
 	return before;
 }

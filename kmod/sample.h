@@ -66,6 +66,16 @@ struct apmu_sampler {
 void apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *counter,
 		       u16 index, u32 cycles_khz);
 
+/*
+ * What to arm after an overflow that was taken @late. A period counted afresh
+ * from the handler would lock onto the places where a loop unmasks interrupts.
+ * After a long wait it must be, so that samples do not come in a bunch.
+ */
+static inline u32 apmu_period_left(u32 period, u32 late)
+{
+	return late < period / 16 ? period - late : period;
+}
+
 /* Context: the sampler's CPU, in a hard IRQ or an NMI. */
 void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u32 weight,
 			   u32 late);

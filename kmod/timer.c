@@ -15,8 +15,8 @@ static enum hrtimer_restart timer_fire(struct hrtimer *hrtimer)
 	apmu_sampler_overflow(sampler, get_irq_regs(),
 			      apmu_clamp_u32(sampler->timer.armed + overdue_ns),
 			      apmu_clamp_u32(overdue_ns - hrtimer_resolution));
-	sampler->timer.armed = sampler->period;
-	hrtimer_set_expires(hrtimer, ktime_add_ns(now, sampler->period));
+	sampler->timer.armed = apmu_period_left(sampler->period, apmu_clamp_u32(overdue_ns));
+	hrtimer_set_expires(hrtimer, ktime_add_ns(now, sampler->timer.armed));
 	return HRTIMER_RESTART;
 }
 
