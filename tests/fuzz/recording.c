@@ -32,6 +32,19 @@ static const struct {
 	{ &sched_command, { "--json" } },
 	{ &latency_command, {} },
 	{ &latency_command, { "--json" } },
+	{ &report_command, { "-g", "--children" } },
+	{ &report_command, { "--sort", "cpu,tid,context,srcline", "--csv" } },
+	{ &irq_command, { "--per-cpu", "--histogram" } },
+	{ &sched_command, { "--timeline" } },
+	{ &lock_command, { "--all" } },
+	{ &lock_command, { "--by-caller", "--json" } },
+	{ &trace_command, {} },
+	{ &trace_command, { "--json" } },
+	{ &flame_command, { "-o", "-" } },
+	{ &flame_command, { "--off-cpu", "-o", "-" } },
+	{ &export_command, { "--format", "chrome", "-o", "-" } },
+	{ &export_command, { "--format", "html", "-o", "-" } },
+	{ &export_command, { "--format", "pprof", "-o", "-" } },
 };
 
 static void view_run(size_t index, char *path)

@@ -200,7 +200,7 @@ void fold_add(struct fold *fold, struct model *model, const struct event *event)
 {
 	if (fold->options.off_cpu)
 		fold_add_off_cpu(fold, model, event);
-	else if (event_is_profile(event) && event->sample.counter == fold->counter)
+	else if (fold->event && event_is_profile(event) && event->sample.counter == fold->counter)
 		fold_charge(fold, fold_stack(fold, model, event, event->task), event->sample.weight);
 }
 
