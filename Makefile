@@ -5,7 +5,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo test test-all bench fuzz lint module manual install clean
+.PHONY: help demo test test-all bench fuzz soak lint module manual install clean
 .SUFFIXES:
 
 include scripts/make/pmuread.mk
@@ -19,6 +19,7 @@ make test [T='guest/irq']  run the tests, or some
 make test-all              the slow tests too, which build more kernels
 make bench [T=hooks]       measure the cost, beside perf and ftrace
 make fuzz [T=NAME] [S=60]  fuzz each parser, or one, for S seconds
+make soak [N=10000]        stress the module on debug kernels, for N rounds
 make lint [FILES=...]      run the linters
 make module KDIR=... ARCH=... CROSS_COMPILE=...
                            build armpmu_prof.ko for a board's kernel
@@ -55,6 +56,10 @@ bench:
 fuzz:
 	@scripts/setup scripts/packages tests/packages
 	@tests/fuzz/run $(if $(S),-t $(S)) $(T)
+
+soak:
+	@scripts/setup scripts/packages tests/packages
+	@tests/soak $(if $(N),-n $(N))
 
 lint:
 	@scripts/setup scripts/packages tests/packages

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # Sessions among every kind of trouble leave the kernel sound, the PMU quiet and nothing hooked.
-# For a longer run, or other seeds, add to a boot: --append 'rounds=2000 seed=5000'
-# guest: bare --smp 4 --parallel
-# guest: vendor --smp 4 --parallel --gic 3 --append irqchip.gicv3_pseudo_nmi=1
-# guest: handed --smp 4 --parallel
-# slow guest: debug-bare --smp 4 --parallel --mem 768 --timeout 1800
-# slow guest: debug-full --smp 4 --parallel --mem 768 --timeout 1800
-# slow guest: debug-rt --smp 4 --parallel --mem 768 --timeout 1800
+# tests/soak runs it for longer, with other seeds.
+# guest: bare --smp 4 --parallel --dts tests/fixtures/slow-clock.dts
+# guest: vendor --smp 4 --parallel --dts tests/fixtures/slow-clock.dts --gic 3 --append irqchip.gicv3_pseudo_nmi=1
+# guest: handed --smp 4 --parallel --dts tests/fixtures/slow-clock.dts
+# slow guest: debug-bare --smp 4 --parallel --dts tests/fixtures/slow-clock.dts --mem 768 --timeout 1800
+# slow guest: debug-full --smp 4 --parallel --dts tests/fixtures/slow-clock.dts --mem 768 --timeout 1800
+# slow guest: debug-rt --smp 4 --parallel --dts tests/fixtures/slow-clock.dts --mem 768 --timeout 1800
 rounds=${rounds:-60} seed=${seed:-1}
 debug=/sys/kernel/debug
 
@@ -32,15 +32,17 @@ allow_failures() {
 
 # The reader fails its own allocations; these are the threads that work for it.
 stress_with_failing_workers() {
-	local pid
+	local names name
 
-	for pid in $(pgrep '^cpuhp/|^kworker/[0-9]+:[0-9]+H'); do
-		echo 1 >"/proc/$pid/make-it-fail"
+	names=$(grep -lE '^cpuhp/|^kworker/[0-9]+:[0-9]+H' /proc/[0-9]*/comm || true)
+	expect_between "workers" "$(echo "$names" | wc -l)" $((2 * CPUS)) 100
+	for name in $names; do
+		echo 1 >"${name%comm}make-it-fail"
 	done
 	echo Y >$debug/failslab/task-filter
 	echo -1 >$debug/failslab/times
 	echo 10 >$debug/failslab/probability
-	stress $((seed + rounds)) $((rounds / 10)) hotplug
+	stress $((seed + rounds)) $((rounds / 10)) hotplug >/dev/null
 	echo 0 >$debug/failslab/probability
 }
 
@@ -54,7 +56,7 @@ leaks() {
 
 # Short grace periods leave less slack for a hook that is still running.
 echo $((seed % 2)) >/sys/kernel/rcu_expedited
-insmod radio.ko period_us=20000
+insmod radio.ko period_us=50000
 insmod hooks.ko
 load_module
 pmuread -o "$tmp/t.bin" -d 1ms 2>/dev/null
@@ -64,8 +66,8 @@ insmod churn.ko
 
 stress "$seed" "$rounds" >"$tmp/done"
 cat "$tmp/done"
-for kind in with_records killed unload drivers exec; do
-	expect_between "$kind" "$(count $kind)" $((rounds / 50)) "$rounds"
+for kind in with_records killed unload drivers flood exec pmuread watchdog; do
+	expect_between "$kind" "$(count $kind)" $((rounds / 60)) "$rounds"
 done
 expect_between "IRQ threads ran" "$(cat /sys/module/churn/parameters/handled)" "$rounds" 1e9
 [ "$KERNEL" = bare ] || expect_between hotplug "$(count hotplug)" 1 "$rounds"

@@ -9,6 +9,8 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -55,6 +57,24 @@ static bool one_in(unsigned int n)
 	return !random_below(n);
 }
 
+static void ready_tell(void)
+{
+	tally->ready = true;
+	syscall(SYS_futex, &tally->ready, FUTEX_WAKE, INT_MAX, NULL);
+}
+
+/* Not for ever: the reader may be waiting for the trouble that calls this. */
+static void ready_wait(void)
+{
+	syscall(SYS_futex, &tally->ready, FUTEX_WAIT, false, &(struct timespec){ .tv_sec = 2 });
+}
+
+/* An emulated CPU is slow enough that a low rate interrupts it as densely as a high one a board. */
+static unsigned int rate_choose(void)
+{
+	return one_in(10) ? 500 + random_below(1500) : 50 + random_below(200);
+}
+
 static bool put(const char *path, unsigned int number)
 {
 	int fd = open(path, O_WRONLY | O_CLOEXEC);
@@ -99,7 +119,7 @@ static void counter_choose(struct apmu_counter *counter)
 	if (one_in(20))
 		counter->period = 1;
 	else
-		counter->frequency = 200 + random_below(1500);
+		counter->frequency = rate_choose();
 }
 
 static void config_choose(struct apmu_config *config, const struct apmu_info *info)
@@ -109,7 +129,7 @@ static void config_choose(struct apmu_config *config, const struct apmu_info *in
 		config->record &= 2 * APMU_RECORD_TALLY - 1;
 	config->cpus = one_in(4) ? 1 + random_below(15) : 0;
 	config->ring_bytes = PAGE << random_below(5);
-	config->probe_ns = one_in(3) ? 500000 << random_below(3) : 0;
+	config->probe_ns = one_in(3) ? 1000000000 / rate_choose() : 0;
 	config->max_frames = random_below(APMU_MAX_FRAMES + 1);
 	config->stack_copy_bytes = one_in(4) ? random_below(config->ring_bytes / 4) : 0;
 	config->nr_counters = random_below(3);
@@ -258,7 +278,7 @@ static void reader_run(void)
 	tally->started += started;
 	tally->refused += !started;
 	tally->failed_allocations += !started && errno == ENOMEM;
-	tally->ready = true;
+	ready_tell();
 	for (unsigned int left = started * (one_in(10) ? 40 : random_below(8)); left; left--) {
 		usleep(random_below(2000));
 		for (unsigned int i = 0; i < reader.nr_rings && !heard; i++)
@@ -280,7 +300,7 @@ static void reader_run_real(void)
 	snprintf(line, sizeof(line), "exec pmuread %s -m 8 -d 20ms -o /tmp/stress.bin &>/dev/null",
 		 commands[random_below(COUNT(commands))]);
 	tally->real++;
-	tally->ready = true;
+	ready_tell();
 	execlp("sh", "sh", "-c", line, NULL);
 	err(EXIT_FAILURE, "sh");
 }
@@ -326,7 +346,7 @@ static bool trouble_flood(void)
 
 static bool trouble_exec(void)
 {
-	char *argv[] = { "stress", NULL };
+	char *argv[2] = { "stress" };
 	pid_t pids[3];
 
 	for (size_t i = 0; i < COUNT(pids); i++)
@@ -342,7 +362,7 @@ static bool trouble_perf(void)
 {
 	struct perf_event_attr attr = {
 		.type = one_in(3) ? PERF_TYPE_SOFTWARE : PERF_TYPE_HARDWARE, .size = sizeof(attr),
-		.sample_period = 1000000, .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN,
+		.sample_period = 5000000, .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN,
 		.pinned = random_below(2),
 	};
 	int fds[8], cpu = random_below(4), count = 0;
@@ -357,18 +377,31 @@ static bool trouble_perf(void)
 	return count;
 }
 
+/* With a limit that no busy host reaches. */
+static bool trouble_watchdog(void)
+{
+	const char *path = "/sys/module/" APMU_DEVICE_NAME "/parameters/watchdog_ms";
+
+	if (!put(path, 40000))
+		return false;
+	usleep(random_below(30000));
+	return put(path, 0);
+}
+
+/* The periods are primes, so that a short run has each trouble and a long one each mix. */
 static struct trouble {
 	const char *name;
 	bool (*make)(void);
-	unsigned int one_in, count;
+	unsigned int period, count;
 	sem_t go;
 } troubles[] = {
-	{ .name = "hotplug", .make = trouble_hotplug, .one_in = 8 },
-	{ .name = "unload", .make = trouble_unload, .one_in = 10 },
-	{ .name = "drivers", .make = trouble_drivers, .one_in = 2 },
-	{ .name = "flood", .make = trouble_flood, .one_in = 20 },
-	{ .name = "exec", .make = trouble_exec, .one_in = 5 },
-	{ .name = "perf", .make = trouble_perf, .one_in = 5 },
+	{ .name = "hotplug", .make = trouble_hotplug, .period = 11 },
+	{ .name = "unload", .make = trouble_unload, .period = 13 },
+	{ .name = "drivers", .make = trouble_drivers, .period = 2 },
+	{ .name = "flood", .make = trouble_flood, .period = 29 },
+	{ .name = "exec", .make = trouble_exec, .period = 7 },
+	{ .name = "perf", .make = trouble_perf, .period = 5 },
+	{ .name = "watchdog", .make = trouble_watchdog, .period = 3 },
 };
 
 /* The rounds */
@@ -379,8 +412,8 @@ static sem_t troubles_over;
 /* Half of all blows fall during the set-up, and half after it. */
 static void moment_wait(void)
 {
-	for (unsigned int left = one_in(2) ? 2000 : 0; left && !tally->ready; left--)
-		usleep(1000);
+	if (one_in(2))
+		ready_wait();
 	usleep(random_below(6000));
 }
 
@@ -412,7 +445,7 @@ static void device_wait_until_free(void)
 
 static pid_t reader_fork(void)
 {
-	bool real = one_in(50);
+	bool real = round_seed % 59 == 0;
 	pid_t pid = fork();
 
 	if (pid < 0)
@@ -438,14 +471,14 @@ static void round_run(const char *left_out)
 	tally->ready = false;
 	pid = reader_fork();
 	for (size_t i = 0; i < COUNT(troubles); i++)
-		if (one_in(troubles[i].one_in) && strcmp(troubles[i].name, left_out) != 0)
+		if (round_seed % troubles[i].period == 0 && strcmp(troubles[i].name, left_out) != 0)
 			nr_troubles += !sem_post(&troubles[i].go);
 	if (one_in(3)) {
 		moment_wait();
 		kill(pid, SIGKILL);
 	}
 	waitpid(pid, &status, 0);
-	tally->ready = true;
+	ready_tell();
 	tally->killed += WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
 	while (nr_troubles--)
 		sem_wait(&troubles_over);
@@ -466,7 +499,7 @@ int main(int argc, char **argv)
 		pthread_create(&thread, NULL, trouble_thread, &troubles[i]);
 	}
 	for (round_seed = atoi(argv[1]); rounds < strtoul(argv[2], NULL, 10); round_seed++) {
-		if (rounds++ % 50 == 0)
+		if (rounds++ % 10 == 0)
 			fprintf(stderr, "seed %u\n", round_seed);
 		round_run(argc > 3 ? argv[3] : "");
 	}
