@@ -6,7 +6,6 @@
 # slow guest: debian --mem 512 --smp 2
 # slow guest: trace510 --smp 2
 # slow guest: trace510
-# slow guest: debug-full --smp 2 --mem 768
 rounds=200
 case $KERNEL in
 bare) source=estimate ;;

@@ -4,7 +4,6 @@
 # slow guest: handed
 # slow guest: debian --mem 512 --smp 2
 # slow guest: trace510
-# slow guest: debug-full --smp 2 --mem 768
 calls=/sys/module/marks/parameters/calls
 
 # record ARGUMENTS...

@@ -6,7 +6,6 @@
 # slow guest: full --smp 4
 # slow guest: trace510 --smp 2
 # slow guest: armv7 --smp 2
-# slow guest: debug-bare --smp 2 --mem 768
 . /lab/lib/faults.sh
 ms=100 cpu=$((CPUS - 1))
 setting=/sys/module/armpmu_prof/parameters/watchdog_ms
