@@ -39,6 +39,9 @@ static struct error *kconfig_load(const char *path, struct buffer *text)
 	if (text->size > KCONFIG_MAX_BYTES)
 		return error_new("%s is over %d MiB, so it is no kernel configuration", path,
 				 KCONFIG_MAX_BYTES >> 20);
+	if (memchr(text->data, '\0', text->size))
+		return error_fix(error_new("%s has zero bytes, so it is not plain text", path),
+				 "copy it again, or save it as UTF-8");
 	buffer_add(text, "", 1);
 	return NULL;
 }
@@ -78,7 +81,7 @@ struct error *kconfig_read(const char *path, struct kconfig *config)
 	if (err || config->has[KCONFIG_ARM64] || config->has[KCONFIG_ARM])
 		return err;
 	if (!any)
-		return error_fix(error_new("%s has no CONFIG_ lines in plain text", path),
+		return error_fix(error_new("%s has no CONFIG_ lines", path),
 				 "name the kernel's .config, or a copy of /proc/config.gz");
 	return error_fix(error_new("%s sets neither CONFIG_ARM64 nor CONFIG_ARM", path),
 			 "if it is a defconfig or a fragment, name the .config that kbuild makes of it");
