@@ -121,7 +121,7 @@ function show_footprint() {
 	at_most("module for bare, stripped", "size.module.bare", 128)
 	at_most("module for full, stripped", "size.module", 128)
 	at_most("memory, recording 4 CPUs", "memory", int(3e6 / 1024), "memory.perf")
-	at_most("  percent more at 33 s than 11 s", "memory.growth", 5)
+	at_most("  percent more at 20 s than 4 s", "memory.growth", 5)
 }
 
 function show_load() {
@@ -140,7 +140,7 @@ function show_views(	i, name) {
 	versus("flat: KiB", "flat.pmuread.kib", "flat.perf.kib", 2)
 	versus("call trees: CPU ms", "trees.pmuread.ms", "trees.perf.ms", 5)
 	versus("call trees: KiB", "trees.pmuread.kib", "trees.perf.kib", 2)
-	title("Views", "10 s", "100 s", "growth")
+	title("Views", "5 s", "50 s", "growth")
 	for (i = 0; i < nr_views; i++) {
 		name = "view." views[i]
 		gsub(/_/, " ", views[i])

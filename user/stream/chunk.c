@@ -6,8 +6,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* 256 KiB of state, held only while deflating. With less, sliding and new trees cost more. */
-#define DEFLATE_WINDOW_BITS	15
+/* 192 KiB of state, held only while deflating. With less, sliding and new trees cost more. */
+#define DEFLATE_WINDOW_BITS	14
 #define DEFLATE_MEMORY_LEVEL	8
 
 uint32_t chunk_crc(const void *data, size_t size)

@@ -5,6 +5,7 @@
 
 #define PACK_FULL_STREAMS	(64 << 10)
 #define PACK_FULL_ENTRIES	(160 << 10)
+#define PACK_FEW_ENTRIES	(32 << 10)
 #define PACK_FULL_RECORDS	(4 << 20)
 
 #define LOOSE(rec, member) \
@@ -251,6 +252,9 @@ void packer_finish(struct packer *packer, struct chunk_header *header, struct bu
 	};
 
 	packer_write_preface(packer);
+	/* Deflate's state then takes their place in memory, and does not come on top. */
+	if (packer->entries.size > PACK_FEW_ENTRIES)
+		buffer_free(&packer->entries);
 	chunk_encode(header, stored, parts, PACK_NR_PARTS,
 		     packer->record_bytes / CHUNK_MAX_EXPANSION + 1);
 	packer_reset(packer);

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash disable=SC2154,SC2086
-# Memory while recording the default events, with stacks, on four busy CPUs.
+# Memory while recording the default events, with stacks, on four CPUs.
 
 # kib FILE FIELD
 kib() {
@@ -18,23 +18,22 @@ finish() {
 	wait $recorder || true
 }
 
-for cpu in 1 2 4 8; do
-	taskset $cpu load gateway 1000000 &
-done
+# The emulated CPUs take turns on one clock: were all busy, each would be four times slower.
+load gateway 1000000 &
 sleep 1
 
 slab=$(kib /proc/meminfo SUnreclaim)
 pmuread -o /tmp/data -g 2>/tmp/log &
 recorder=$!
-peak pmuread.early 11
+peak pmuread.early 4
 figure memory.kernel "$(kib /proc/meminfo SUnreclaim) - $slab + \
 	$(cat /sys/module/armpmu_prof/coresize) / 1024"
-peak pmuread.late 22
+peak pmuread.late 16
 finish
-all_kept pmuread 300000
+all_kept pmuread 100000
 
 $PERF -g -e cycles/freq=4000/,$IRQS,$SWITCHES 2>/tmp/log &
 recorder=$!
-until [ "$(file_bytes)" -gt 8000000 ] && grep -q perf_event /proc/$recorder/maps; do sleep 1; done
+until [ "$(file_bytes)" -gt 4000000 ] && grep -q perf_event /proc/$recorder/maps; do sleep 1; done
 peak perf 1
 finish

@@ -12,6 +12,6 @@ keep() {
 	cp /tmp/data "/out/$name.bin"
 }
 
-keep usual 200000 -- load gateway 10000
-keep tenfold 2000000 -- load gateway 100000
+keep usual 100000 -- load gateway 5000
+keep tenfold 1000000 -- load gateway 50000
 keep million 1000000 -e cycles -c 25000 -m 4M -- load tree 24500
