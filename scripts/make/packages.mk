@@ -30,7 +30,7 @@ deb: dist
 	mkdir -p build/deb
 	tar -x -f build/$(RELEASE).tar.gz -C build/deb
 	cd build/deb/$(RELEASE) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage -b -uc \
-		$(if $(STATIC_CROSS),-a $(TARGET) -d -P pkg.armpmu-prof.static)
+		$(if $(STATIC_CROSS),-a $(TARGET) -d --build-profiles=pkg.armpmu-prof.static)
 
 install-module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) INSTALL_MOD_PATH=$(DESTDIR) modules_install
