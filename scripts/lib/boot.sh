@@ -81,6 +81,7 @@ boot_prepare() {
 		-kernel "$image" -initrd "$work/initramfs"
 		-append "console=$console loglevel=5 panic=-1 panic_on_warn=1 oops=panic $append")
 	board_add_tree
+	[[ $board == virt ]] || qemu+=(-audio none)
 	((!lean)) || return 0
 	qemu+=(-global virtio-mmio.ioeventfd=off)
 	boot_share usr "$rootfs/root/usr" readonly=on
