@@ -105,6 +105,7 @@ function show_footprint() {
 	at_most("default events", "masked.default", 5000)
 	at_most("-g, 64 + 64 frames", "masked.stacks", 5000)
 	at_most("  on IRQs and switches too", "masked.everywhere", 5000)
+	at_most("--call-graph dwarf,4096", "masked.dwarf_half", 5000)
 	at_most("--call-graph dwarf", "masked.dwarf", 5000)
 	at_most("--call-graph dwarf,16384", "masked.dwarf_most", 5000)
 	if ("size.module" in f) {
