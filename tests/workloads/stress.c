@@ -322,10 +322,12 @@ static bool trouble_hotplug(void)
 
 static bool trouble_unload(void)
 {
-	bool done;
+	bool done = module_unload(APMU_DEVICE_NAME);
 
-	for (unsigned int tries = 0; !(done = module_unload(APMU_DEVICE_NAME)) && tries < 100; tries++)
+	for (unsigned int tries = 0; !done && tries < 100; tries++) {
 		usleep(2000);
+		done = module_unload(APMU_DEVICE_NAME);
+	}
 	if (done && !module_load(APMU_DEVICE_NAME ".ko", ""))
 		err(EXIT_FAILURE, "cannot load the module again");
 	return done;

@@ -26,7 +26,7 @@ struct keeper *keeper_new(struct model *model, size_t count, uint64_t lead_ns,
 void keeper_free(struct keeper *keeper);
 
 void keeper_add(struct keeper *keeper, const struct event *event);
-void keeper_on_incident(void *keeper, const struct incident *incident);
+void keeper_on_incident(void *context, const struct incident *incident);
 
 size_t keeper_count(const struct keeper *keeper);
 

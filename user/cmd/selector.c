@@ -117,7 +117,7 @@ static struct error *selector_fill_point(struct apmu_point *point, const char *n
 	}
 	point->kind = entered ? APMU_POINT_SYSCALL_ENTRY : APMU_POINT_SYSCALL_EXIT;
 	err = selector_find_syscall(entered ?: left, &call);
-	if (!err)
+	if (call)
 		memcpy(point->syscalls, call->numbers, sizeof(point->syscalls));
 	return err;
 }

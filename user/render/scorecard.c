@@ -2,6 +2,7 @@
 #include "render/scorecard.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "model/facts.h"
 #include "render/text.h"
@@ -37,7 +38,7 @@ static struct unit_text total_text(const struct total *total, bool plain)
 	else if (plain)
 		snprintf(unit.text, sizeof(unit.text), "%.0f", total->value.mean);
 	else
-		unit = unit_count(total->value.mean + 0.5);
+		unit = unit_count(llround(total->value.mean));
 	return unit;
 }
 
@@ -134,7 +135,7 @@ static void total_json(struct json *json, const struct totals *totals, const str
 	json_string(json, "event", total->name);
 	json_bool(json, "supported", total->supported);
 	if (total->value.count)
-		json_uint(json, "count", total->value.mean + 0.5);
+		json_uint(json, "count", llround(total->value.mean));
 	else
 		json_null(json, "count");
 	json_string(json, "unit", total_is_time(total) ? "ns" : "events");
