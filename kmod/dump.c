@@ -135,5 +135,6 @@ void apmu_snapshot_print(struct apmu_dump *dump, struct apmu_snapshot *snapshot)
 	snapshot_print_general(dump, regs);
 	apmu_dump_line(dump, "stack:");
 	for (i = 0; i < snapshot->depth; i++)
-		apmu_dump_line(dump, i ? "  %pB" : "  %pS", (void *)(unsigned long)snapshot->frames[i]);
+		apmu_dump_line(dump, i ? "  %pB" : "  %pS",
+			       (void *)(unsigned long)snapshot->frames[i]);
 }

@@ -153,7 +153,8 @@ static void history_print_tasks(struct apmu_dump *dump, const struct history_tas
 		else if (item->user)
 			apmu_dump_line(dump, "  %s  %s  user %#lx", age.text, task.text, item->pc);
 		else
-			apmu_dump_line(dump, "  %s  %s  %pS", age.text, task.text, (void *)item->pc);
+			apmu_dump_line(dump, "  %s  %s  %pS", age.text, task.text,
+				       (void *)item->pc);
 	}
 }
 
@@ -172,8 +173,8 @@ static void history_print_irq(struct apmu_dump *dump, const char *when, unsigned
 		if (copy_from_kernel_nofault(&name[i], action.name + i, 1) || !name[i])
 			break;
 	name[i] = '\0';
-	apmu_dump_line(dump, "  %s  IRQ %u %*pEp (%ps) x %u", when, irq, (int)i, name, action.handler,
-		       count);
+	apmu_dump_line(dump, "  %s  IRQ %u %*pEp (%ps) x %u", when, irq, (int)i, name,
+		       action.handler, count);
 }
 
 /* The kernel counts an IRQ before it calls the handler. */

@@ -57,7 +57,8 @@ static bool stack_holds(unsigned long base, unsigned long fp)
 static bool stack_above(unsigned long here, unsigned long fp)
 {
 	return fp >= here &&
-	       stack_holds(IS_ENABLED(CONFIG_VMAP_STACK) ? round_down(here, THREAD_SIZE) : here, fp);
+	       stack_holds(IS_ENABLED(CONFIG_VMAP_STACK) ? round_down(here, THREAD_SIZE) : here,
+			   fp);
 }
 
 static __always_inline struct stack_frame stack_frame_at(unsigned long fp)
@@ -149,7 +150,8 @@ u32 apmu_stack_capture_kernel(struct apmu_lane *lane, struct pt_regs *regs)
 	walk.frames[walk.depth++] = regs->pc;
 	stack_walk_kernel(&walk, regs->regs[29]);
 	return stack_finish(&walk, current, 0,
-			    regs->regs[30] & BIT_ULL(55) ? stack_kernel_address(regs->regs[30]) : 0);
+			    regs->regs[30] & BIT_ULL(55) ? stack_kernel_address(regs->regs[30]) :
+							   0);
 }
 
 unsigned int apmu_stack_list(struct pt_regs *regs, u64 *frames, unsigned int max)
@@ -255,7 +257,8 @@ static u32 stack_capture_user(void *at, struct task_struct *task, struct pt_regs
 u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
 			    u64 now_ns)
 {
-	return stack_capture_user(lane->scratch, task, regs, apmu_maps_space_of(lane, task, now_ns));
+	return stack_capture_user(lane->scratch, task, regs,
+				  apmu_maps_space_of(lane, task, now_ns));
 }
 
 u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)

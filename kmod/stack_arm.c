@@ -162,7 +162,8 @@ static u32 stack_capture_user(struct apmu_rec_stack *rec, struct task_struct *ta
 u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
 			    u64 now_ns)
 {
-	return stack_capture_user(lane->scratch, task, regs, apmu_maps_space_of(lane, task, now_ns));
+	return stack_capture_user(lane->scratch, task, regs,
+				  apmu_maps_space_of(lane, task, now_ns));
 }
 
 u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)

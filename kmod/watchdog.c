@@ -333,7 +333,8 @@ static const struct kernel_param_ops watchdog_ops = {
 };
 
 module_param_cb(watchdog_ms, &watchdog_ops, &watchdog_ms, 0644);
-MODULE_PARM_DESC(watchdog_ms, "Print what a CPU is doing once it has hung this long (default: 0, off)");
+MODULE_PARM_DESC(watchdog_ms,
+		 "Print what a CPU is doing once it has hung this long (default: 0, off)");
 
 int apmu_watchdog_init(void)
 {

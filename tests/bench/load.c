@@ -126,7 +126,8 @@ BRANCHES(7);
 
 static branch_t *branch_at(uint32_t index)
 {
-	static branch_t *const *const rows[] = { row_0, row_1, row_2, row_3, row_4, row_5, row_6, row_7 };
+	static branch_t *const *const rows[] = { row_0, row_1, row_2, row_3,
+						 row_4, row_5, row_6, row_7 };
 
 	return rows[index / 8][index % 8];
 }

@@ -30,7 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < request.config.nr_counters; i++)
 		counter_check(request.counter_names[i], request.config.counters[i], 1 + size % 7);
 	for (size_t i = 0; i < request.points.count; i++)
-		assert(memchr(request.points.items[i].name, 0, sizeof(request.points.items[i].name)));
+		assert(memchr(request.points.items[i].name, 0,
+			      sizeof(request.points.items[i].name)));
 	error_free(err);
 	selector_free(&request);
 	free(list);

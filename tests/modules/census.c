@@ -24,7 +24,8 @@ static int census_take(void *file)
 			continue;
 		/* The count is first in each CPU's entry, whatever the entry's type. */
 		for_each_possible_cpu(cpu)
-			count += *(unsigned int *)per_cpu_ptr(irq_data_to_desc(data)->kstat_irqs, cpu);
+			count += *(unsigned int *)per_cpu_ptr(irq_data_to_desc(data)->kstat_irqs,
+							      cpu);
 		if (count)
 			seq_printf(file, "%llu %u %u\n", now_ns, irq, count);
 	}

@@ -122,7 +122,8 @@ static void churn_step(u32 choice)
 	usleep_range(500, 600);
 }
 
-static ssize_t churn_write(struct file *file, const char __user *text, size_t size, loff_t *position)
+static ssize_t churn_write(struct file *file, const char __user *text, size_t size,
+			   loff_t *position)
 {
 	unsigned int step;
 	u32 seed;

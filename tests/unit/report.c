@@ -35,7 +35,8 @@ static struct synth *synth_calls(uint32_t sending)
 }
 
 /* Without the line about the samples. */
-#define REPORT(synth, ...) (strstr(synth_run(synth, &report_command, __VA_ARGS__, NULL), "\n\n") + 2)
+#define REPORT(synth, ...) \
+	(strstr(synth_run(synth, &report_command, __VA_ARGS__, NULL), "\n\n") + 2)
 
 UNIT_TEST(children_count_a_recursive_function_once)
 {

@@ -124,7 +124,8 @@ static void terminal_expect(struct terminal *terminal, uint64_t seed, const char
 	bool sound = terminal_receive(terminal, &gaps);
 
 	if (strcmp(gaps, wanted) != 0 || sound != !*wanted)
-		fail_msg("seed %u: lines '%s' are missing, not '%s'", (unsigned int)seed, gaps, wanted);
+		fail_msg("seed %u: lines '%s' are missing, not '%s'", (unsigned int)seed, gaps,
+			 wanted);
 	free(gaps);
 }
 

@@ -113,11 +113,13 @@ static void scribble(volatile struct apmu_ring_page *page)
 static void babble(void)
 {
 	for (int i = 0; i < 20000; i++) {
-		unsigned int words[1 << (_IOC_SIZEBITS - 2)], size = lrand48() % (i % 50 ? 400 : 2048);
+		unsigned int words[1 << (_IOC_SIZEBITS - 2)],
+			size = lrand48() % (i % 50 ? 400 : 2048);
 
 		memset(words, 0, size);
 		for (int left = lrand48() % 8; left; left--)
-			words[lrand48() % (1 + size / 4)] = (unsigned int)mrand48() >> lrand48() % 32;
+			words[lrand48() % (1 + size / 4)] =
+				(unsigned int)mrand48() >> lrand48() % 32;
 		ioctl(fd, _IOC(lrand48() % 4, APMU_IOC_MAGIC, lrand48() % 32, size), words);
 		if (i % 5000 == 4999) {
 			close(fd);

@@ -113,8 +113,8 @@ int main(int argc, char **argv)
 	if (!strcmp(argv[1], "pi"))
 		pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
 	if (pthread_mutex_init(&ledger, &attributes) || pipe(held) || pipe(taken) ||
-	    pthread_create(&thread, NULL, idle, NULL) || pthread_create(&thread, NULL, doze, NULL) ||
-	    pthread_create(&thread, NULL, keep, NULL))
+	    pthread_create(&thread, NULL, idle, NULL) ||
+	    pthread_create(&thread, NULL, doze, NULL) || pthread_create(&thread, NULL, keep, NULL))
 		errx(1, "cannot set up");
 	for (long i = 0; i < rounds; i++) {
 		uint64_t ns;

@@ -113,7 +113,8 @@ static void advice_on_idle(struct advice *advice, const struct model *model, uin
 		advice_say(advice, REMEDY_LOOK_OUTSIDE);
 	else
 		advice_run(advice, REMEDY_LIMIT_IDLE,
-			   "echo 1 > /sys/devices/system/cpu/cpu%u/cpuidle/state%d/disable", cpu, state);
+			   "echo 1 > /sys/devices/system/cpu/cpu%u/cpuidle/state%d/disable", cpu,
+			   state);
 }
 
 static void advice_on_unknown(struct advice *advice, const struct model *model,

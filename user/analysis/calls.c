@@ -81,8 +81,13 @@ static void calls_enter(struct calls *calls, struct model *model, const struct e
 	chain_build(&chain, model, event);
 	open->open = true;
 	open->call = (struct call){
-		event->task->tid, event->task->pid, event->task->comm, syscall_of(event->syscall.code),
-		event->syscall.code, .start_ns = event->time_ns, .path = callpath_of(&chain, 0),
+		event->task->tid,
+		event->task->pid,
+		event->task->comm,
+		syscall_of(event->syscall.code),
+		event->syscall.code,
+		.start_ns = event->time_ns,
+		.path = callpath_of(&chain, 0),
 	};
 	memcpy(open->call.args, event->syscall.args, sizeof(open->call.args));
 	if (call_never_returns(open->call.known))

@@ -183,8 +183,10 @@ void chase_blocker(struct chase *chase, struct model *model, const struct event 
 	if (!blame_has_yielded(&stack))
 		return;
 	/* Samples say where the time went; this says who turned preemption off. */
-	for (struct part *part = incident->parts; part < incident->parts + incident->nr_parts; part++) {
-		if (part->phase != PHASE_THREAD_WAIT || part->task.tid != event->kernel_stack.task.tid ||
+	for (struct part *part = incident->parts; part < incident->parts + incident->nr_parts;
+	     part++) {
+		if (part->phase != PHASE_THREAD_WAIT ||
+		    part->task.tid != event->kernel_stack.task.tid ||
 		    (part->cause != CAUSE_PREEMPT_OFF && (part->cause || part->samples)))
 			continue;
 		part->cause = CAUSE_PREEMPT_OFF;

@@ -46,7 +46,8 @@ static void diagnose_loading(struct diagnosis *diagnosis, const struct checkup *
 		diagnosis_add(diagnosis, "no-proc", "pmuread needs /proc.",
 			      "Set CONFIG_PROC_FS=y.", NULL);
 	if (has[KCONFIG_TRIM_UNUSED_KSYMS])
-		diagnosis_add(diagnosis, "trimmed", "The kernel drops exports that the module needs.",
+		diagnosis_add(diagnosis, "trimmed",
+			      "The kernel drops exports that the module needs.",
 			      "Unset CONFIG_TRIM_UNUSED_KSYMS.", NULL);
 	if (has[KCONFIG_MODULE_SIG_FORCE] || checkup->settings.signed_modules_only)
 		diagnosis_add(diagnosis, "signed-only", "The kernel loads only signed modules.",
@@ -57,7 +58,8 @@ static void diagnose_loading(struct diagnosis *diagnosis, const struct checkup *
 			      "Reboot, and load it before the sysctl kernel.modules_disabled is set.",
 			      NULL);
 	if (checkup->stage == CHECKUP_NO_MODULE && diagnosis->shortfalls.count == before)
-		diagnosis_add(diagnosis, "not-loaded", "The module is not loaded, so nothing was tried.",
+		diagnosis_add(diagnosis, "not-loaded",
+			      "The module is not loaded, so nothing was tried.",
 			      "Build it for this kernel with 'make module', then:",
 			      "insmod " APMU_DEVICE_NAME ".ko");
 }
@@ -235,7 +237,8 @@ static void diagnose_hooks(struct diagnosis *diagnosis, const struct checkup *ch
 		diagnosis_add(diagnosis, "no-tracepoints", "Wake-ups and softirqs go untimed.",
 			      "Set CONFIG_ENABLE_DEFAULT_TRACERS=y.", NULL);
 	else if (!diagnosis->wakes)
-		diagnosis_add(diagnosis, "tracepoints-parameter", "The kernel's tracepoints go unused.",
+		diagnosis_add(diagnosis, "tracepoints-parameter",
+			      "The kernel's tracepoints go unused.",
 			      "To use them:", "echo Y >" PARAMETERS "tracepoints");
 	if (!has[KCONFIG_KPROBES])
 		diagnosis_add(diagnosis, "no-kprobes", "'pmuread probe' cannot work.",
@@ -263,7 +266,8 @@ static void diagnose_settings(struct diagnosis *diagnosis, const struct checkup 
 			      "Set CONFIG_HIGH_RES_TIMERS=y.", NULL);
 	if (!strcmp(settings->clock, "jiffies"))
 		diagnosis_add(diagnosis, "coarse-clock", "The clock moves only at the tick.",
-			      "Enable the SoC's timer node and driver, or no duration is right.", NULL);
+			      "Enable the SoC's timer node and driver, or no duration is right.",
+			      NULL);
 }
 
 static void diagnose_trial(struct diagnosis *diagnosis, const struct checkup *checkup)

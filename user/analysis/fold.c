@@ -133,7 +133,8 @@ static void fold_charge(struct fold *fold, struct fold_frame *frame, uint64_t we
 
 static void fold_leave(struct fold *fold, int32_t tid, uint64_t time_ns, struct fold_frame *frame)
 {
-	*(struct fold_wait *)dict_get(&fold->waits, &tid) = (struct fold_wait){ tid, time_ns, frame };
+	*(struct fold_wait *)dict_get(&fold->waits, &tid) =
+		(struct fold_wait){ tid, time_ns, frame };
 }
 
 static void fold_arrive(struct fold *fold, int32_t tid, uint64_t time_ns)
@@ -201,7 +202,8 @@ void fold_add(struct fold *fold, struct model *model, const struct event *event)
 	if (fold->options.off_cpu)
 		fold_add_off_cpu(fold, model, event);
 	else if (fold->event && event_is_profile(event) && event->sample.counter == fold->counter)
-		fold_charge(fold, fold_stack(fold, model, event, event->task), event->sample.weight);
+		fold_charge(fold, fold_stack(fold, model, event, event->task),
+			    event->sample.weight);
 }
 
 /* Where switches are inferred, a task that never came back may as well have exited. */

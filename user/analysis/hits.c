@@ -12,8 +12,9 @@ static struct callpath hit_path(struct model *model, const struct event *event)
 	chain_build(&chain, model, event);
 	if (!chain.nr_frames && event->hit.caller)
 		chain.frames[chain.nr_frames++] = resolve_return(model, 0, event->hit.caller);
-	return callpath_of(&chain, chain.nr_frames > 1 &&
-			   !strncmp(chain.frames[0].symbol, TRACEPOINT_LOOP, strlen(TRACEPOINT_LOOP)));
+	return callpath_of(&chain,
+			   chain.nr_frames > 1 && !strncmp(chain.frames[0].symbol, TRACEPOINT_LOOP,
+							   strlen(TRACEPOINT_LOOP)));
 }
 
 void hits_add(struct hits *hits, struct model *model, const struct event *event)
@@ -28,7 +29,8 @@ void hits_add(struct hits *hits, struct model *model, const struct event *event)
 		return histogram_add(&point->durations, event->hit.duration_ns);
 	if (!point->count++)
 		point->rows = DICT(struct hit_row, key);
-	row = dict_get(&point->rows, &(struct hit_key){ event->task->comm, hit_path(model, event) });
+	row = dict_get(&point->rows,
+		       &(struct hit_key){ event->task->comm, hit_path(model, event) });
 	row->count++;
 }
 

@@ -19,8 +19,8 @@ void hotspots_free(struct hotspots *hotspots)
 
 void hotspots_add(struct hotspots *hotspots, const struct location *location, uint32_t weight)
 {
-	struct hotspot *hotspot = dict_get(&hotspots->all,
-					   &(struct hotspot_key){ location->dso, location->symbol });
+	struct hotspot *hotspot =
+		dict_get(&hotspots->all, &(struct hotspot_key){ location->dso, location->symbol });
 	struct spot *spot;
 
 	if (!hotspot->samples++)

@@ -837,7 +837,8 @@ struct latency *latency_new(struct model *model, const struct latency_options *o
 		      options->keep ?: LATENCY_DEFAULT_KEEP);
 	/* Until an IRQ has fired, it is expected on the first CPU that it may use. */
 	dict_for_each(irq, &model->irqs)
-		latency_line(latency, irq->number)->cpu = irq->affinity ? __builtin_ctzll(irq->affinity) : 0;
+		latency_line(latency, irq->number)->cpu =
+			irq->affinity ? __builtin_ctzll(irq->affinity) : 0;
 	return latency;
 }
 

@@ -84,7 +84,8 @@ static struct lock_site site_in_kernel(const struct chain *chain, const struct e
 	const struct plumbing *plumbing;
 	size_t first = 0;
 
-	while (first < chain->nr_frames && (plumbing = plumbing_find(chain->frames[first].symbol))) {
+	while (first < chain->nr_frames &&
+	       (plumbing = plumbing_find(chain->frames[first].symbol))) {
 		named = named ?: plumbing->kind;
 		first++;
 	}

@@ -51,7 +51,8 @@ bool overhead_estimate(struct overhead *overhead, const struct model *model)
 	khz = model->setup.cpus[__builtin_ctzll(config->cpus)].cycles_khz ?: OVERHEAD_DEFAULT_KHZ;
 	overhead->hooks_ns = overhead_instructions(config, &model->counts) * NS_PER_MS / khz;
 	overhead->reader_ns = facts_number(&model->facts, "pmuread.cpu_ns");
-	overhead->percent = 100 * ((double)overhead->hooks_ns + (double)overhead->reader_ns) / whole_ns;
+	overhead->percent =
+		100 * ((double)overhead->hooks_ns + (double)overhead->reader_ns) / whole_ns;
 	/* Samples of tasks that are not targets are taken too, and dropped uncounted. */
 	overhead->partial = !overhead->reader_ns || config->record & ~RECORD_PRICED ||
 			    config->probe_ns || config->stack_copy_bytes ||

@@ -54,7 +54,8 @@ bool profile_filter_passes(const struct profile_filter *filter, const struct tas
 static bool filter_passes_site(const struct profile_filter *filter, const struct site_key *site)
 {
 	return site->dso && !(site_is_kernel(site) ? filter->no_kernel : filter->no_user) &&
-	       (list_holds(filter->dsos, site->dso->name) || list_holds(filter->dsos, site->dso->path)) &&
+	       (list_holds(filter->dsos, site->dso->name) ||
+		list_holds(filter->dsos, site->dso->path)) &&
 	       list_holds(filter->symbols, site->symbol);
 }
 
@@ -187,7 +188,8 @@ void profile_finish(struct profile *profile)
 	dict_sort(&profile->rows, profile_compare);
 }
 
-double profile_percent(const struct profile *profile, const struct profile_row *row, uint64_t weight)
+double profile_percent(const struct profile *profile, const struct profile_row *row,
+		       uint64_t weight)
 {
 	uint64_t total = profile->totals[row->key.origin->counter].weight;
 

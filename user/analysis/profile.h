@@ -73,6 +73,7 @@ struct profile_row *profile_row_of(const struct profile *profile, const struct t
 				   const struct site *site);
 
 /* @weight as a share of the row's event. */
-double profile_percent(const struct profile *profile, const struct profile_row *row, uint64_t weight);
+double profile_percent(const struct profile *profile, const struct profile_row *row,
+		       uint64_t weight);
 
 #endif

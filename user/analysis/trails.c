@@ -135,8 +135,9 @@ void trails_add(struct trails *trails, struct model *model, const struct origin 
 		const struct event *event)
 {
 	const struct site *leaf = trails_site(trails, model, resolve_sample(model, event));
-	struct trail *trail = trails->stacks ? trails_recall(trails, model, origin, leaf, event) :
-					       trails_step(trails, trails_root(trails, origin), leaf);
+	struct trail *trail = trails->stacks ?
+				      trails_recall(trails, model, origin, leaf, event) :
+				      trails_step(trails, trails_root(trails, origin), leaf);
 
 	trail->samples++;
 	trail->weight += event->sample.weight;

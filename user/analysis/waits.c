@@ -157,7 +157,8 @@ static void waits_begin(struct waits *waits, struct model *model, const struct e
 	uint64_t address = sleep ? 0 : event->wait.lock;
 	struct open_wait *wait;
 
-	if (site->kind == APMU_LOCK_NONE || (waits->recorder && event->task->pid == waits->recorder))
+	if (site->kind == APMU_LOCK_NONE ||
+	    (waits->recorder && event->task->pid == waits->recorder))
 		return;
 	wait = waiter_slot(dict_get(&waits->waiters, &event->task->key), address);
 	waits->dropped += !wait || (wait->lock && sleep);
@@ -216,7 +217,8 @@ void waits_add(struct waits *waits, struct model *model, const struct event *eve
 		return waiter_end(waits_waiter(waits, model, event, event->sched.next), 0, true,
 				  event->time_ns);
 	case EVENT_WAIT_WAKE:
-		return waiter_wake(waits_waiter(waits, model, event, event->wake.task), event->task);
+		return waiter_wake(waits_waiter(waits, model, event, event->wake.task),
+				   event->task);
 	case EVENT_LOST:
 	case EVENT_GAP:
 		return waits_drop(waits);

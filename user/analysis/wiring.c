@@ -68,7 +68,8 @@ bool wiring_seen(struct wiring *wiring, const struct checkup *checkup)
 	wiring->count = 0;
 	checkup_for_each_cpu(cpu, checkup) {
 		wiring_add(wiring, checkup->wirings[cpu].seen);
-		if (!wiring->lines[0].kind || checkup->wirings[cpu].seen.kind != wiring->lines[0].kind)
+		if (!wiring->lines[0].kind ||
+		    checkup->wirings[cpu].seen.kind != wiring->lines[0].kind)
 			return false;
 	}
 	wiring_fold(wiring);
@@ -85,7 +86,8 @@ bool wiring_known(struct wiring *wiring, const struct checkup *checkup)
 
 			if (strncmp(*name, socs[i].compatible, strlen(socs[i].compatible)) != 0)
 				continue;
-			for (size_t cpu = 0; cpu < ARRAY_SIZE(socs[i].numbers) && numbers[cpu]; cpu++)
+			for (size_t cpu = 0; cpu < ARRAY_SIZE(socs[i].numbers) && numbers[cpu];
+			     cpu++)
 				wiring_add(wiring, (struct apmu_line){
 					numbers[1] ? APMU_LINE_SPI : APMU_LINE_PPI, numbers[cpu] });
 		}

@@ -62,7 +62,8 @@ static struct error *perf_open_event(struct perf_meter *perf, const struct perf_
 				 PERF_FLAG_FD_CLOEXEC);
 
 		if (fd >= 0)
-			*array_push(&perf->counters) = (struct perf_counter){ fd, index, thread->tid };
+			*array_push(&perf->counters) =
+				(struct perf_counter){ fd, index, thread->tid };
 		else if (errno != ESRCH)
 			return error_fix(error_errno(errno, "the kernel's perf refused an event"),
 					 "count fewer events or threads, or all tasks with -a");
@@ -111,7 +112,8 @@ static struct error *perf_open(const struct meter_request *request, struct meter
 static const struct perf_counter *perf_add(const struct perf_meter *perf,
 					   const struct perf_counter *first, struct reading *total)
 {
-	const struct perf_counter *counter = first, *end = perf->counters.items + perf->counters.count;
+	const struct perf_counter *counter = first,
+				  *end = perf->counters.items + perf->counters.count;
 	const struct meter_request *request = &perf->meter.request;
 	struct reading part, sum = {};
 

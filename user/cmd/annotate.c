@@ -73,8 +73,9 @@ static struct error *annotate_no_file(const struct dso *dso)
 
 	if (dso->kind == DSO_KERNEL)
 		return error_fix(err, "name it with --vmlinux");
-	return dso->flags & APMU_MAP_FILE ? error_fix(err, "give --symfs a copy of the board's files") :
-					    err;
+	return dso->flags & APMU_MAP_FILE ?
+		       error_fix(err, "give --symfs a copy of the board's files") :
+		       err;
 }
 
 static struct error *annotate_disassemble(struct annotate *annotate, const struct hotspot *hotspot,

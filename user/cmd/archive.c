@@ -178,7 +178,8 @@ static struct error *archive_run(int argc, char **argv)
 		.table = TABLE(archive_columns),
 	};
 	struct view *view = &archive.view;
-	struct error *err = view_parse(view, &archive_command, argc, argv, archive_options, &archive);
+	struct error *err =
+		view_parse(view, &archive_command, argc, argv, archive_options, &archive);
 
 	if (!err && !strcmp(view->input, "-"))
 		err = error_fix(error_usage("the recording is read twice, so it cannot be stdin"),

@@ -190,7 +190,8 @@ static struct error *diff_run(int argc, char **argv)
 
 	after->input = after->operands.items[1] ?: after->input ?: VIEW_DEFAULT_PATH;
 	older = mem_printf("%s.old", after->input);
-	*before = (struct view){ .input = after->operands.items[0] ?: older, .symbols = after->symbols };
+	*before = (struct view){ .input = after->operands.items[0] ?: older,
+				 .symbols = after->symbols };
 	err = err ?: diff_show(&diff);
 	err = view_close(after, view_close(before, err));
 	free(older);

@@ -40,7 +40,8 @@ static struct error *doctor_examine(const struct doctor *doctor)
 
 static struct error *doctor_bench(const struct doctor *doctor)
 {
-	static const char *const hooks[NR_TOLLS] = { "sample", "sample with stack", "irq", "switch" };
+	static const char *const hooks[NR_TOLLS] = { "sample", "sample with stack", "irq",
+						     "switch" };
 	static const struct column columns[] = {
 		{ "hook", "Hook", COLUMN_TEXT },
 		{ "source", "Source", COLUMN_TEXT },

@@ -230,7 +230,8 @@ static struct error *export_check(const struct export *export)
 	const struct fold_options *stacks = &export->folding.options;
 
 	if (!export->format)
-		return error_fix(error_usage("no format was given"), "add --format " EXPORT_FORMATS);
+		return error_fix(error_usage("no format was given"),
+				 "add --format " EXPORT_FORMATS);
 	if (!export->format->write)
 		return output_needs_pc(export->format->name);
 	if (export->view.format != FORMAT_TEXT && !export->format->json)

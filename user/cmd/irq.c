@@ -53,8 +53,12 @@ static void irq_add_row(struct table *table, const struct irq_row *row, enum irq
 {
 	const struct histogram *timed = &row->durations;
 	const uint64_t durations[] = {
-		timed->total_ns, timed->total_ns / (timed->count ?: 1), histogram_percentile(timed, 50),
-		histogram_percentile(timed, 90), histogram_percentile(timed, 99), timed->max_ns,
+		timed->total_ns,
+		timed->total_ns / (timed->count ?: 1),
+		histogram_percentile(timed, 50),
+		histogram_percentile(timed, 90),
+		histogram_percentile(timed, 99),
+		timed->max_ns,
 	};
 	uint64_t count = row->entries ?: row->exits;
 

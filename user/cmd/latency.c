@@ -71,8 +71,8 @@ static void latency_print(const struct view *view, const struct findings *findin
 
 static struct error *latency_check_limit(const struct findings *findings, uint64_t max_ns)
 {
-	const struct victim *worst = dict_count(&findings->victims) ? findings->victims.all.items[0] :
-								      NULL;
+	const struct victim *worst =
+		dict_count(&findings->victims) ? findings->victims.all.items[0] : NULL;
 	struct error *err;
 
 	if (!max_ns || !worst || worst->worst_ns <= max_ns)

@@ -43,7 +43,8 @@ static const struct option_spec lock_options[] = {
 	  option_set_flag, AT(by_caller) },
 	{ 0, "all", NULL, "with waits for conditions, semaphores and joins in programs",
 	  option_set_flag, AT(style.conditions) },
-	{ 0, "top", "N", "show the stacks of this many locks (3)", option_set_count, AT(style.top) },
+	{ 0, "top", "N", "show the stacks of this many locks (3)", option_set_count,
+	  AT(style.top) },
 	{ 'C', "cpu", "LIST", NULL, selector_refuse_cpus, 0 },
 	{}
 };

@@ -43,7 +43,8 @@ static struct error *receive_fd(struct serial_log *log, int fd, const char *name
 	ssize_t size;
 
 	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && st.st_size > SERIAL_LOG_MAX_BYTES)
-		return error_fix(error_new("%s has more than %u MiB", name, SERIAL_LOG_MAX_BYTES >> 20),
+		return error_fix(error_new("%s has more than %u MiB", name,
+					   SERIAL_LOG_MAX_BYTES >> 20),
 				 "cut it down to the transfer that you want");
 	while (!err && (size = read(fd, bytes, sizeof(bytes)))) {
 		if (size < 0)
@@ -88,7 +89,8 @@ static struct transfer *receive_choose(struct receive *receive)
 		if (transfer != chosen)
 			notice("the log also has %s of %s: --transfer %04x",
 			       transfer_is_whole(transfer) ? "a whole file" : "a part",
-			       unit_bytes(transfer->lines.count * SERIAL_DATA_BYTES).text, transfer->id);
+			       unit_bytes(transfer->lines.count * SERIAL_DATA_BYTES).text,
+			       transfer->id);
 	return chosen;
 }
 
@@ -103,8 +105,9 @@ static struct error *receive_damage(const struct transfer *transfer)
 					   transfer->id),
 				 "the file changed between two sends: send it again, into a new log");
 	if (transfer->has_summary)
-		err = error_new("%u of the %u lines of transfer %04x %s damaged or missing", missing,
-				transfer_length(transfer), transfer->id, missing == 1 ? "is" : "are");
+		err = error_new("%u of the %u lines of transfer %04x %s damaged or missing",
+				missing, transfer_length(transfer), transfer->id,
+				missing == 1 ? "is" : "are");
 	else
 		err = error_new("the log ends at line %u of transfer %04x, before its end",
 				transfer_length(transfer), transfer->id);
@@ -125,7 +128,8 @@ static struct error *receive_write(const char *path, const struct buffer *file)
 	return error_first(err, outfile_close(outfile));
 }
 
-static struct error *receive_transfer(const struct receive *receive, const struct transfer *transfer)
+static struct error *receive_transfer(const struct receive *receive,
+				      const struct transfer *transfer)
 {
 	struct buffer file = {};
 	bool sound = transfer_join(transfer, &file);
@@ -139,7 +143,8 @@ static struct error *receive_transfer(const struct receive *receive, const struc
 	err = err ?: receive_write(receive->output, &file);
 	if (!err)
 		notice("wrote %s: %s, %s; %u cut lines mended", receive->output,
-		       unit_bytes(file.size).text, sound ? "as sent" : "damaged", receive->log.mended);
+		       unit_bytes(file.size).text, sound ? "as sent" : "damaged",
+		       receive->log.mended);
 	buffer_free(&file);
 	return err;
 }

@@ -33,7 +33,8 @@ static struct error *report_add_tree_word(void *context, const char *word)
 	} else if (strcasecmp(word, "graph") != 0 && strcasecmp(word, "function") != 0) {
 		err = sieve_set_percent(&report->min_branch_percent, word);
 	}
-	return err ? error_fix(err, "a tree takes caller or callee, a least share, srcline, or none") :
+	return err ? error_fix(err,
+			       "a tree takes caller or callee, a least share, srcline, or none") :
 		     NULL;
 }
 
@@ -55,7 +56,8 @@ static const struct option_spec report_options[] = {
 	{ 0, "children", NULL, "add what each function calls, and sort by that", option_set_flag,
 	  AT(children) },
 	{ 0, "no-children", NULL, "do not, even with trees", option_set_flag, AT(no_children) },
-	{ 0, "percent-limit", "N", "hide the rows under N percent", sieve_set_percent, AT(min_percent) },
+	{ 0, "percent-limit", "N", "hide the rows under N percent", sieve_set_percent,
+	  AT(min_percent) },
 	{ 'n', "show-nr-samples", NULL, NULL, option_set_flag, AT(ignored) },
 	{ 0, "stdio", NULL, NULL, option_set_flag, AT(ignored) },
 	{}

@@ -64,11 +64,13 @@ static struct error *send_set_lines(void *field, const char *text)
 static const struct option_spec send_options[] = {
 	{ 'i', "input", "FILE", "the recording to send (" VIEW_DEFAULT_PATH "); - is stdin",
 	  option_set_text, AT(input) },
-	{ 0, "lines", "LIST", "only these lines, as 'pmuread receive' names them", send_set_lines, 0 },
+	{ 0, "lines", "LIST", "only these lines, as 'pmuread receive' names them", send_set_lines,
+	  0 },
 	{ 'w', "worst", "N", "only the N worst incidents, each with its lead-up", option_set_count,
 	  AT(latency.keep) },
 	{ 0, "irq", "NAME", "with --worst, those of this IRQ", option_set_text, AT(latency.irq) },
-	{ 0, "task", "NAME", "with --worst, those of this task", option_set_text, AT(latency.task) },
+	{ 0, "task", "NAME", "with --worst, those of this task", option_set_text,
+	  AT(latency.task) },
 	{ 0, "threshold", "TIME", "with --worst, what counts as late", vigil_set_time,
 	  AT(latency.threshold_ns) },
 	{}
@@ -148,7 +150,8 @@ static struct error *send_check_size(const struct send *send, FILE *file)
 		return send_too_large();
 	ns = serial_lines_for(st.st_size) * SEND_LINE_NS;
 	if (ns > SEND_LONG_NS && !send->ranges.count)
-		notice("this takes %s at 115200 baud; --worst 10 is shorter", unit_duration(ns).text);
+		notice("this takes %s at 115200 baud; --worst 10 is shorter",
+		       unit_duration(ns).text);
 	return NULL;
 }
 
@@ -177,7 +180,8 @@ static void send_make_repeatable(FILE *file)
 		     pread(fileno(file), &header, sizeof(header), at) == sizeof(header);
 		     at += sizeof(header) + header.stored_size) {
 			if (!pass)
-				number = crc32(number, (uint8_t *)&header.body_crc, sizeof(uint32_t));
+				number = crc32(number, (uint8_t *)&header.body_crc,
+					       sizeof(uint32_t));
 			header.recording = number;
 			header.header_crc = chunk_header_crc(&header);
 			if (pass && pwrite(fileno(file), &header, sizeof(header), at) < 0)
@@ -215,8 +219,8 @@ static struct error *send_kept(struct send *send, struct keeper *keeper)
 
 static struct error *send_incidents(struct send *send, struct reader *reader)
 {
-	struct keeper *keeper = keeper_new(reader->model, send->latency.keep, KEEPER_DEFAULT_LEAD_NS,
-					   KEEPER_DEFAULT_BYTES);
+	struct keeper *keeper = keeper_new(reader->model, send->latency.keep,
+					   KEEPER_DEFAULT_LEAD_NS, KEEPER_DEFAULT_BYTES);
 	struct vigil vigil = { .options = send->latency };
 	const struct event *event;
 	struct latency *latency;

@@ -55,7 +55,8 @@ struct error *sieve_set_percent(void *field, const char *text)
 const struct option_spec sieve_options[] = {
 	{ 's', "sort", "KEYS", "of comm, pid, tid, cpu, context, dso, symbol, srcline",
 	  sieve_set_order, AT(profile.order) },
-	{ 0, "comms", "LIST", "only tasks of these names", option_set_text, AT(profile.filter.comms) },
+	{ 0, "comms", "LIST", "only tasks of these names", option_set_text,
+	  AT(profile.filter.comms) },
 	{ 0, "dsos", "LIST", "only these objects", option_set_text, AT(profile.filter.dsos) },
 	{ 'S', "symbols", "LIST", "only these functions", option_set_text, AT(profile.filter.symbols) },
 	{ 0, "percentage", "HOW", "absolute, or relative to what the filters pass", sieve_set_relative,

@@ -87,7 +87,8 @@ static void top_print_head(const struct top *top, FILE *out, size_t width)
 	text_put_cut(out, head, width);
 	fputc('\n', out);
 	if (top->interactive)
-		text_put_cut(out, "q quit   K kernel   U user   e next event   z forget   r redraw", width);
+		text_put_cut(out, "q quit   K kernel   U user   e next event   z forget   r redraw",
+			     width);
 	fputc('\n', out);
 	free(head);
 }
@@ -187,8 +188,9 @@ static bool top_take_key(struct top *top, char key)
 static void top_follow(struct top *top)
 {
 	struct reader *reader = top->view.reader;
-	uint64_t next_ns = top->since_ns + (top->interactive ? min_u64(TOP_FIRST_NS, top->delay_ns) :
-							       top->delay_ns);
+	uint64_t next_ns =
+		top->since_ns +
+		(top->interactive ? min_u64(TOP_FIRST_NS, top->delay_ns) : top->delay_ns);
 	const struct event *event;
 	uint32_t shown = 0;
 

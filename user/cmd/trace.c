@@ -133,8 +133,10 @@ static void trace_complete(struct trace_args *args)
 	struct session *session = &args->view.session;
 	struct live_request *request = &session->request;
 
-	args->view.always_live = request->config.nr_targets || session->all_tasks || request->output;
-	session->default_record = APMU_RECORD_SYSCALLS | (args->stacks ? APMU_RECORD_POINT_STACK : 0);
+	args->view.always_live =
+		request->config.nr_targets || session->all_tasks || request->output;
+	session->default_record =
+		APMU_RECORD_SYSCALLS | (args->stacks ? APMU_RECORD_POINT_STACK : 0);
 	if (!args->has_calls)
 		memset(&request->points.syscalls, 0xff, sizeof(request->points.syscalls));
 }

@@ -115,7 +115,8 @@ struct error *view_parse_groups(struct view *view, const struct command *command
 		*array_push(&all) = (struct option_group){ view_live_options, view };
 	}
 	if (!view->file_only && !view->no_sampling)
-		*array_push(&all) = (struct option_group){ session_sampling_options, &view->session };
+		*array_push(&all) =
+			(struct option_group){ session_sampling_options, &view->session };
 	array_push(&all);
 	view->operands.takes_command = !view->file_only;
 	err = option_parse(command, argc, argv, all.items, &view->operands);

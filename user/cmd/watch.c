@@ -66,7 +66,8 @@ static void watch_incident(void *context, const struct incident *incident)
 /* By way of another file, so that a power cut leaves the incidents that were there. */
 static struct error *watch_save(struct watch *watch)
 {
-	char *draft = mem_printf("%s.new", watch->output), *old = mem_printf("%s.old", watch->output);
+	char *draft = mem_printf("%s.new", watch->output),
+	     *old = mem_printf("%s.old", watch->output);
 	struct error *err;
 
 	unlink(draft);

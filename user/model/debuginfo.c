@@ -132,7 +132,8 @@ bool debuginfo_name(struct debuginfo *debuginfo, struct dso *dso, uint64_t posit
 		elf_file_lookup(file, position, &range);
 	if (!range.name && dso->kind == DSO_KERNEL && debuginfo->kallsyms)
 		kallsyms_lookup(debuginfo->kallsyms, position, &range, &module);
-	*better = (struct symbol){ range.start, range.end - range.start, range.name, module, false };
+	*better =
+		(struct symbol){ range.start, range.end - range.start, range.name, module, false };
 	return range.name || (range.is_function && !recorded);
 }
 

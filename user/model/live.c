@@ -79,7 +79,8 @@ static struct error *live_set_up(struct live *live, struct setup *setup)
 	memcpy(setup->point_names, request->points.names, sizeof(setup->point_names));
 	setup->nr_points = request->points.count;
 	if (request->command && request->command_is_target && config->nr_targets < APMU_MAX_TARGETS)
-		config->targets[config->nr_targets++] = (struct apmu_target){ live->workload.pid, 0 };
+		config->targets[config->nr_targets++] =
+			(struct apmu_target){ live->workload.pid, 0 };
 	for (size_t i = 0; !err && i < config->nr_counters && request->counter_names[i]; i++)
 		err = events_bind(request->counter_names[i], setup,
 				  (config->cpus ?: UINT64_MAX) & setup->info.online_cpus,
@@ -219,7 +220,8 @@ static struct error *live_end(struct live *live)
 {
 	live->source.ended = true;
 	if (!live->files_filled)
-		fact_send_number(&live->notes, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - live->cpu_ns,
+		fact_send_number(&live->notes,
+				 clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - live->cpu_ns,
 				 "pmuread.cpu_ns");
 	model_note(live->model, &(struct note){ NOTE_END, .time_ns = live->round_ns });
 	return live->writer ? writer_end(live->writer, live->round_ns) : NULL;

@@ -63,7 +63,8 @@ static void recap_task(struct recap *recap, const struct apmu_rec_task *rec, uin
 	if (task->note.time_ns > time_ns)
 		return;
 	memcpy(task->comm, rec->comm, APMU_COMM_LEN);
-	task->note = (struct note_task){ time_ns, cpu, rec->tid, rec->pid, rec->head.arg, task->comm };
+	task->note =
+		(struct note_task){ time_ns, cpu, rec->tid, rec->pid, rec->head.arg, task->comm };
 	task->fresh = true;
 }
 

@@ -102,7 +102,8 @@ static struct error *toll_bounce(struct laps *laps)
 	int ends[4] = { -1, -1, -1, -1 };
 	pthread_t echo = 0;
 	char byte = 0;
-	int code = pipe(ends) || pipe(ends + 2) ? errno : pthread_create(&echo, NULL, toll_echo, ends);
+	int code =
+		pipe(ends) || pipe(ends + 2) ? errno : pthread_create(&echo, NULL, toll_echo, ends);
 
 	laps_start(laps);
 	while (!code && laps->count < TOLL_TRIPS && write(ends[1], &byte, 1) == 1 &&
@@ -159,7 +160,8 @@ static struct error *toll_of_samples(struct trial *trial, uint64_t record, struc
 
 	if (err)
 		return err;
-	toll->source = record & RECORD_IRQS ? trial->config.irq_source : trial->config.sample_source;
+	toll->source =
+		record & RECORD_IRQS ? trial->config.irq_source : trial->config.sample_source;
 	toll->known = trial->nr_samples >= TOLL_MIN_LAPS;
 	toll->ns = toll_beyond(laps_typical_ns(laps, trial->nr_samples),
 			       laps_typical_ns(laps, laps->count));

@@ -73,8 +73,10 @@ static void annotation_print_text(const struct annotated *lines, size_t count, F
 			source_print(source, out);
 			last = source;
 		}
-		column = line->samples ? fprintf(out, "%6.2f%%", line->percent) : fprintf(out, "%7s", "");
-		column += fprintf(out, "    %" PRIx64 "%s", line->address, line->instruction ? ": " : "");
+		column = line->samples ? fprintf(out, "%6.2f%%", line->percent) :
+					 fprintf(out, "%7s", "");
+		column += fprintf(out, "    %" PRIx64 "%s", line->address,
+				  line->instruction ? ": " : "");
 		text_put_cut(out, line->instruction ?: "", TEXT_COLUMNS - column);
 		fputc('\n', out);
 	}

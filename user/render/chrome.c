@@ -143,7 +143,8 @@ void chrome_incident(struct chrome *chrome, const struct incident *incident)
 		json_open_object(json, "args");
 		if (!end) {
 			json_string(json, "cause", cause_name(incident->cause));
-			json_string(json, "confidence", incident->measured ? "measured" : "probable");
+			json_string(json, "confidence",
+				    incident->measured ? "measured" : "probable");
 			chrome_text(json, "summary", cause);
 		}
 		json_close(json);

@@ -52,8 +52,9 @@ static void cores_put(FILE *out, const struct checkup *checkup)
 		else if (!core->pmu_version)
 			row_put(out, label, "%u x %s, no usable PMU", count, name);
 		else
-			row_put(out, label, "%u x %s, PMUv%d with a cycle counter and %u more", count,
-				name, core->pmu_version == APMU_PMU_V2 ? 2 : 3, core->nr_counters);
+			row_put(out, label, "%u x %s, PMUv%d with a cycle counter and %u more",
+				count, name, core->pmu_version == APMU_PMU_V2 ? 2 : 3,
+				core->nr_counters);
 	}
 }
 
@@ -84,7 +85,8 @@ static void sources_put(FILE *out, const struct diagnosis *diagnosis, const stru
 		   counts->switches);
 	source_put(out, checkup, "Wake-ups",
 		   diagnosis->wakes ? APMU_SOURCE_TRACEPOINT : APMU_SOURCE_NONE,
-		   diagnosis->wakes ? "exact" : "seen in samples and at IRQ exit", checkup->nr_wakes);
+		   diagnosis->wakes ? "exact" : "seen in samples and at IRQ exit",
+		   checkup->nr_wakes);
 }
 
 static bool kernel_is_named(const struct checkup *checkup)
@@ -115,8 +117,9 @@ static void shortfalls_put(FILE *out, const struct diagnosis *diagnosis)
 
 	fputs(diagnosis->shortfalls.count ? "\n" : "\nNothing to improve.\n", out);
 	array_for_each(shortfall, &diagnosis->shortfalls) {
-		char *text = mem_printf("%s%s %s", shortfall->problem,
-					strcmp(shortfall->id, "refused") ? "" : ";", shortfall->cure);
+		char *text =
+			mem_printf("%s%s %s", shortfall->problem,
+				   strcmp(shortfall->id, "refused") ? "" : ";", shortfall->cure);
 
 		fputs("* ", out);
 		text_put_wrapped(out, text, 2, 2);
@@ -126,7 +129,8 @@ static void shortfalls_put(FILE *out, const struct diagnosis *diagnosis)
 		free(text);
 	}
 	if (options)
-		fputs("The fragments in kconfig/rungs/ set each option with what it depends on.\n", out);
+		fputs("The fragments in kconfig/rungs/ set each option with what it depends on.\n",
+		      out);
 }
 
 void diagnosis_print(const struct diagnosis *diagnosis, const struct checkup *checkup, FILE *out)

@@ -177,7 +177,8 @@ static void flame_put_subtitle(const struct flame *flame)
 		fprintf(out, ". Red grew, blue shrank; %.1f%% of the old stacks are gone.",
 			fold_percent_gone(fold));
 	else
-		fputs(fold->options.off_cpu ? ". Blue is the kernel." : ". Orange is the kernel.", out);
+		fputs(fold->options.off_cpu ? ". Blue is the kernel." : ". Orange is the kernel.",
+		      out);
 }
 
 static void flame_put_heading(const struct flame *flame)
@@ -189,7 +190,8 @@ static void flame_put_heading(const struct flame *flame)
 	if (style->title)
 		markup_put(out, style->title);
 	else
-		fprintf(out, "%s %sflame graph", flame->fold->options.off_cpu ? "Off-CPU" : "On-CPU",
+		fprintf(out, "%s %sflame graph",
+			flame->fold->options.off_cpu ? "Off-CPU" : "On-CPU",
 			style->differential ? "differential " : "");
 	fprintf(out, "</text>\n<text x=\"%d\" y=\"46\">", FLAME_MARGIN);
 	flame_put_subtitle(flame);
@@ -247,7 +249,8 @@ void flame_rows(FILE *out, const struct fold *fold, enum format format, bool dif
 		table_uint(&table, frame->total[FOLD_NOW]);
 		table_uint(&table, frame->self[FOLD_NOW]);
 		if (differential)
-			table_real(&table, fold_percent(fold, FOLD_BEFORE, frame->total[FOLD_BEFORE]));
+			table_real(&table,
+				   fold_percent(fold, FOLD_BEFORE, frame->total[FOLD_BEFORE]));
 	}
 	table_print(&table, format, out);
 	table_free(&table);

@@ -317,7 +317,8 @@ static void perf_add_sample(struct perf_data *perf, const struct event *event)
 
 void perf_data_add(struct perf_data *perf, const struct event *event)
 {
-	if (event_is_profile(event) && event->sample.counter < perf->model->setup.config.nr_counters) {
+	if (event_is_profile(event) &&
+	    event->sample.counter < perf->model->setup.config.nr_counters) {
 		perf_add_sample(perf, event);
 	} else if (event->type == EVENT_LOST && event->lost.events[APMU_LOSS_SAMPLES]) {
 		put_u64(record_begin(&perf->record, PERF_RECORD_LOST_SAMPLES, 0),

@@ -12,8 +12,8 @@
 #define METRIC_COLUMNS	25
 
 #define totals_for_each(total, totals) \
-	for (const struct total *total = (totals)->items; total < (totals)->items + (totals)->count; \
-	     total++)
+	for (const struct total *total = (totals)->items; \
+	     total < (totals)->items + (totals)->count; total++)
 
 static bool total_is_estimate(const struct total *total)
 {

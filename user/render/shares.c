@@ -82,7 +82,8 @@ static struct table shares_start_table(const struct profile_options *options,
 	size_t count = 0;
 
 	if (options->children)
-		columns[count++] = (struct column){ "children_percent", "Children", COLUMN_PERCENT };
+		columns[count++] =
+			(struct column){ "children_percent", "Children", COLUMN_PERCENT };
 	columns[count++] = (struct column){
 		"percent", options->children ? "Self" : "Overhead", COLUMN_PERCENT
 	};
@@ -260,7 +261,8 @@ void shares_print(const struct shares *shares, enum format format, FILE *out)
 	struct json json = { .out = out };
 
 	if (format == FORMAT_TEXT) {
-		for (uint32_t counter = 0; counter < shares->model->setup.config.nr_counters; counter++)
+		for (uint32_t counter = 0; counter < shares->model->setup.config.nr_counters;
+		     counter++)
 			shares_print_event(shares, &table, counter, out);
 		if (shares->hits)
 			hit_list_print(out, shares->hits, shares->model);

@@ -226,14 +226,18 @@ char *story_flags(const struct incident *incident, const struct model *model)
 	int state = advice_deepest_idle(model, incident->cpu);
 
 	if (incident->console && baud)
-		return mem_printf("It was printing to the console: a line takes %s at %" PRIu64 " baud.",
-				  unit_duration(CONSOLE_LINE_BITS * 1000000000ULL / baud).text, baud);
+		return mem_printf("It was printing to the console: a line takes %s at %" PRIu64
+				  " baud.",
+				  unit_duration(CONSOLE_LINE_BITS * 1000000000ULL / baud).text,
+				  baud);
 	if (incident->console)
 		return mem_strdup("It was printing to the console.");
 	if (state < 0 || (!incident->from_idle && incident->cause != CAUSE_IDLE_EXIT))
 		return NULL;
-	return mem_printf("CPU %u woke from idle; its state %s takes up to %" PRIu64 " us to leave.",
-			  incident->cpu, facts_text(&model->facts, "idle.%u.%d.name", incident->cpu, state),
+	return mem_printf("CPU %u woke from idle; its state %s takes up to %" PRIu64
+			  " us to leave.",
+			  incident->cpu,
+			  facts_text(&model->facts, "idle.%u.%d.name", incident->cpu, state),
 			  facts_number(&model->facts, "idle.%u.%d.exit_us", incident->cpu, state));
 }
 

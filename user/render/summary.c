@@ -92,7 +92,8 @@ static void summary_print_system(const struct reader *reader, FILE *out)
 
 	if (start && gmtime_r(&start, &tm))
 		strftime(date, sizeof(date), "%F %T UTC", &tm);
-	summary_line(out, "Recording", "%s in %s, %s%s", unit_duration(model_duration_ns(model)).text,
+	summary_line(out, "Recording", "%s in %s, %s%s",
+		     unit_duration(model_duration_ns(model)).text,
 		     unit_bytes(reader->source->bytes).text,
 		     model->complete ? "complete" : "incomplete",
 		     facts_number(facts, "excerpt") ? ", an excerpt" : "");
@@ -125,8 +126,8 @@ static void summary_print_samples(const struct model *model, FILE *out)
 		summary_line(out, "", "%s throttled: taken less often than was asked",
 			     unit_count(counts->throttled).text);
 	if (config->probe_ns)
-		summary_line(out, "Probe", "%s, every %s, source %s", unit_count(counts->probes).text,
-			     unit_duration(config->probe_ns).text,
+		summary_line(out, "Probe", "%s, every %s, source %s",
+			     unit_count(counts->probes).text, unit_duration(config->probe_ns).text,
 			     setup_source_name(config->probe_source));
 }
 

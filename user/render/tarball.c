@@ -103,7 +103,8 @@ static struct error *tar_put_bytes(struct gzip *gzip, int fd, uint64_t size, con
 		ssize_t got = pread(fd, bytes, min_u64(sizeof(bytes), size - at), at);
 
 		if (got <= 0)
-			return error_fix(error_errno(got ? errno : EIO, "cannot read all of %s", source),
+			return error_fix(error_errno(got ? errno : EIO, "cannot read all of %s",
+						     source),
 					 "try again once nothing is changing it");
 		gzip_add(gzip, bytes, got);
 		at += got;

@@ -122,7 +122,8 @@ static void hit_decode(struct event *event, const void *raw)
 {
 	const struct apmu_rec_hit *rec = raw;
 
-	event->hit = (struct event_hit){ task_unpack(rec->task), rec->head.arg, .caller = rec->caller };
+	event->hit =
+		(struct event_hit){ task_unpack(rec->task), rec->head.arg, .caller = rec->caller };
 }
 
 static void return_decode(struct event *event, const void *raw)
@@ -138,7 +139,8 @@ static void syscall_entry_decode(struct event *event, const void *raw)
 {
 	const struct apmu_rec_syscall_entry *rec = raw;
 
-	event->syscall = (struct event_syscall){ task_unpack(rec->task), rec->head.arg, rec->args, 0 };
+	event->syscall =
+		(struct event_syscall){ task_unpack(rec->task), rec->head.arg, rec->args, 0 };
 }
 
 static void syscall_exit_decode(struct event *event, const void *raw)

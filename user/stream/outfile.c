@@ -128,7 +128,8 @@ static bool outfile_make_private(int fd)
 {
 	struct stat st;
 
-	return !fstat(fd, &st) && (!S_ISREG(st.st_mode) || !(st.st_mode & 077) || !fchmod(fd, 0600));
+	return !fstat(fd, &st) &&
+	       (!S_ISREG(st.st_mode) || !(st.st_mode & 077) || !fchmod(fd, 0600));
 }
 
 static struct error *outfile_create(const char *path, uint32_t files, int *fd)

@@ -213,7 +213,8 @@ void packer_add(struct packer *packer, const struct round *round)
 
 bool packer_is_full(const struct packer *packer)
 {
-	return packer->codes.size + packer->literals.size + packer->noise.size > PACK_FULL_STREAMS ||
+	return packer->codes.size + packer->literals.size + packer->noise.size >
+		       PACK_FULL_STREAMS ||
 	       packer->entries.size > PACK_FULL_ENTRIES || packer->record_bytes > PACK_FULL_RECORDS;
 }
 

@@ -17,7 +17,8 @@ struct playback {
 /* A note takes far more memory than it takes file, so their number is held to the file's size. */
 static bool playback_has_too_many_notes(const struct playback *playback)
 {
-	return playback->nr_notes > CHUNK_FREE_NOTES + playback->scanner.bytes / CHUNK_MIN_NOTE_BYTES;
+	return playback->nr_notes >
+	       CHUNK_FREE_NOTES + playback->scanner.bytes / CHUNK_MIN_NOTE_BYTES;
 }
 
 static void playback_take_note(void *context, const struct note *note)

@@ -118,7 +118,8 @@ static bool scanner_find_header(struct scanner *scanner, struct chunk_header *he
 static bool scanner_account(struct scanner *scanner, const struct chunk_header *header)
 {
 	uint32_t missing = header->sequence - (scanner->started ? scanner->last.sequence + 1 : 0);
-	uint32_t copied = !!(header->flags & CHUNK_REPEAT) + !!(scanner->last.flags & CHUNK_REPEATED);
+	uint32_t copied =
+		!!(header->flags & CHUNK_REPEAT) + !!(scanner->last.flags & CHUNK_REPEATED);
 
 	scanner->damaged += missing;
 	scanner->gap |= missing > copied;

@@ -242,7 +242,8 @@ static size_t transfer_print_gaps(const struct transfer *transfer, FILE *out, ui
 	size_t count = 0;
 
 	for (size_t i = 0; i <= transfer->lines.count; i++) {
-		uint32_t upto = i < transfer->lines.count ? transfer->lines.items[i].number - 1 : end;
+		uint32_t upto =
+			i < transfer->lines.count ? transfer->lines.items[i].number - 1 : end;
 
 		if (upto >= next) {
 			if (first && next - last - 1 > slack) {
@@ -280,7 +281,8 @@ bool transfer_join(const struct transfer *transfer, struct buffer *file)
 	uint8_t *bytes = memset(buffer_reserve(file, size), 0, size);
 
 	array_for_each(line, &transfer->lines)
-		memcpy(bytes + (line->number - 1) * SERIAL_DATA_BYTES, line->data, SERIAL_DATA_BYTES);
+		memcpy(bytes + (line->number - 1) * SERIAL_DATA_BYTES, line->data,
+		       SERIAL_DATA_BYTES);
 	if (transfer->has_summary)
 		size = transfer->summary.size;
 	file->size += size;

@@ -273,7 +273,8 @@ void kallsyms_lookup(const struct kallsyms *table, uint64_t address, struct elf_
 		*range = (struct elf_range){ symbol->address, end, symbol->name, true };
 		*module = symbol->module;
 	} else {
-		*range = (struct elf_range){ .start = end, .end = next ? next->address : UINT64_MAX };
+		*range = (struct elf_range){ .start = end,
+					     .end = next ? next->address : UINT64_MAX };
 		*module = NULL;
 	}
 }

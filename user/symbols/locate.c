@@ -158,7 +158,8 @@ static void locator_start(struct locator *locator, const struct locate_options *
 	for (size_t i = 0; i < options->nr_debug_dirs; i++)
 		*array_push(&locator->debug_dirs) = mem_strdup(options->debug_dirs[i]);
 	if (locator->symfs[0])
-		*array_push(&locator->debug_dirs) = mem_printf("%s" SYSTEM_DEBUG_DIR, locator->symfs);
+		*array_push(&locator->debug_dirs) =
+			mem_printf("%s" SYSTEM_DEBUG_DIR, locator->symfs);
 	*array_push(&locator->debug_dirs) = mem_strdup(SYSTEM_DEBUG_DIR);
 }
 
