@@ -41,18 +41,21 @@ static u32 stack_copy_regs(struct apmu_rec_user_regs *rec, struct pt_regs *regs)
 
 #ifdef CONFIG_ARM64
 
-#define BLOCK_BYTES 128
+#define BLOCK_BYTES 256
 
-/* The kernel's own copy takes nearly twice the instructions, and IRQs are off. */
+/*
+ * The kernel's own copy takes twice the instructions, and IRQs are off. These
+ * loads have only the task's own rights, so one that strays just faults.
+ */
 static bool stack_read_block(void *to, const void __user *from)
 {
 	unsigned long low, high;
 	bool done = false;
 
-	asm volatile(".irp	at, 0, 16, 32, 48, 64, 80, 96, 112\n"
-		     "1:	ldtr	%1, [%4, #\\at]\n"
-		     "2:	ldtr	%2, [%4, #\\at + 8]\n"
-		     "	stp	%1, %2, [%3, #\\at]\n"
+	asm volatile(".irp	at, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+		     "1:	ldtr	%1, [%4, #\\at * 16]\n"
+		     "2:	ldtr	%2, [%4, #\\at * 16 + 8]\n"
+		     "	stp	%1, %2, [%3, #\\at * 16]\n"
 		     APMU_EXTABLE(1b, 3f)
 		     APMU_EXTABLE(2b, 3f)
 		     ".endr\n"
@@ -62,20 +65,41 @@ static bool stack_read_block(void *to, const void __user *from)
 	return done;
 }
 
+static bool stack_read_word(u64 *to, const void __user *from)
+{
+	bool done = false;
+
+	asm volatile("1:	ldtr	%1, [%2]\n"
+		     "	mov	%w0, #1\n"
+		     "2:\n"
+		     APMU_EXTABLE(1b, 2b)
+		     : "+r" (done), "=r" (*to) : "r" (from));
+	return done;
+}
+
 static bool stack_read_piece(void *to, const void __user *from, u32 bytes)
 {
-	u32 odd = bytes % BLOCK_BYTES;
-	void *end = to + bytes;
+	void *blocks = to + bytes % BLOCK_BYTES, *end = to + bytes;
 
-	if (!access_ok(from, bytes) || (odd && copy_from_user_nofault(to, from, odd)))
-		return false;
+	for (; to < blocks; to += sizeof(u64), from += sizeof(u64))
+		if (!stack_read_word(to, from))
+			return false;
+	for (; to < end; to += BLOCK_BYTES, from += BLOCK_BYTES)
+		if (!stack_read_block(to, from))
+			return false;
+	return true;
+}
+
+static void stack_read_begin(void)
+{
 	pagefault_disable();
 	uaccess_ttbr0_enable();
-	for (to += odd, from += odd; to < end && stack_read_block(to, from); from += BLOCK_BYTES)
-		to += BLOCK_BYTES;
+}
+
+static void stack_read_end(void)
+{
 	uaccess_ttbr0_disable();
 	pagefault_enable();
-	return to == end;
 }
 
 #else
@@ -85,14 +109,20 @@ static bool stack_read_piece(void *to, const void __user *from, u32 bytes)
 	return !copy_from_user_nofault(to, from, bytes);
 }
 
+static void stack_read_begin(void) {}
+static void stack_read_end(void) {}
+
 #endif
 
 /* Pieces are aligned, so that none straddles the end of the stack's last page. */
 static u32 stack_copy_bytes(void *at, unsigned long sp)
 {
-	u32 left = IS_ALIGNED(sp, 8) ? apmu_config.stack_copy_bytes : 0;
-	u32 size = 0;
+	u32 left, size = 0;
 
+	if (!IS_ALIGNED(sp, 8) || sp >= TASK_SIZE)
+		return 0;
+	left = min_t(unsigned long, apmu_config.stack_copy_bytes, TASK_SIZE - sp);
+	stack_read_begin();
 	while (left) {
 		struct apmu_rec_user_bytes *rec = at + size;
 		u32 bytes = min_t(u32, left, PIECE_BYTES - sp % PIECE_BYTES);
@@ -104,6 +134,7 @@ static u32 stack_copy_bytes(void *at, unsigned long sp)
 		sp += bytes;
 		left -= bytes;
 	}
+	stack_read_end();
 	return size;
 }
 
