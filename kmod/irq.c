@@ -25,8 +25,7 @@ unsigned int apmu_nr_irq_slots __read_mostly;
 
 static unsigned long scanned_at;
 
-noinline void apmu_irq_write(struct apmu_lane *lane, u8 type, unsigned int irq, u64 now_ns,
-			     u32 attached)
+static void irq_write(struct apmu_lane *lane, u8 type, unsigned int irq, u64 now_ns, u32 attached)
 {
 	struct apmu_rec *rec;
 
@@ -34,6 +33,13 @@ noinline void apmu_irq_write(struct apmu_lane *lane, u8 type, unsigned int irq, 
 			      APMU_LOSS_IRQS);
 	if (likely(rec))
 		apmu_lane_commit(lane, rec, sizeof(*rec), attached);
+}
+
+noinline void apmu_irq_write_slowly(u64 now_ns, struct apmu_lane *lane, u32 tag)
+{
+	union apmu_head head = { .tag = tag };
+
+	irq_write(lane, head.rec.type, head.rec.arg, now_ns, 0);
 }
 
 void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
@@ -51,7 +57,7 @@ void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 		}
 		lane->irq_stack_bytes = regs ? attached : 0;
 		attached += apmu_source_put_counts(lane->scratch + attached);
-		apmu_irq_write(lane, APMU_REC_IRQ_ENTRY, irq, now_ns, attached);
+		irq_write(lane, APMU_REC_IRQ_ENTRY, irq, now_ns, attached);
 		lane->irq_stack_end = lane->ring.next;
 	}
 	if (regs)
@@ -64,8 +70,8 @@ void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 	if (apmu_watch_any())
 		apmu_watch_look(lane, now_ns, APMU_LOOK_FOLLOW_UP);
 	if (apmu_config.record & APMU_RECORD_IRQ_EXIT)
-		apmu_irq_write(lane, APMU_REC_IRQ_EXIT, irq, now_ns,
-			       apmu_source_put_counts(lane->scratch));
+		irq_write(lane, APMU_REC_IRQ_EXIT, irq, now_ns,
+			  apmu_source_put_counts(lane->scratch));
 }
 
 /*
@@ -104,30 +110,39 @@ static noinline void irq_exit_slowly(struct apmu_lane *lane, int irq, struct irq
 	apmu_irq_leave(lane, irq, now_ns);
 }
 
-/* Most interrupts have one handler, wake no thread, and take two heads. */
+/* The tag is made first, so that one register keeps it across the clock's call. */
+static __always_inline void irq_write_now(struct apmu_lane *lane, u8 type, int irq)
+{
+	u32 tag = apmu_irq_tag(type, irq);
+
+	OPTIMIZER_HIDE_VAR(tag);
+	apmu_irq_write_head(lane, tag, apmu_now());
+}
+
+/* Most interrupts have one handler, are not nested, wake no thread, and take two heads. */
 static void irq_entry_traced(void *data, int irq, struct irqaction *action)
 {
 	struct apmu_lane *lane = apmu_lane_here();
 
-	if (unlikely(!lane->irq_direct || lane->irq_shared)) {
+	if (unlikely(!lane->irq_direct || lane->irq_depth)) {
 		irq_entry_slowly(lane, irq);
 		return;
 	}
-	lane->irq_depth++;
-	apmu_irq_write_head(lane, APMU_REC_IRQ_ENTRY, irq, apmu_now());
+	lane->irq_depth = 1;
+	irq_write_now(lane, APMU_REC_IRQ_ENTRY, irq);
 }
 
 static void irq_exit_traced(void *data, int irq, struct irqaction *action, int ret)
 {
 	struct apmu_lane *lane = apmu_lane_here();
 
-	if (unlikely(!lane->irq_direct || !lane->irq_depth || ret == IRQ_WAKE_THREAD ||
+	if (unlikely(!lane->irq_direct || lane->irq_depth != 1 || ret == IRQ_WAKE_THREAD ||
 		     READ_ONCE(action->next))) {
 		irq_exit_slowly(lane, irq, action, ret);
 		return;
 	}
-	lane->irq_depth--;
-	apmu_irq_write_head(lane, APMU_REC_IRQ_EXIT, irq, apmu_now());
+	lane->irq_depth = 0;
+	irq_write_now(lane, APMU_REC_IRQ_EXIT, irq);
 }
 
 static void irq_soft_write(u8 type, unsigned int vector)

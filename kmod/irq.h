@@ -24,19 +24,24 @@ void apmu_irq_rescan(bool urgent);
 void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns);
 void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns);
 
-void apmu_irq_write(struct apmu_lane *lane, u8 type, unsigned int irq, u64 now_ns, u32 attached);
+/* Writes a head alone. @now_ns comes first, as the clock leaves it in that register. */
+void apmu_irq_write_slowly(u64 now_ns, struct apmu_lane *lane, u32 tag);
 
-/* The same, with nothing attached. As the last thing that a hook does, it saves no register. */
-static __always_inline void apmu_irq_write_head(struct apmu_lane *lane, u8 type, unsigned int irq,
-						u64 now_ns)
+static __always_inline u32 apmu_irq_tag(u8 type, unsigned int irq)
+{
+	return apmu_rec_tag(type, sizeof(struct apmu_rec), irq);
+}
+
+/* As the last thing that a hook does, it saves no register. */
+static __always_inline void apmu_irq_write_head(struct apmu_lane *lane, u32 tag, u64 now_ns)
 {
 	struct apmu_rec *rec;
 
 	if (unlikely(!apmu_ring_ready(&lane->ring, now_ns, sizeof(*rec)))) {
-		apmu_irq_write(lane, type, irq, now_ns, 0);
+		apmu_irq_write_slowly(now_ns, lane, tag);
 		return;
 	}
-	rec = apmu_ring_next(&lane->ring, now_ns, type, irq, sizeof(*rec));
+	rec = apmu_ring_next(&lane->ring, now_ns, tag);
 	apmu_ring_publish(&lane->ring, rec + 1);
 }
 
@@ -49,7 +54,7 @@ static __always_inline void apmu_irq_enter(struct apmu_lane *lane, unsigned int 
 	if (unlikely(lane->irq_extras))
 		apmu_irq_enter_slowly(lane, irq, now_ns);
 	else
-		apmu_irq_write_head(lane, APMU_REC_IRQ_ENTRY, irq, now_ns);
+		apmu_irq_write_head(lane, apmu_irq_tag(APMU_REC_IRQ_ENTRY, irq), now_ns);
 }
 
 /* Context: IRQs off, after apmu_irq_enter(). */
@@ -59,7 +64,7 @@ static __always_inline void apmu_irq_leave(struct apmu_lane *lane, unsigned int 
 	if (unlikely(lane->irq_extras))
 		apmu_irq_leave_slowly(lane, irq, now_ns);
 	else
-		apmu_irq_write_head(lane, APMU_REC_IRQ_EXIT, irq, now_ns);
+		apmu_irq_write_head(lane, apmu_irq_tag(APMU_REC_IRQ_EXIT, irq), now_ns);
 }
 
 /* irq_wrap.c: the table of what was there before. */

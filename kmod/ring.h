@@ -57,6 +57,19 @@ static inline void apmu_work_queue(struct irq_work *work)
 		irq_work_queue(work);
 }
 
+/* A head as two words, which one instruction stores. The tag is all but the delta. */
+union apmu_head {
+	struct apmu_rec rec;
+	u32 tag;
+};
+
+static __always_inline u32 apmu_rec_tag(u8 type, u32 size, u16 arg)
+{
+	union apmu_head head = { .rec = { .type = type, .words = size / 8 - 1, .arg = arg } };
+
+	return head.tag;
+}
+
 static __always_inline void apmu_rec_set(void *rec, u8 type, u32 size, u16 arg, u32 delta_ns)
 {
 	*(struct apmu_rec *)rec = (struct apmu_rec){
@@ -64,22 +77,31 @@ static __always_inline void apmu_rec_set(void *rec, u8 type, u32 size, u16 arg, 
 	};
 }
 
+/* Hidden, or the compiler subtracts twice, in two widths. */
+static __always_inline u64 apmu_ring_delta(const struct apmu_ring *ring, u64 now_ns)
+{
+	u64 delta_ns = now_ns - ring->time_ns;
+
+	OPTIMIZER_HIDE_VAR(delta_ns);
+	return delta_ns;
+}
+
 /* Whether @bytes at @now_ns can follow the last record with no notice between. */
 static __always_inline bool apmu_ring_ready(const struct apmu_ring *ring, u64 now_ns, u32 bytes)
 {
-	return !((now_ns - ring->time_ns) >> 32) && ring->next + bytes <= ring->limit;
+	return !(apmu_ring_delta(ring, now_ns) >> 32) && ring->next + bytes <= ring->limit;
 }
 
 /* As apmu_ring_begin(), for a ring that is ready. It makes no call. */
-static __always_inline void *apmu_ring_next(struct apmu_ring *ring, u64 now_ns, u8 type, u16 arg,
-					    u32 size)
+static __always_inline void *apmu_ring_next(struct apmu_ring *ring, u64 now_ns, u32 tag)
 {
-	void *rec = ring->next;
-	u32 delta_ns = now_ns - ring->time_ns;
+	union apmu_head *head = ring->next;
+	u32 delta_ns = apmu_ring_delta(ring, now_ns);
 
 	ring->time_ns = now_ns;
-	apmu_rec_set(rec, type, size, arg, delta_ns);
-	return rec;
+	head->tag = tag;
+	head->rec.delta_ns = delta_ns;
+	return head;
 }
 
 /*
@@ -98,7 +120,7 @@ static __always_inline void *apmu_ring_begin(struct apmu_ring *ring, u64 now_ns,
 		/* The fast clock may step back a little when it is adjusted. */
 		now_ns = max(now_ns, ring->time_ns);
 	}
-	return apmu_ring_next(ring, now_ns, type, arg, size);
+	return apmu_ring_next(ring, now_ns, apmu_rec_tag(type, size, arg));
 }
 
 /* Publishes all that lies before @end. Context: as for apmu_ring_begin(). */

@@ -80,7 +80,7 @@ static void switch_traced(void *data, APMU_SWITCH_PROTO)
 		switch_write(lane, now_ns, arg, prev_field, next_field, 0);
 		return;
 	}
-	rec = apmu_ring_next(&lane->ring, now_ns, APMU_REC_SWITCH, arg, sizeof(*rec));
+	rec = apmu_ring_next(&lane->ring, now_ns, apmu_rec_tag(APMU_REC_SWITCH, sizeof(*rec), arg));
 	rec->prev = prev_field;
 	rec->next = next_field;
 	apmu_ring_publish(&lane->ring, rec + 1);
