@@ -23,3 +23,15 @@ for style in irqs preempt; do
 		"$(cut -d ' ' -f 1,2 /proc/faults)"
 	rmmod faults
 done
+
+# The fault's end sweeps across cyclictest's period. Wherever that puts the next
+# wake-up, it is the timer's, never that of the radio, whose thread may be running.
+[ "$GUEST" = bare ] || return 0
+insmod faults.ko
+fault_add irqs 1730 4 260 0 villain
+pmuread latency --json --keep 1000 --task cyclictest -- sh -c "
+	(usleep 250000; echo go >/proc/faults) &
+	cyclictest -q -m -p 80 -i 1001 -l 1050 >$tmp/own" >"$tmp/verdict"
+verdict '.incidents[] | select(.task.prio == 19) | .irq' >"$tmp/wakers"
+expect_between "sweep: incidents" "$(wc -l <"$tmp/wakers")" 200 260
+expect_eq "sweep: IRQs that woke it" "$(sort -u "$tmp/wakers")" null

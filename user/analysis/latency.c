@@ -458,6 +458,14 @@ static void latency_softirq(struct latency *latency, const struct event *event)
 
 /* Tasks */
 
+/* If the running task had woken one that outranks it, it would not be running. */
+static bool latency_would_preempt(const struct latency *latency, const struct event *event)
+{
+	return latency->model->setup.info.kernel & APMU_KERNEL_PREEMPT &&
+	       prio_is_realtime(event->task_state.task.prio) &&
+	       event->task_state.task.prio < event->task->prio;
+}
+
 /* The response whose work is waking a task right now, if any. */
 static struct chase *latency_waker(struct latency *latency, const struct event *event)
 {
@@ -470,6 +478,8 @@ static struct chase *latency_waker(struct latency *latency, const struct event *
 
 	if (chase || (now->in_irq && !polled))
 		return chase;
+	if (now->in_irq && !by_ipi && !now->in_softirq && latency_would_preempt(latency, event))
+		return NULL;
 	for_each_chase(chase, latency) {
 		if (by_ipi ? chase->phase == PHASE_THREAD_RUN || chase->lingering :
 			     chase->cpu == event->cpu && !chase->lingering &&
@@ -547,23 +557,6 @@ static void latency_task_woken(struct latency *latency, const struct event *even
 		chase->incident.error_ns += event->task_state.window_ns;
 }
 
-static void latency_timer_due(struct latency *latency, const struct event *event)
-{
-	int32_t tid = event->timer_due.task.tid;
-	struct chase *chase;
-
-	if (latency_task_chase(latency, tid))
-		return;
-	chase = latency_open_task(latency, event, model_task(latency->model, event->cpu, tid),
-				  event->cpu, event->time_ns - event->timer_due.late_ns);
-	if (!chase)
-		return;
-	/* The due time is exact, so the length of what was masked no longer matters. */
-	chase->incident.error_ns = 0;
-	chase->unconfirmed = !latency->exact_switches;
-	chase->incident.from_timer = true;
-}
-
 /* @tid got its CPU at some time in the last @window_ns. */
 static void latency_task_ran(struct latency *latency, int32_t tid, uint64_t now_ns,
 			     uint64_t window_ns)
@@ -580,6 +573,26 @@ static void latency_task_ran(struct latency *latency, int32_t tid, uint64_t now_
 	chase->held_ns -= window_ns / 2;
 	chase->incident.error_ns += window_ns / 2;
 	latency_close(latency, chase);
+}
+
+static void latency_timer_due(struct latency *latency, const struct event *event)
+{
+	int32_t tid = event->timer_due.task.tid;
+	struct chase *chase = latency_task_chase(latency, tid);
+
+	/* To be on a timer again, it must have run. */
+	if (chase && chase->incident.from_timer && chase->seen_awake)
+		latency_task_ran(latency, tid, event->time_ns, UINT64_MAX);
+	else if (chase)
+		return;
+	chase = latency_open_task(latency, event, model_task(latency->model, event->cpu, tid),
+				  event->cpu, event->time_ns - event->timer_due.late_ns);
+	if (!chase)
+		return;
+	/* The due time is exact, so the length of what was masked no longer matters. */
+	chase->incident.error_ns = 0;
+	chase->unconfirmed = !latency->exact_switches;
+	chase->incident.from_timer = true;
 }
 
 static void latency_thread_moved(struct latency *latency, struct chase *chase, uint32_t cpu,
