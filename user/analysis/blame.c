@@ -16,7 +16,7 @@ static const char *const helpers[] = {
 	"__rcu_read_*", "cpu_switch_to", "__switch_to", "__schedule", "schedule",
 	"schedule_preempt_disabled", "schedule_timeout*", "schedule_hrtimeout*", "schedule_rtlock",
 	"preempt_schedule*", "dynamic_preempt_schedule*", "_cond_resched", "__cond_resched*",
-	"__delay", "__udelay", "__ndelay", "__const_udelay", "__timer_*delay", "__loop_*delay",
+	"__delay*", "__udelay", "__ndelay", "__const_udelay", "__timer_*delay", "__loop_*delay",
 	"msleep*", "usleep_range*", "wait_for_com*", "__wait_for_common", "do_wait_for_common",
 	"ktime_get*", "arch_counter_*", "arch_timer_read_*", "read_current_timer", "sched_clock*",
 	"local_clock*", "memcpy", "memset", "memmove", "__mem*", "__pi_*",
