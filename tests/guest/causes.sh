@@ -26,15 +26,34 @@ plan() {
 	}' "$@"
 }
 
+strike() {
+	insmod faults.ko
+	fault_add "$style" "$us" "$period" 2 $cpu "$name"
+	faults_measure $((2 * period + us / 1000 + 10)) --threshold 200us
+}
+
+# Emulated CPUs take turns on one clock. If the others' turn comes between the injector's
+# reading of it and the module's, the two differ by up to two probe periods.
+clock_jumped() {
+	read -r cause culprit _ worst </proc/faults
+	# shellcheck disable=SC2046
+	set -- $(fault_found "$culprit" "$worst")
+	[ "$CPUS" -gt 1 ] && [ "${1-}" = "$cause" ] &&
+		numbers_hold '(a - b) * (a - b) > c * c && (a - b) * (a - b) < 80 * 80' "$2" "$worst" "$3"
+}
+
 # try LABEL SEED STYLE...
 try() {
 	label=$1
 	shift
 	plan "$@" >"$tmp/plan"
 	while read -r style us period name; do
-		insmod faults.ko
-		fault_add "$style" "$us" "$period" 2 $cpu "$name"
-		faults_measure $((2 * period + us / 1000 + 10)) --threshold 200us
+		strike
+		if clock_jumped; then
+			echo "$label, $style: measured a second time"
+			rmmod faults
+			strike
+		fi
 		expect_fault "$label, $style" 1
 		expect_eq "$label, $style: the worst is the fault" \
 			"$(verdict '.incidents[0] | "\(.cause) \(.culprit) \(.victim)"')" \

@@ -35,9 +35,16 @@ expect_between "lines that fired: timer, PMU, radio, IPIs" "$(echo "$kernel" | w
 rmmod radio
 insmod radio.ko period_us=0
 insmod faults.ko
-echo "task 10 1 37 0 sender" >/proc/faults
-pmuread -o "$tmp/t.bin" -F 100 -- sh -c 'echo go >/proc/faults; sleep 0.1'
 irq=$(awk '$1 == "irq" { print $2 }' /proc/radio_stats)
-expect_eq "/proc/interrupts" "$(awk -v irq="$irq:" -v n="$CPUS" \
-	'$1 == irq { for (i = 2; i <= n + 1; i++) sum += $i; print sum }' /proc/interrupts)" 37
+
+# The first radio may have left its line pending, so the count need not start at 0.
+interrupts() {
+	awk -v irq="$irq:" -v n="$CPUS" \
+		'$1 == irq { for (i = 2; i <= n + 1; i++) sum += $i; print sum }' /proc/interrupts
+}
+
+echo "task 10 1 37 0 sender" >/proc/faults
+before=$(interrupts)
+pmuread -o "$tmp/t.bin" -F 100 -- sh -c 'echo go >/proc/faults; sleep 0.1'
+expect_eq "/proc/interrupts" $(($(interrupts) - before)) 37
 expect_eq "irq view" "$(irq_count "$tmp/t.bin" "$irq")" 37

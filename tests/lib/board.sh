@@ -26,10 +26,13 @@ expect_true_profile() {
 	expect_near "$1: short loop" "$(symbol_percent "$tmp/t.bin" loop_short)" 41.2 4
 }
 
-# run_on CPU NAME: the same work whatever the CPU, as a task called NAME.
+# run_on CPU NAME: the same work whatever the CPU, as a task called NAME. Each
+# emulated PMU counts the cycles of all CPUs, so the reader is held still meanwhile.
 run_on() {
 	ln -sf "$(which two_loops)" "$tmp/$2"
+	killall -STOP pmuread
 	taskset -c "$1" "$tmp/$2" 400
+	killall -CONT pmuread
 }
 
 # samples_by_task RECORDING: a line for each function of each run_on.

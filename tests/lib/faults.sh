@@ -21,16 +21,22 @@ verdict() {
 	jq -r "$@" "$tmp/verdict"
 }
 
+# fault_found CULPRIT WORST_US: the cause and latency of its worst incident, and the
+# error allowed, which is a tenth or one probe period.
+fault_found() {
+	verdict --arg culprit "$1" --argjson worst "$2" '
+		.probe_us as $probe | first(.incidents[] | select(.culprit == $culprit)) |
+		"\(.cause) \(.latency_us) \([$probe, $worst / 10] | max)"'
+}
+
 # expect_fault LABEL NUMBER: the worst incident with the culprit of that fault has
-# its cause, and its latency within a tenth or one probe period.
+# its cause and its latency.
 expect_fault() {
 	local cause culprit worst found
 
 	sed -n "$2p" /proc/faults >"$tmp/truth"
 	read -r cause culprit _ worst <"$tmp/truth"
-	found=$(verdict --arg culprit "$culprit" --argjson worst "$worst" '
-		.probe_us as $probe | first(.incidents[] | select(.culprit == $culprit)) |
-		"\(.cause) \(.latency_us) \([$probe, $worst / 10] | max)"')
+	found=$(fault_found "$culprit" "$worst")
 	echo "$1: $cause $culprit $worst us; found $found"
 	# shellcheck disable=SC2086
 	set -- "$1" $found
