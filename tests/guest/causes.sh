@@ -4,9 +4,9 @@
 # guest: bare
 # guest: bare --cpu cortex-a55 --smp 4
 # guest: vendor --cpu cortex-a55
-# guest: vendor --smp 4
+# slow guest: vendor --smp 4
 # guest: full
-# guest: full --smp 4
+# slow guest: full --smp 4
 . /lab/lib/faults.sh
 load_module
 cpu=$((CPUS - 1))

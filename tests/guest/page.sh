@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The page, used in Chromium as a person would, shows the gateway's spikes.
 # guest: bare
-# guest: full --smp 2
+# slow guest: full --smp 2
 . /lab/lib/gateway.sh
 load_module
 gateway_start

@@ -22,7 +22,7 @@ run_everywhere() {
 	done
 }
 
-pmuread -o "$tmp/t.bin" -c 100000 &
+pmuread -o "$tmp/t.bin" -c 300000 &
 usleep 200000
 run_everywhere fresh
 

@@ -2,7 +2,7 @@
 # A hundred rounds of load, record and unload leave the log clean and nothing hooked.
 # guest: bare --smp 4 --parallel
 # guest: bare --cpu cortex-a55
-# guest: vendor --cpu cortex-a55 --smp 4 --parallel
+# slow guest: vendor --cpu cortex-a55 --smp 4 --parallel
 # guest: handed
 insmod radio.ko period_us=5000
 insmod hooks.ko

@@ -2,7 +2,7 @@
 # The causes again, by another injector: an interrupt run from a timer, and faults that come
 # from system calls and from user programs.
 # guest: bare
-# guest: full
+# slow guest: full
 # slow guest: vendor
 load_module
 insmod sensor.ko

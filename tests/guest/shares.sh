@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Two functions that loop 5,700 and 4,000 times share their samples 58.8 : 41.2.
 # guest: bare
-# guest: bare --smp 4
+# slow guest: bare --smp 4
 # guest: bare --cpu cortex-a55 --el2
 # guest: bare --cpu cortex-a55 --smp 4 --gic 3
 # guest: vendor --cpu cortex-a55

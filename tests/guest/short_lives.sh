@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # In a shell loop of 200 short commands, under 2% of user samples lack a file.
 # guest: bare
-# guest: bare --smp 4
+# slow guest: bare --smp 4
 load_module
 pmuread -o "$tmp/t.bin" -a -F 10000 -- sh -c '
 	for i in $(seq 100); do /bin/chrt -m; /lab/bin/two_loops 20; done >/dev/null'

@@ -2,7 +2,7 @@
 # stat counts what a program is known to do, whoever else is running.
 # guest: bare --cpu cortex-a55 --el2 --smp 2
 # guest: vendor --smp 2
-# guest: handed --smp 2
+# slow guest: handed --smp 2
 load_module
 insmod radio.ko period_us=5000
 # QEMU's CPUs count each other's instructions, so the second stays idle.

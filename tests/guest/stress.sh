@@ -2,7 +2,7 @@
 # Sessions among every kind of trouble leave the kernel sound, the PMU quiet and nothing hooked.
 # tests/soak runs it for longer, with other seeds.
 # guest: bare --smp 4 --parallel --dts tests/fixtures/slow-clock.dts
-# guest: vendor --smp 4 --parallel --dts tests/fixtures/slow-clock.dts --gic 3 --append irqchip.gicv3_pseudo_nmi=1
+# slow guest: vendor --smp 4 --parallel --dts tests/fixtures/slow-clock.dts --gic 3 --append irqchip.gicv3_pseudo_nmi=1
 # guest: handed --smp 4 --parallel --dts tests/fixtures/slow-clock.dts
 # slow guest: debug-bare --smp 4 --parallel --dts tests/fixtures/slow-clock.dts --mem 768 --timeout 1800
 # slow guest: debug-full --smp 4 --parallel --dts tests/fixtures/slow-clock.dts --mem 768 --timeout 1800

@@ -3,7 +3,7 @@
 # guest: bare
 # guest: bare --cpu cortex-a55 --smp 4
 # guest: vendor --cpu cortex-a55
-# guest: vendor --smp 4
+# slow guest: vendor --smp 4
 # guest: full --cpu cortex-a55 --smp 4
 # guest: handed
 load_module

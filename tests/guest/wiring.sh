@@ -19,7 +19,7 @@ expect_sampled() {
 	local label="$1" source="$2" cpu
 
 	shift 2
-	pmuread -o "$tmp/t.bin" -c 100000 -C "$(echo "$*" | tr ' ' ,)" -a -- sh -c \
+	pmuread -o "$tmp/t.bin" -c 300000 -C "$(echo "$*" | tr ' ' ,)" -a -- sh -c \
 		". /lab/lib/board.sh; tmp=$tmp; for cpu in $*; do run_on \$cpu on\$cpu; done"
 	expect_eq "$label: source" "$(source_of "$tmp/t.bin" samples)" "$source"
 	samples_by_task "$tmp/t.bin" >"$tmp/samples"

@@ -31,7 +31,7 @@ expect_true_profile() {
 run_on() {
 	ln -sf "$(which two_loops)" "$tmp/$2"
 	killall -STOP pmuread
-	taskset -c "$1" "$tmp/$2" 400
+	taskset -c "$1" "$tmp/$2" 800
 	killall -CONT pmuread
 }
 
@@ -40,9 +40,9 @@ samples_by_task() {
 	view_query report "$1" '.rows[] | select(.symbol[:5] == "loop_") | "\(.comm) \(.samples)"'
 }
 
-# expect_all_sampled NAME: by the list in $tmp/samples, at -c 100000. The work is
-# 400 rounds of 9,700 turns of three instructions.
+# expect_all_sampled NAME: by the list in $tmp/samples, at -c 300000. The work is
+# 800 rounds of 9,700 turns of three instructions.
 expect_all_sampled() {
 	expect_near "samples of $1" "$(awk -v name="$1" '$1 == name { n += $2 } END { print n + 0 }' \
-		"$tmp/samples")" 116 15%
+		"$tmp/samples")" 77.6 15%
 }

@@ -25,6 +25,8 @@ jobs_list_boots() {
 jobs_list() {
 	local file
 
+	# The longest jobs, when nothing is cached, go first.
+	[[ -v TEST_SUITE ]] || "$TOP/scripts/lint" --list | sed 's|^|lint/|'
 	for file in "$SUITE"/unit/*.c "$SUITE"/cli/*.sh; do
 		[[ ${TEST_ALL-} ]] || ! grep -qx '# slow' "$file" || continue
 		file=${file#"$SUITE"/}
@@ -33,7 +35,6 @@ jobs_list() {
 	for file in "$SUITE"/guest/*.sh; do
 		[[ $file == */lib.sh || $file == *.host.sh ]] || jobs_list_boots "$file"
 	done
-	[[ -v TEST_SUITE ]] || "$TOP/scripts/lint" --list | sed 's|^|lint/|'
 }
 
 sanitized_make() {

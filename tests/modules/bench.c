@@ -58,7 +58,7 @@ static noinline void bench_descend(unsigned int depth)
 		bench_descend(depth - 1);
 	} else {
 		bench_spin(10000);
-		usleep_range(50, 50);
+		usleep_range(50, 51);
 	}
 	/* Keeps the call from becoming a jump. */
 	barrier();
