@@ -42,7 +42,9 @@ module_build() {
 	echo "$kdir ${*:3}" >"$dir/.made-for"
 	for part in "$dir" "$dir/tests/modules"; do
 		grep -qs obj- "$part/Kbuild" || continue
-		kernel_make "$kernel" -s -C "$kdir" M="$part" "${@:3}" modules >&2
+		# Debian's kernels ask for BTF, which needs pahole and is of no use here.
+		kernel_make "$kernel" -s -C "$kdir" M="$part" CONFIG_DEBUG_INFO_BTF_MODULES= \
+			"${@:3}" modules >&2
 	done
 	touch "$dir/.made-from-$key"
 }
