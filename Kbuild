@@ -18,7 +18,10 @@ armpmu_prof-$(CONFIG_TRACEPOINTS) += kmod/tracepoint.o
 
 include $(src)/kmod/compat.mk
 
-# Size comes first, but for what runs on each IRQ, switch or sample.
+# Size comes first, but for what runs on each IRQ, switch or sample. With -Os,
+# GCC drops the alignment of functions that ftrace's call ops depend on.
+ifndef CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS
 apmu_hot := irq irq_wrap switch sample stack stack_arm stack_copy pmu pmu_v7 pmu_v8 timer
 apmu_cold := $(filter-out $(apmu_hot:%=kmod/%.o),$(armpmu_prof-y))
 $(foreach object,$(apmu_cold),$(eval CFLAGS_$(object) += -Os))
+endif
