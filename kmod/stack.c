@@ -8,6 +8,9 @@
 #include "stack.h"
 #include "task.h"
 
+/* Beside a copy of the stack, which is unwound later and is long with IRQs off. */
+#define FRAMES_BESIDE_COPY 16U
+
 /* An AArch64 frame record, which the frame pointer points at. */
 struct stack_frame {
 	unsigned long next;
@@ -241,6 +244,8 @@ static u32 stack_capture_user(void *at, struct task_struct *task, struct pt_regs
 	struct stack_walk walk = stack_begin(at, APMU_STACK_USER);
 	bool whole = false;
 
+	if (apmu_config.stack_copy_bytes)
+		walk.max = min(walk.max, FRAMES_BESIDE_COPY);
 	walk.frames[walk.depth++] = regs->pc;
 	/* 32-bit code has no frame layout, and no link register, that can be trusted. */
 	if (!compat_user_mode(regs)) {
