@@ -108,14 +108,23 @@ void callers_read(struct callers *callers, struct model *model, const struct eve
 	}
 }
 
+bool callers_agree(const struct callers *callers, const struct callers *other)
+{
+	return callers->count && other->count &&
+	       callers->names[callers_first_own(callers)] == other->names[callers_first_own(other)];
+}
+
 void callers_narrow(struct callers *callers, const struct callers *other)
 {
+	/* Two functions may well call the same helper. */
+	size_t i = callers_agree(callers, other) ? 0 : callers_first_own(callers);
+
 	if (!callers->count) {
 		callers->count = other->count;
 		memcpy(callers->names, other->names, other->count * sizeof(*other->names));
 		return;
 	}
-	for (size_t i = 0; i < callers->count; i++) {
+	for (; i < callers->count; i++) {
 		for (size_t j = 0; j < other->count; j++) {
 			if (callers->names[i] != other->names[j])
 				continue;

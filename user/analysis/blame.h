@@ -15,6 +15,9 @@ struct callers {
 
 void callers_read(struct callers *callers, struct model *model, const struct event *event);
 
+/* Whether both blame the same function. */
+bool callers_agree(const struct callers *callers, const struct callers *other);
+
 /* Keeps of @callers only the frames that were also running when @other was taken. */
 void callers_narrow(struct callers *callers, const struct callers *other);
 

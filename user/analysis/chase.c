@@ -191,6 +191,7 @@ void chase_blocker(struct chase *chase, struct model *model, const struct event 
 			continue;
 		part->cause = CAUSE_PREEMPT_OFF;
 		part->stack = stack;
+		part->strays.count = 0;
 	}
 }
 

@@ -53,6 +53,31 @@ static bool part_is_like(const struct part *part, const struct part *like)
 	       (part->culprit == like->culprit && part->task.tid == like->task.tid);
 }
 
+/* A sample that lacks a frame, or comes just after the slow function, must not move the blame. */
+static void part_merge_stack(struct part *part, const struct part *like)
+{
+	struct callers stack;
+	uint64_t ns;
+
+	if (!like->stack.count)
+		return;
+	if (!part->stack.count || callers_agree(&part->stack, &like->stack)) {
+		callers_narrow(&part->stack, &like->stack);
+		part->stack_ns += like->ns;
+		return;
+	}
+	callers_narrow(&part->strays, &like->stack);
+	part->strays_ns += like->ns;
+	if (part->strays_ns <= part->stack_ns)
+		return;
+	stack = part->stack;
+	ns = part->stack_ns;
+	part->stack = part->strays;
+	part->stack_ns = part->strays_ns;
+	part->strays = stack;
+	part->strays_ns = ns;
+}
+
 static void part_merge(struct part *part, const struct part *like)
 {
 	part->ns += like->ns;
@@ -60,7 +85,7 @@ static void part_merge(struct part *part, const struct part *like)
 	part->measured |= like->measured;
 	part->passed_over |= like->passed_over;
 	part->holder_slept |= like->holder_slept;
-	callers_narrow(&part->stack, &like->stack);
+	part_merge_stack(part, like);
 	if (like->preempted_ns > part->preempted_ns) {
 		part->preemptor = like->preemptor;
 		part->preempted_ns = like->preempted_ns;
@@ -99,12 +124,16 @@ struct part *incident_add(struct incident *incident, const struct part *like)
 		incident_make_room(incident);
 	part = &incident->parts[incident->nr_parts++];
 	*part = *like;
+	part->stack_ns = like->stack.count ? like->ns : 0;
 	return part;
 }
 
 static void part_name_culprit(struct part *part, const struct incident *incident,
 			      struct names *names)
 {
+	/* With a quarter of the time elsewhere, the culprit is whoever called both. */
+	if (3 * part->strays_ns >= part->stack_ns)
+		callers_narrow(&part->stack, &part->strays);
 	if (part->cause == CAUSE_UNKNOWN)
 		part->culprit = "";
 	if (!part->culprit)

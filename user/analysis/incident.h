@@ -56,6 +56,10 @@ struct part {
 	struct actor preemptor;	/* who ran instead of the holder */
 	uint64_t preempted_ns;
 	bool holder_slept;
+
+	/* The time behind @stack, and what the samples in other functions have in common. */
+	uint64_t stack_ns, strays_ns;
+	struct callers strays;
 };
 
 struct work {
