@@ -26,7 +26,7 @@
 
 /* The ceiling comes down until a CPU's samplers take a quarter of its time. */
 #define BUDGET_NS		(WINDOW_NS / 4)
-#define EXCEPTION_NS		2000	/* a guess at what no hook can time */
+#define EXCEPTION_NS		2000	/* the least that is taken for what no hook can time */
 #define UNWEIGHED_PER_WINDOW	8	/* on a CPU; more than the default rate brings */
 
 #define FIRST_PERIOD		10000	/* of an event whose rate is not known yet */
@@ -114,10 +114,19 @@ static void sampler_throttle(struct apmu_sampler *sampler, u64 now_ns, u32 late)
 	sampler->in_window = sampler->allowance - 2;
 }
 
-/* Goes halfway, so that one slow sample does not throttle the rest. */
-static noinline void sampler_weigh(struct apmu_sampler *sampler, u64 start_ns)
+/* Lateness shows how long the way into the interrupt is, and the way out is as long. */
+static u32 sampler_exception_ns(const struct apmu_sampler *sampler, u32 late)
 {
-	u32 cost_ns = min_t(u64, apmu_now() - start_ns, WINDOW_NS) + EXCEPTION_NS;
+	u64 scaled = (u64)min(late, sampler->late_limit) * LATE_LIMIT_US * NSEC_PER_USEC;
+
+	return max_t(u32, 2 * div_u64(scaled, sampler->late_limit ?: 1), EXCEPTION_NS);
+}
+
+/* Goes halfway, so that one slow sample does not throttle the rest. */
+static noinline void sampler_weigh(struct apmu_sampler *sampler, u64 start_ns, u32 late)
+{
+	u32 cost_ns = min_t(u64, apmu_now() - start_ns, WINDOW_NS) +
+		      sampler_exception_ns(sampler, late);
 	u32 fair = (u32)BUDGET_NS / (apmu_config.nr_counters ?: 1) / cost_ns;
 	u32 least = apmu_config.nr_counters > 1 ? MIN_PER_WINDOW / 2 : MIN_PER_WINDOW;
 
@@ -331,5 +340,5 @@ void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u
 			sample_write_steadily(lane, regs, now_ns, sampler->index, weight, late);
 	}
 	if (unlikely(sampler->in_window == sampler->weigh_at))
-		sampler_weigh(sampler, now_ns);
+		sampler_weigh(sampler, now_ns, late);
 }
