@@ -2,7 +2,7 @@
 # Whatever is asked of the device is refused or harmless, and only root may ask.
 # guest: bare
 # slow guest: handed --smp 2
-# slow guest: debug-bare --mem 768
+# slow guest: debug-bare --mem 768 --smp 2
 # slow guest: debug-full --mem 768 --smp 2
 
 answer() {
