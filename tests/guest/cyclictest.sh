@@ -8,6 +8,9 @@ load_module
 insmod radio.ko period_us=0
 cyclictest -q -l 1 >/dev/null # waiting for 9p would move the clock
 
+# Its main thread has the same name, and waits its turn like any normal task.
+worst='[.incidents[] | select(.task.prio == 19)][0]'
+
 for style in irqs preempt; do
 	insmod faults.ko
 	fault_add $style 1730 23 6 0 villain
@@ -15,11 +18,11 @@ for style in irqs preempt; do
 		(usleep 250000; echo go >/proc/faults) &
 		cyclictest -q -m -p 80 -i 1000 -l 450 >$tmp/own" >"$tmp/verdict"
 	own=$(sed -n 's/.*Max: *\([0-9]*\).*/\1/p' "$tmp/own")
-	ours=$(verdict '[.incidents[] | select(.task.prio == 19)][0].latency_us')
+	ours=$(verdict "$worst.latency_us")
 	echo "$style: cyclictest $own us, pmuread $ours us"
 	expect_between "$style: it was hit" "$own" 700 1800
 	expect_near "$style: worst wake-up" "$ours" "$own" 3%
-	expect_eq "$style: cause" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" \
+	expect_eq "$style: cause" "$(verdict "$worst"' | "\(.cause) \(.culprit)"')" \
 		"$(cut -d ' ' -f 1,2 /proc/faults)"
 	rmmod faults
 done

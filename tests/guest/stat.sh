@@ -22,9 +22,9 @@ count() {
 two_loops 100000000 &
 rival=$!
 measure -e instructions:u,instructions:k,instructions,task-clock,cs,faults,branches -- \
-	sh -c 'chores 5000 4 500; chores 5000 4 500'
+	sh -c 'chores 20000 4 500; chores 20000 4 500'
 jq -c '.rows[] | [.event, .count]' "$tmp/stat" | xargs
-expect_near "user instructions" "$(count instructions:u)" 40e6 2%
+expect_near "user instructions" "$(count instructions:u)" 160e6 2%
 expect_between "kernel instructions" "$(count instructions:k)" 2e6 20e6
 expect_near "both" "$(count instructions)" $(($(count instructions:u) + $(count instructions:k))) 0.1%
 expect_near "page faults" "$(count faults)" 1100 100

@@ -14,10 +14,11 @@ static void expect_culprit(const char *samples, const char *culprit)
 	for (; *samples; samples++) {
 		struct part part = { .cause = CAUSE_SOFTIRQ, .ns = 100, .samples = 1 };
 		struct callers *stack = &part.stack;
+		const char name[2] = { *samples };
 
 		stack->names[stack->count++] = names_intern(&names, "__delay");
 		if (*samples != '-')
-			stack->names[stack->count++] = names_intern(&names, (char[2]){ *samples });
+			stack->names[stack->count++] = names_intern(&names, name);
 		stack->names[stack->count++] = names_intern(&names, "caller");
 		incident_add(&incident, &part);
 	}
@@ -28,6 +29,7 @@ static void expect_culprit(const char *samples, const char *culprit)
 
 static void a_stray_sample_does_not_move_the_blame(void **state)
 {
+	(void)state;
 	expect_culprit("a", "a");
 	expect_culprit("-aaaa", "a");
 	expect_culprit("aa-aa", "a");
@@ -36,6 +38,7 @@ static void a_stray_sample_does_not_move_the_blame(void **state)
 
 static void time_in_two_functions_is_their_callers(void **state)
 {
+	(void)state;
 	expect_culprit("ab", "caller");
 	expect_culprit("aaab", "caller");
 	expect_culprit("bbaaaaa", "caller");
