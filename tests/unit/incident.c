@@ -27,18 +27,16 @@ static void expect_culprit(const char *samples, const char *culprit)
 	names_free(&names);
 }
 
-static void a_stray_sample_does_not_move_the_blame(void **state)
+UNIT_TEST(a_stray_sample_does_not_move_the_blame)
 {
-	(void)state;
 	expect_culprit("a", "a");
 	expect_culprit("-aaaa", "a");
 	expect_culprit("aa-aa", "a");
 	expect_culprit("baaaaaaa-", "a");
 }
 
-static void time_in_two_functions_is_their_callers(void **state)
+UNIT_TEST(time_in_two_functions_is_their_callers)
 {
-	(void)state;
 	expect_culprit("ab", "caller");
 	expect_culprit("aaab", "caller");
 	expect_culprit("bbaaaaa", "caller");
