@@ -39,6 +39,8 @@ host_report() {
 host_views() {
 	local view words name length
 
+	# The perf export leaves its symbols in the current folder.
+	cd "$1" || return
 	for view in "${HOST_VIEWS[@]}"; do
 		read -ra words <<<"$view"
 		name=${view/ --format/} name=${name% -o -}
