@@ -57,6 +57,13 @@ static inline void apmu_work_queue(struct irq_work *work)
 		irq_work_queue(work);
 }
 
+static __always_inline void apmu_rec_set(void *rec, u8 type, u32 size, u16 arg, u32 delta_ns)
+{
+	*(struct apmu_rec *)rec = (struct apmu_rec){
+		.type = type, .words = size / 8 - 1, .arg = arg, .delta_ns = delta_ns,
+	};
+}
+
 /* A head as two words, which one instruction stores. The tag is all but the delta. */
 union apmu_head {
 	struct apmu_rec rec;
@@ -65,16 +72,10 @@ union apmu_head {
 
 static __always_inline u32 apmu_rec_tag(u8 type, u32 size, u16 arg)
 {
-	union apmu_head head = { .rec = { .type = type, .words = size / 8 - 1, .arg = arg } };
+	union apmu_head head;
 
+	apmu_rec_set(&head.rec, type, size, arg, 0);
 	return head.tag;
-}
-
-static __always_inline void apmu_rec_set(void *rec, u8 type, u32 size, u16 arg, u32 delta_ns)
-{
-	*(struct apmu_rec *)rec = (struct apmu_rec){
-		.type = type, .words = size / 8 - 1, .arg = arg, .delta_ns = delta_ns,
-	};
 }
 
 /* Hidden, or the compiler subtracts twice, in two widths. */
