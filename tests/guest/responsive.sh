@@ -23,6 +23,14 @@ record() {
 	pmuread record -o "$tmp/t.bin" "$@"
 }
 
+# On a debug kernel, starting the program takes longer than its spin.
+hottest() {
+	case $KERNEL in
+	debug-*) view_query report "$tmp/t.bin" 'first(.rows[] | select(.dso == "wild_stack").symbol)' ;;
+	*) top_symbol "$tmp/t.bin" ;;
+	esac
+}
+
 load_module
 alone=$(wild_stack deep $loops)
 
@@ -36,9 +44,7 @@ keeps_half "eight events, period 1, with stacks" deep \
 
 for kind in loop to-kernel in-kernel nothing deep; do
 	keeps_half "stack: $kind" $kind record -F 1000 --call-graph dwarf,256
-	# On a debug kernel, starting the program takes longer than its spin.
-	expect_eq "$kind: is still profiled" "$(view_query report "$tmp/t.bin" \
-		'first(.rows[] | select(.dso == "wild_stack").symbol)')" spin_astray
+	expect_eq "$kind: is still profiled" "$(hottest)" spin_astray
 	expect_eq "$kind: its stacks are marked as cut" "$(view_query script "$tmp/t.bin" -c \
 		'[.events[] | select(.symbol == "spin_astray").stack_cut] | unique' 2>/dev/null)" "[true]"
 done
