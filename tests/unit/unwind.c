@@ -187,6 +187,59 @@ static void cut_stack_is_right_as_far_as_it_goes(void **state UNUSED)
 	snapshot_free(&snapshot);
 }
 
+static void without_section_headers(void **state UNUSED)
+{
+	struct snapshot snapshot;
+
+	snapshot_run("-s", "");
+	elf_fixture_run("dd if=/dev/zero of=program bs=1 seek=40 count=8 conv=notrunc status=none && "
+			"dd if=/dev/zero of=program bs=1 seek=60 count=4 conv=notrunc status=none");
+	snapshot_load(&snapshot);
+	snapshot_expect_whole(&snapshot);
+	snapshot_free(&snapshot);
+}
+
+static struct elf_file *find_the_file(void *file, uint64_t address, uint64_t *offset)
+{
+	*offset = address;
+	return file;
+}
+
+/* Whether a function that has @directives in its frame information gets a caller. */
+static bool unwinds_with(const char *section, const char *directives)
+{
+	uint64_t regs[UNWIND_NR_REGS] = { [UNWIND_LR] = 8 }, frames[2];
+	struct unwind_sample sample = { regs, regs, sizeof(regs), find_the_file };
+	struct unwind *unwind;
+	size_t count;
+	bool is_cut;
+
+	elf_fixture_run("echo '.cfi_sections %s; leaf: .cfi_startproc; %s; nop; ret; .cfi_endproc' | "
+			"${X}gcc -x assembler -shared -nostdlib - -o leaf", section, directives);
+	sample.context = elf_fixture_open("leaf");
+	regs[UNWIND_PC] = elf_fixture_offset("leaf", "leaf") + 4;
+	assert_null(unwind_new(&unwind));
+	count = unwind_stack(unwind, &sample, frames, 2, &is_cut);
+	unwind_free(unwind);
+	elf_file_close(sample.context);
+	return count == 2;
+}
+
+static void tables_past_the_limits_are_not_used(void **state UNUSED)
+{
+	static const char *const sections[] = { ".eh_frame", ".debug_frame" };
+
+	for (size_t i = 0; i < 2; i++) {
+		assert_true(unwinds_with(sections[i], ".cfi_undefined 127"));
+		assert_false(unwinds_with(sections[i], ".cfi_undefined 128"));
+		assert_false(unwinds_with(sections[i], "nop; .cfi_offset 50000000, -8"));
+		assert_true(unwinds_with(sections[i], ".rept 64; .cfi_remember_state; .endr"));
+		assert_false(unwinds_with(sections[i], ".rept 65; .cfi_remember_state; .endr"));
+		assert_true(unwinds_with(sections[i],
+					 ".rept 99; .cfi_remember_state; .cfi_restore_state; .endr"));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -196,6 +249,8 @@ int main(void)
 		cmocka_unit_test(debug_frame_in_a_debug_file),
 		cmocka_unit_test(from_a_plt_stub),
 		cmocka_unit_test(cut_stack_is_right_as_far_as_it_goes),
+		cmocka_unit_test(without_section_headers),
+		cmocka_unit_test(tables_past_the_limits_are_not_used),
 	};
 
 	return cmocka_run_group_tests(tests, elf_fixture_setup, elf_fixture_teardown);

@@ -8,6 +8,7 @@
 #include <search.h>
 
 #include "base/mem.h"
+#include "symbols/cfi_vet.h"
 #include "symbols/elf_image.h"
 
 /* mov x8, #__NR_rt_sigreturn; svc #0 */
@@ -16,6 +17,7 @@ static const uint8_t sigreturn_code[] = { 0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x
 struct debug_frame {
 	Elf *elf;
 	Dwarf *dwarf;
+	Dwarf_CFI *table;
 };
 
 struct cfi {
@@ -39,7 +41,8 @@ struct cfi *cfi_new(struct elf_file *file)
 
 	cfi->file = file;
 	cfi->elf = image->is_debug_only ? NULL : elf_image_begin(image);
-	cfi->eh_frame = cfi->elf ? dwarf_getcfi_elf(cfi->elf) : NULL;
+	if (cfi->elf && cfi_vet_eh_frame(cfi->elf))
+		cfi->eh_frame = dwarf_getcfi_elf(cfi->elf);
 	return cfi;
 }
 
@@ -63,8 +66,10 @@ static Dwarf_CFI *cfi_debug_frame(struct cfi *cfi, size_t image)
 
 		debug->elf = elf_image_begin(elf_file_image(cfi->file, image));
 		debug->dwarf = debug->elf ? dwarf_begin_elf(debug->elf, DWARF_C_READ, NULL) : NULL;
+		if (debug->dwarf && cfi_vet_debug_frame(debug->elf))
+			debug->table = dwarf_getcfi(debug->dwarf);
 	}
-	return dwarf_getcfi(cfi->debug_frames.items[image].dwarf);
+	return cfi->debug_frames.items[image].table;
 }
 
 /* For the caller to free; or NULL. */
