@@ -23,9 +23,10 @@ insmod armpmu_prof.ko
 cd /tmp
 cp /lab/busybox-named busybox
 head -c 900000 /bin/busybox >data
+# Enough samples that 3 points are six standard deviations of the difference.
 cat >query <<EOF
 create table t(k, v);
-with recursive n(i) as (select 1 union all select i + 1 from n where i < 12000)
+with recursive n(i) as (select 1 union all select i + 1 from n where i < 70000)
 insert into t select i * 7919 % 10007, printf('%08d', i) from n;
 select count(distinct k), max(v) from t;
 EOF

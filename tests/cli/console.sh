@@ -15,14 +15,15 @@ enter() {
 	prompted $((++prompts))
 }
 
-# transfer LABEL FILE COMMAND: COMMAND has %s where more of send's options go.
+# transfer LABEL FILE PAUSE_US COMMAND: the kernel prints after each pause.
+# COMMAND has %s where more of send's options go.
 # shellcheck disable=SC2059
 transfer() {
 	local from lines=''
 
 	from=$(($(stat -c %s "$tmp/log") + 1))
 	for _ in 1 2 3; do
-		enter "noisily '$(printf "$3" "$lines")'"
+		enter "noisily $3 '$(printf "$4" "$lines")'"
 		tail -c +$from "$tmp/log" >"$tmp/part"
 		! pmuread receive "$tmp/part" -o "$2" 2>"$tmp/said" || break
 		lines=$(grep -o -e '--lines .*' "$tmp/said")
@@ -35,8 +36,8 @@ transfer() {
 cat >"$tmp/board.sh" <<'EOF'
 noisily() {
 	touch noise
-	chrt -f 70 sh -c 'while [ -e noise ]; do usleep 200; echo "<3>mmc0: timeout" >/dev/kmsg; done' &
-	sh -c "$1"
+	chrt -f 70 sh -c "while [ -e noise ]; do usleep $1; echo '<3>mmc0: timeout' >/dev/kmsg; done" &
+	sh -c "$2"
 	rm noise && wait
 }
 . /lab/gateway.sh
@@ -59,15 +60,15 @@ exec {keys}>"$tmp/keys"
 prompted $prompts
 enter ". ./board.sh; PS1='\\e[1;32mready''> \\e[0m'"
 
-transfer "whole" "$tmp/whole.bin" 'pmuread send %s'
+transfer "whole" "$tmp/whole.bin" 40 'pmuread send %s'
 expect_status "whole: identical" 0 cmp "$tmp/whole.bin" "$tmp/out/trace.bin"
 
 # QEMU's UART never fills, so there a line leaves in one piece. A real one takes 16 bytes.
-transfer "by a small FIFO" "$tmp/fifo.bin" 'pmuread send %s | dd bs=16'
+transfer "by a small FIFO" "$tmp/fifo.bin" 200 'pmuread send %s | dd bs=16'
 expect_status "by a small FIFO: identical" 0 cmp "$tmp/fifo.bin" "$tmp/out/trace.bin"
 expect_match "lines were cut" "$(cat "$tmp/said")" '; [1-9][0-9]* cut lines mended'
 
-transfer "the worst" "$tmp/worst.bin" 'pmuread send --worst 2 %s | dd bs=16'
+transfer "the worst" "$tmp/worst.bin" 200 'pmuread send --worst 2 %s | dd bs=16'
 incidents='[.incidents[:2][] | [.latency_us, .cause, .culprit]] | tojson'
 expect_match "the worst: cause" "$(view_query latency "$tmp/worst.bin" "$incidents")" logsync
 expect_eq "the worst: as in the whole" "$(view_query latency "$tmp/worst.bin" "$incidents")" \
