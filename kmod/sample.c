@@ -20,7 +20,7 @@
 #define MAX_PERIOD		S32_MAX
 #define MAX_PER_WINDOW		50
 #define WINDOW_NS		NSEC_PER_MSEC
-#define MIN_PER_WINDOW		4	/* for a lone sampler; else half of it */
+#define MIN_PER_WINDOW		4	/* for a CPU's samplers together, but one each */
 #define MAX_OVERRUNS		8
 #define MAX_THROTTLE		30
 
@@ -111,7 +111,7 @@ static void sampler_throttle(struct apmu_sampler *sampler, u64 now_ns, u32 late)
 		return;
 	sampler->throttle += sampler->throttle < MAX_THROTTLE;
 	sampler->overruns = 0;
-	sampler->in_window = sampler->allowance - 2;
+	sampler->in_window = max_t(int, sampler->allowance - 2, 0);
 }
 
 /* Lateness shows how long the way into the interrupt is, and the way out is as long. */
@@ -127,11 +127,12 @@ static noinline void sampler_weigh(struct apmu_sampler *sampler, u64 start_ns, u
 {
 	u32 cost_ns = min_t(u64, apmu_now() - start_ns, WINDOW_NS) +
 		      sampler_exception_ns(sampler, late);
-	u32 fair = (u32)BUDGET_NS / (apmu_config.nr_counters ?: 1) / cost_ns;
-	u32 least = apmu_config.nr_counters > 1 ? MIN_PER_WINDOW / 2 : MIN_PER_WINDOW;
+	u32 samplers = apmu_config.nr_counters ?: 1;
+	u32 fair = (u32)BUDGET_NS / samplers / cost_ns;
+	u32 least = max(MIN_PER_WINDOW / samplers, 1U);
 
 	sampler->allowance = clamp_t(u32, (sampler->allowance + fair) / 2, least, MAX_PER_WINDOW);
-	sampler->weigh_at = min_t(u16, sampler->weigh_at, sampler->allowance / 2);
+	sampler->weigh_at = min_t(u16, sampler->weigh_at, sampler->allowance / 2 ?: 1);
 }
 
 static void sampler_pace(struct apmu_sampler *sampler, u64 now_ns, u32 weight, u32 late)
