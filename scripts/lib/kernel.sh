@@ -34,15 +34,26 @@ kernel_arch() {
 	echo "${row%%[[:space:]]*}"
 }
 
-# kernel_options KERNEL: the settings in its fragments; a later one overrides.
-kernel_options() {
+# kernel_fragments KERNEL: the text of its fragments.
+kernel_fragments() {
 	local row fragments fragment
 
 	row=$(table_row kernels "$1")
 	read -r _ _ _ fragments <<<"$row"
 	for fragment in $fragments; do
-		grep -E '^(# )?CONFIG_' "$TOP/kconfig/$fragment.config"
-	done | tac | awk -F '[ =]' '!seen[/^#/ ? $2 : $1]++' | tac
+		cat "$TOP/kconfig/$fragment.config"
+	done
+}
+
+# kernel_options KERNEL: the settings in its fragments; a later one overrides.
+kernel_options() {
+	kernel_fragments "$1" | grep -E '^(# )?CONFIG_' |
+		tac | awk -F '[ =]' '!seen[/^#/ ? $2 : $1]++' | tac
+}
+
+# kernel_variables KERNEL: the words of its fragments' "# make:" lines, one a line.
+kernel_variables() {
+	kernel_fragments "$1" | sed -n 's/^# make: //p' | tr ' ' '\n'
 }
 
 # kernel_make KERNEL ARGUMENTS...: make, set up for KERNEL's architecture.
@@ -64,7 +75,7 @@ kernel_unmet() {
 
 # kernel_fill KERNEL SOURCE DIR
 kernel_fill() {
-	local dir=$3 image=zImage unmet
+	local dir=$3 image=zImage unmet variables
 
 	[[ $(kernel_arch "$1") != arm64 ]] || image=Image
 	kernel_options "$1" >"$dir/wanted.config"
@@ -73,8 +84,9 @@ kernel_fill() {
 	unmet=$(kernel_unmet "$dir/wanted.config" "$dir/.config")
 	[[ -z $unmet ]] || die "kernel $1 did not take:"$'\n'"$unmet" \
 		"add what these options depend on to its fragments in kconfig/"
+	mapfile -t variables < <(kernel_variables "$1")
 	logged "building kernel $1 (once; about 5 minutes)" "$dir/build.log" \
-		kernel_make "$1" -C "$dir" $image modules
+		kernel_make "$1" -C "$dir" "${variables[@]}" $image modules
 	cp "$dir"/arch/*/boot/$image "$dir/Image"
 }
 
@@ -96,6 +108,7 @@ kernel_dir() {
 		"$(cross_prefix "$arch")gcc" -dumpfullversion
 		echo "$arch"
 		kernel_options "$1" | LC_ALL=C sort
+		kernel_variables "$1"
 	} | digest)
 	cached "kernel/$1-$key" kernel_fill "$1" "$source"
 }
