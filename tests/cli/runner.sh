@@ -57,4 +57,10 @@ suite_add cli/helpers.sh 'expect_ne a 1 1' 'expect_between b 3.1 1 3' \
 expect_failure cli/helpers FAILED
 expect_eq "helpers that objected" "$(grep -c 'FAILED: [a-h]:' "$tmp/stdout")" 8
 
+suite_add guest/stress.sh 'echo "{\"rounds\": $rounds}"' 'expect_ne seed "$seed" 2'
+expect_status "a good soak" 0 tests/soak -n 2 -b 1 -s 3 bare
+expect_match "a good soak: total" "$(cat "$tmp/stdout")" '"rounds": 2$'
+expect_status "a soak with a bad boot" 1 tests/soak -n 2 -b 1 -s 1 bare
+expect_match "a soak with a bad boot: total" "$(cat "$tmp/stdout")" '"rounds": 1$'
+
 expect_status "nothing to run" 1 tests/run absent

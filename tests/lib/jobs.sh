@@ -91,7 +91,7 @@ job_guest() {
 	[[ ! -e $host ]] || mode=unchecked
 	"$TOP/scripts/lab" run "$2" --out "$JOB_DIR/out" --file "$test" \
 		--file "$TOP/tests/lib" --file "$TOP/tests/guest/lib.sh" \
-		-c ". /lab/lib.sh; test_main '/lab/$1.sh' $mode" "${@:3}"
+		-c ". /lab/lib.sh; test_main '/lab/$1.sh' $mode" "${@:3}" || return
 	[[ -e $host ]] || return 0
 	sanitized_pmuread
 	out=$JOB_DIR/out GUEST=$2 limited "$TOP/tests/lib/host-test" "$host"
