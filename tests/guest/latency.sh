@@ -71,6 +71,11 @@ expect_fault "plain recording" 1
 expect_fault "plain recording" 2
 rmmod faults
 
+chrt -f 90 pmuread latency -d 0.5 --threshold 100us >"$tmp/screen"
+expect_match "its own delay" "$(cat "$tmp/screen")" '^Cause +higher-priority-task: pmuread'
+expect_match "its own delay is owned up to" "$(cat "$tmp/screen")" '^Note .* the recorder itself'
+expect_no_match "another's is not" "$(pmuread latency -i "$tmp/plain.bin")" 'the recorder'
+
 echo 900 >/sys/module/radio/parameters/work_us
 pmuread latency --json -d 20ms >"$tmp/verdict"
 expect_eq "slow thread" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" "own-work radio_thread"

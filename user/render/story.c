@@ -224,7 +224,11 @@ char *story_flags(const struct incident *incident, const struct model *model)
 {
 	uint64_t baud = facts_number(&model->facts, "console.0.baud");
 	int state = advice_deepest_idle(model, incident->cpu);
+	uint64_t recorder = facts_number(&model->facts, "pmuread.pid");
 
+	if (incident->cause == CAUSE_HIGHER_PRIORITY && recorder &&
+	    (uint64_t)incident_main(incident)->task.tid == recorder)
+		return mem_strdup("That task is the recorder itself, so measuring caused this one.");
 	if (incident->console && baud)
 		return mem_printf("It was printing to the console: a line takes %s at %" PRIu64
 				  " baud.",
