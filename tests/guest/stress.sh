@@ -66,9 +66,11 @@ insmod churn.ko
 
 stress "$seed" "$rounds" >"$tmp/done"
 cat "$tmp/done"
-for kind in with_records killed unload drivers flood exec pmuread watchdog; do
+for kind in with_records killed unload drivers flood exec watchdog; do
 	expect_between "$kind" "$(count $kind)" $((rounds / 60)) "$rounds"
 done
+# It has one round in 59, and is killed in some of those before it can start.
+expect_between pmuread "$(count pmuread)" $(((rounds + 60) / 120)) "$rounds"
 expect_between "IRQ threads ran" "$(cat /sys/module/churn/parameters/handled)" "$rounds" 1e9
 [ "$KERNEL" = bare ] || expect_between hotplug "$(count hotplug)" 1 "$rounds"
 [ "${KERNEL#*-}" = bare ] || expect_between perf "$(count perf)" 1 "$rounds"
