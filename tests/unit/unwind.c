@@ -209,7 +209,7 @@ static struct elf_file *find_the_file(void *file, uint64_t address, uint64_t *of
 static bool unwinds_with(const char *section, const char *directives)
 {
 	uint64_t regs[UNWIND_NR_REGS] = { [UNWIND_LR] = 8 }, frames[2];
-	struct unwind_sample sample = { regs, regs, sizeof(regs), find_the_file };
+	struct unwind_sample sample = { regs, regs, sizeof(regs), find_the_file, NULL };
 	struct unwind *unwind;
 	size_t count;
 	bool is_cut;
