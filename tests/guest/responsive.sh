@@ -32,7 +32,7 @@ hottest() {
 }
 
 load_module
-alone=$(wild_stack deep $loops)
+alone=$(chrt -f 1 wild_stack deep $loops)
 
 for events in cycles instructions cpu-clock; do
 	keeps_half "$events, period 1" deep record -e $events -c 1
@@ -51,7 +51,7 @@ done
 
 [ "$(source_of "$tmp/t.bin" samples)" = pmu ] || return 0
 irq=$(record -- awk '/armpmu_prof/ { print $1 + 0 }' /proc/interrupts 2>/dev/null)
-took=$(record -- sh -c "insmod stuck.ko irq=$irq; wild_stack deep $loops" 2>"$tmp/log")
+took=$(record -- sh -c "insmod stuck.ko irq=$irq; chrt -f 1 wild_stack deep $loops" 2>"$tmp/log")
 expect_between "a line that gets stuck" "$took" $((alone * 9 / 10)) $((alone * 5 / 4))
 expect_match "is reported" "$(pmuread info -i "$tmp/t.bin")" "stuck"
 keeps_half "a line that is stuck from the start" deep record

@@ -2,6 +2,7 @@
 /* Asks the device for what no reader should, and prints each answer as "QUESTION: ANSWER". */
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,6 +89,7 @@ static void ask_for_maps(void)
 static void scribble(volatile struct apmu_ring_page *page)
 {
 	unsigned int head = 0;
+	cpu_set_t first;
 
 	for (unsigned int i = 0; i < 2 * RING; i += 7) {
 		unsigned int wild = mrand48();
@@ -101,6 +103,10 @@ static void scribble(volatile struct apmu_ring_page *page)
 		if (page->head == wild)
 			page->head = head;
 	}
+	/* The ring is the first CPU's, which has nothing to record while it idles. */
+	CPU_ZERO(&first);
+	CPU_SET(0, &first);
+	sched_setaffinity(0, sizeof(first), &first);
 	for (int i = 0; i < 20; i++) {
 		head = page->head;
 		page->tail = head;
