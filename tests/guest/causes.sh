@@ -33,13 +33,15 @@ strike() {
 }
 
 # Emulated CPUs take turns on one clock. If the others' turn comes between the injector's
-# reading of it and the module's, the two differ by up to two probe periods.
+# reading of it and the module's, the two differ by up to a probe period for each of them.
 clock_jumped() {
 	read -r cause culprit _ worst </proc/faults
 	# shellcheck disable=SC2046
 	set -- $(fault_found "$culprit" "$worst")
-	[ "$CPUS" -gt 1 ] && [ "${1-}" = "$cause" ] &&
-		numbers_hold '(a - b) * (a - b) > c * c && (a - b) * (a - b) < 80 * 80' "$2" "$worst" "$3"
+	jump=$(verdict ".probe_us * ($CPUS - 1)")
+	[ "${1-}" = "$cause" ] &&
+		numbers_hold "(a - b) * (a - b) > c * c && (a - b) * (a - b) < $jump * $jump" \
+			"$2" "$worst" "$3"
 }
 
 # try LABEL SEED STYLE...
