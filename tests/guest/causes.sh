@@ -29,19 +29,17 @@ plan() {
 strike() {
 	insmod faults.ko
 	fault_add "$style" "$us" "$period" 2 $cpu "$name"
-	faults_measure $((2 * period + us / 1000 + 10)) --threshold 200us
+	faults_measure --threshold 200us
 }
 
 # Emulated CPUs take turns on one clock. If the others' turn comes between the injector's
-# reading of it and the module's, the two differ by up to a probe period for each of them.
+# reading of it and the module's, the two differ by up to two probe periods.
 clock_jumped() {
 	read -r cause culprit _ worst </proc/faults
 	# shellcheck disable=SC2046
 	set -- $(fault_found "$culprit" "$worst")
-	jump=$(verdict ".probe_us * ($CPUS - 1)")
-	[ "${1-}" = "$cause" ] &&
-		numbers_hold "(a - b) * (a - b) > c * c && (a - b) * (a - b) < $jump * $jump" \
-			"$2" "$worst" "$3"
+	[ "$CPUS" -gt 1 ] && [ "${1-}" = "$cause" ] &&
+		numbers_hold '(a - b) * (a - b) > c * c && (a - b) * (a - b) < 80 * 80' "$2" "$worst" "$3"
 }
 
 # try LABEL SEED STYLE...

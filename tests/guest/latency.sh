@@ -22,7 +22,7 @@ wait $load
 insmod faults.ko
 fault_add irqs 1500 31 6 0 masker
 fault_add preempted-holder 4000 43 4 0 holder
-faults_measure 200 -o "$tmp/two.bin"
+faults_measure -o "$tmp/two.bin"
 expect_fault "first of two" 1
 expect_fault "second of two" 2
 expect_near "period" "$(verdict '.groups[] | select(.cause == "irqs-off") | .period_us')" 31000 3%
@@ -50,7 +50,7 @@ one() {
 	shift 2
 	insmod faults.ko
 	fault_add "$style" "$us" 20 2 0 villain
-	faults_measure 60 "$@"
+	faults_measure "$@"
 	expect_fault "$style $*" 1
 	rmmod faults
 }
@@ -65,7 +65,7 @@ expect_eq "the task as victim" "$(verdict '.incidents[0].victim')" radiod
 insmod faults.ko
 fault_add spinlock 5000 20 2 0 villain
 fault_add irqsave 4000 27 2 0 other
-pmuread -o "$tmp/plain.bin" -- sh -c 'echo go >/proc/faults; usleep 70000'
+pmuread -o "$tmp/plain.bin" -- sh -c "$ALL_FAULTS"
 pmuread latency -i "$tmp/plain.bin" --json >"$tmp/verdict"
 expect_fault "plain recording" 1
 expect_fault "plain recording" 2
@@ -88,7 +88,7 @@ rmmod radio
 insmod radio.ko period_us=0
 insmod faults.ko
 fault_add unhit 3000 10 1 0 talker
-faults_measure 30 --irq radio
+faults_measure --irq radio
 expect_eq "unhit section" "$(verdict '.incidents[0] | "\(.cause) \(.culprit) \(.hypothetical)"')" \
 	"irqs-off table_dump true"
 

@@ -8,12 +8,13 @@ fault_add() {
 	[ "$1" != task ] || chrt -f -p 70 "$(pidof "$6")"
 }
 
-# faults_measure MILLISECONDS LATENCY_OPTIONS...: starts the faults, into $tmp/verdict.
-faults_measure() {
-	local ms="$1"
+# A command that lasts until every fault has struck and its packet has been answered. On a
+# loaded CPU no fixed time is sure to.
+ALL_FAULTS='echo go >/proc/faults; echo wait >/proc/faults; usleep 5000'
 
-	shift
-	pmuread latency --json "$@" -- sh -c "echo go >/proc/faults; usleep ${ms}000" >"$tmp/verdict"
+# faults_measure LATENCY_OPTIONS...: runs the faults, into $tmp/verdict.
+faults_measure() {
+	pmuread latency --json "$@" -- sh -c "$ALL_FAULTS" >"$tmp/verdict"
 }
 
 # verdict JQ_ARGUMENTS...

@@ -4,6 +4,7 @@
  *
  *	STYLE LENGTH_US PERIOD_MS COUNT CPU NAME	add one, done by a thread of that name
  *	go						start them all
+ *	wait						return once they have all ended
  *
  * Each fault sends a packet as it begins. Reading gives, for each: its cause, its
  * culprit, how often it has struck, and the worst response to its packets in us.
@@ -38,7 +39,7 @@ struct fault {
 	unsigned int length_us, period_ms, count, cpu;
 	char name[TASK_COMM_LEN];
 	struct task_struct *thread, *middle;
-	struct completion nudge, done;
+	struct completion nudge, done, ended;
 	struct tasklet_struct tasklet;
 	struct timer_list timer;
 	unsigned int irq, struck;
@@ -238,6 +239,7 @@ static int fault_run(void *data)
 		if (READ_ONCE(fault->count))
 			fault->style->strike(fault);
 	}
+	complete_all(&fault->ended);
 	return fault_wait_for_stop();
 }
 
@@ -268,6 +270,7 @@ static int fault_add(const char *line)
 	fault->style = &styles[i];
 	init_completion(&fault->nudge);
 	init_completion(&fault->done);
+	init_completion(&fault->ended);
 	tasklet_setup(&fault->tasklet, crypto_drain);
 	timer_setup(&fault->timer, neighbour_expire, TIMER_PINNED);
 	if (fault->style->handler) {
@@ -285,6 +288,16 @@ static int fault_add(const char *line)
 	return fault->thread ? 0 : -ENOMEM;
 }
 
+static int faults_wait(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < nr_faults; i++)
+		if (wait_for_completion_interruptible(&faults[i].ended))
+			return -ERESTARTSYS;
+	return 0;
+}
+
 static ssize_t faults_write(struct file *file, const char __user *text, size_t size,
 			    loff_t *position)
 {
@@ -292,6 +305,8 @@ static ssize_t faults_write(struct file *file, const char __user *text, size_t s
 
 	if (size >= sizeof(line) || copy_from_user(line, text, size))
 		return -EINVAL;
+	if (sysfs_streq(line, "wait"))
+		return faults_wait() ?: size;
 	if (!sysfs_streq(line, "go"))
 		return fault_add(line) ?: size;
 	complete_all(&go);
