@@ -35,8 +35,10 @@ transfer() {
 
 cat >"$tmp/board.sh" <<'EOF'
 noisily() {
-	touch noise
-	chrt -f 70 sh -c "while [ -e noise ]; do usleep $1; echo '<3>mmc0: timeout' >/dev/kmsg; done" &
+	chrt -f 70 sh -c "touch noise
+		while [ -e noise ]; do usleep $1; echo '<3>mmc0: timeout' >/dev/kmsg; done" &
+	# Until it has its priority, a whole transfer could pass it by.
+	until [ -e noise ]; do :; done
 	sh -c "$2"
 	rm noise && wait
 }
