@@ -39,7 +39,8 @@ expect_near "-p: instructions" "$(count instructions:u)" "$(count task-clock)" 5
 kill $rival
 wait $rival || true
 
-measure -e cs,task-clock,instructions:u,cycles:u -- /bin/chrt -f 1 chores 100 200
+# It outranks the radio's thread, which would add switches by chance.
+measure -e cs,task-clock,instructions:u,cycles:u -- /bin/chrt -f 60 chores 100 200
 expect_between "switches" "$(count cs)" 200 215
 expect_near "a sleepy task's instructions" "$(count instructions:u)" 20e6 5%
 expect_near "instructions a cycle" "$(count instructions:u metric)" 1 0.02
