@@ -3,7 +3,7 @@
 # guest: full
 load_module
 cd "$tmp" || fail "no folder"
-pmuread -g -F 9973 -o old.bin -- two_loops 2500
+pmuread -g -F 9973 -o old.bin -- two_loops 15000
 pmuread flame -i old.bin --width 900 --height 20 -o cpu.svg
 pmuread -g -F 9973 -o new.bin -- sh -c 'two_loops 1250; timeout 1 logsync 900 40000 || true'
 pmuread flame -i new.bin --diff old.bin >diff.svg
