@@ -29,7 +29,8 @@ ifeq ($(CC),)
 $(error no compiler for $(TARGET))
 endif
 TARGET_CFLAGS := -fno-asynchronous-unwind-tables -fno-unwind-tables -Os
-TARGET_CFLAGS += $(if $(filter arm64,$(TARGET)),-mcmodel=tiny)
+TARGET_CFLAGS += -flto -flto-partition=one
+TARGET_CFLAGS += $(if $(filter arm64,$(TARGET)),-mcmodel=tiny -fomit-frame-pointer)
 # Size comes first, but for what runs on each event, or on each symbol of a file.
 HOT := base/dict capture/drain model/embed model/survey stream/pack stream/round \
 	symbols/elf_search symbols/elf_symbol
@@ -107,7 +108,7 @@ $(OUT)/link.flags: FORCE
 	$(call remember,$(LINK) $(OBJECTS) $(LIBS))
 
 $(OUT)/%.o: %.c $(OUT)/compile.flags
-	$(call show,CC) $(COMPILE) $(SPEED) -Wa,-Iuser,-I$(<D) -MMD -MP -c -o $@ $<
+	$(call show,CC) $(COMPILE) $(SPEED) -MMD -MP -c -o $@ $<
 
 # The compiler does not see .incbin, so a source depends on the assets it names.
 users_of = $(patsubst %.c,$(OUT)/%.o,$(shell grep -lF $(notdir $1) $(SOURCES) /dev/null))

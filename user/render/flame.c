@@ -21,7 +21,7 @@
 /* Of a monospace font's size. */
 #define FLAME_LETTER	0.61
 
-MARKUP_ASSET(flame_script, "flame.js");
+MARKUP_ASSET(flame_script, "user/render/flame.js");
 
 struct flame {
 	FILE *out;

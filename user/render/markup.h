@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* Defines the string @name as the contents of @file, which lies beside the source. */
+/* Defines the string @name as the contents of @file, a path from the top of the tree. */
 #define MARKUP_ASSET(name, file)						\
 	__asm__(".pushsection .rodata." #name ", \"a\"\n" #name ":\n"		\
 		".incbin \"" file "\"\n.byte 0\n.popsection");			\

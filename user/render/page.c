@@ -13,10 +13,10 @@
 #include "render/verdict.h"
 
 /* The scripts share one scope, and run in this order. */
-MARKUP_ASSET(page_style, "page.css");
-MARKUP_ASSET(page_body, "page.html");
-MARKUP_ASSET(page_timeline_script, "page_timeline.js");
-MARKUP_ASSET(page_script, "page.js");
+MARKUP_ASSET(page_style, "user/render/page.css");
+MARKUP_ASSET(page_body, "user/render/page.html");
+MARKUP_ASSET(page_timeline_script, "user/render/page_timeline.js");
+MARKUP_ASSET(page_script, "user/render/page.js");
 
 /* Three varints for each mark: its end less the one before, its length, and its label. */
 struct page_lane {
@@ -141,7 +141,7 @@ static void page_json_latency(struct json *json, const struct findings *findings
 	verdict_print(screen, findings, model);
 	fclose(screen);
 	json_open_object(json, "latency");
-	json_string(json, "verdict", text);
+	json_string(json, "screen", text);
 	verdict_json(json, findings, model);
 	json_open_array(json, "histograms");
 	dict_for_each(victim, &findings->victims)
