@@ -52,6 +52,7 @@ struct perf_attr {
 /* What perf has been told of a thread and, if it leads one, of its process. */
 struct perf_thread {
 	int32_t tid, pid;
+	uint32_t space;
 	const char *comm;
 	ARRAY(struct map) maps;
 };
@@ -193,7 +194,7 @@ static void perf_spool_for(struct perf_data *perf, const struct event *event)
 	perf_spool(perf);
 }
 
-/* A fork makes perf forget the earlier owner of a thread ID. */
+/* A fork makes perf forget the earlier owner of a thread ID, or the mappings before an exec. */
 static void perf_tell_fork(struct perf_data *perf, const struct event *event)
 {
 	struct buffer *record = record_begin(&perf->record, PERF_RECORD_FORK, 0);
@@ -208,9 +209,12 @@ static void perf_tell_task(struct perf_data *perf, const struct event *event)
 {
 	const struct task *task = event->task;
 	struct perf_thread *thread = dict_get(&perf->threads, &task->tid);
+	uint32_t space = event->user_stack.space ?: event->sample.space ?: thread->space;
+	bool execed = task->tid == task->pid && thread->space && space != thread->space;
 	char *comm;
 
-	if (thread->comm && thread->pid != task->pid) {
+	thread->space = space;
+	if (thread->comm && (thread->pid != task->pid || execed)) {
 		perf_tell_fork(perf, event);
 		thread->comm = NULL;
 		thread->maps.count = 0;
