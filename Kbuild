@@ -5,12 +5,12 @@ armpmu_prof-y := $(addprefix kmod/, \
 	device.o session.o ring.o lane.o task.o \
 	source.o sample.o pmu.o pmu_irq.o timer.o \
 	irq.o irq_desc.o irq_wrap.o irq_thread.o switch.o \
-	probe.o watch.o owner.o maps.o symbol.o \
+	probe.o watch.o long_wait.o owner.o maps.o symbol.o \
 	count.o usage.o)
 armpmu_prof-y += $(addprefix kmod/, hook.o point.o syscall.o lock.o lock_poll.o)
 armpmu_prof-y += $(addprefix kmod/, watchdog.o history.o dump.o)
 armpmu_prof-$(CONFIG_KPROBES) += kmod/kprobe.o
-armpmu_prof-y += kmod/pmu_wire.o kmod/pmu_gic.o kmod/stack_copy.o
+armpmu_prof-y += kmod/pmu_wire.o kmod/pmu_gic.o kmod/stack_copy.o kmod/ram.o
 armpmu_prof-$(CONFIG_ARM64) += kmod/pmu_v8.o kmod/stack.o
 armpmu_prof-$(CONFIG_ARM) += kmod/pmu_v7.o kmod/stack_arm.o
 armpmu_prof-$(CONFIG_PERF_EVENTS) += kmod/perf.o

@@ -56,6 +56,11 @@ static inline struct vm_area_struct *apmu_vma_next(struct vm_area_struct *vma)
 #endif
 }
 
+#ifndef APMU_HAVE_KMAP_LOCAL
+#define kmap_local_page kmap_atomic
+#define kunmap_local kunmap_atomic
+#endif
+
 #ifndef APMU_HAVE_INODE_GET_MTIME
 static inline struct timespec64 inode_get_mtime(const struct inode *inode)
 {
@@ -136,9 +141,10 @@ static inline bool apmu_task_is_compat(struct task_struct *task)
 	return is_compat_thread(task_thread_info(task));
 }
 
+/* Trees with the ILP32 patches have another name for compat_user_mode(). */
 static inline bool apmu_user_is_32bit(const struct pt_regs *regs)
 {
-	return compat_user_mode(regs);
+	return regs->pstate & PSR_MODE32_BIT;
 }
 
 static inline void apmu_user_regs_copy(u64 *to, const struct pt_regs *regs, unsigned int count)

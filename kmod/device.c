@@ -11,7 +11,7 @@
 #include <linux/vmalloc.h>
 
 #include "count.h"
-#include "irq_desc.h"
+#include "irq.h"
 #include "kprobe.h"
 #include "lane.h"
 #include "maps.h"
@@ -166,7 +166,7 @@ static __poll_t device_poll(struct file *file, poll_table *wait)
 	poll_wait(file, &apmu_reader_wait, wait);
 	if (!apmu_session_ready())
 		return EPOLLERR;
-	if (apmu_symbol_pending() || apmu_maps_half_full())
+	if (apmu_symbol_pending() || apmu_maps_pending())
 		return EPOLLIN | EPOLLRDNORM;
 	apmu_for_each_lane(lane, i)
 		if (apmu_ring_half_full(&lane->ring))
@@ -208,6 +208,7 @@ module_init(device_init);
 static void __exit device_exit(void)
 {
 	misc_deregister(&device);
+	apmu_threads_exit();
 	apmu_kprobes_exit();
 	apmu_watchdog_exit();
 }

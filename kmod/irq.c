@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/jiffies.h>
+#include <linux/kernel_stat.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 
@@ -48,6 +49,8 @@ void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 	struct pt_regs *regs = hardirq_count() ? get_irq_regs() : NULL;
 	u32 attached = 0;
 
+	if (apmu_config.irq_source == APMU_SOURCE_WRAP && lane->irqs_taken)
+		lane->irq_unseen = lane->irqs_taken != (u32)kstat_this_cpu->irqs_sum;
 	if (regs)
 		apmu_probe_irq_enter(lane, regs, now_ns);
 	if (apmu_config.record & APMU_RECORD_IRQ_ENTRY) {
@@ -67,6 +70,8 @@ void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 {
 	lane->irq_stack_bytes = 0;
+	lane->irq_unseen = false;
+	lane->irqs_taken = kstat_this_cpu->irqs_sum;
 	if (apmu_watch_any())
 		apmu_watch_look(lane, now_ns, APMU_LOOK_FOLLOW_UP);
 	if (apmu_config.record & APMU_RECORD_IRQ_EXIT)
@@ -236,10 +241,9 @@ void apmu_irq_stop(void)
 	unsigned int irq;
 
 	apmu_tracepoints_detach(irq_tracepoints);
-	for (irq = 0; irq < apmu_nr_irq_slots; irq++) {
+	for (irq = 0; irq < apmu_nr_irq_slots; irq++)
 		apmu_wrap_restore(irq);
-		apmu_thread_restore(irq);
-	}
+	apmu_threads_restore();
 }
 
 void apmu_irq_release(void)

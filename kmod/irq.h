@@ -71,7 +71,7 @@ static __always_inline void apmu_irq_leave(struct apmu_lane *lane, unsigned int 
 
 struct apmu_irq_slot {
 	irq_flow_handler_t flow;
-	struct hlist_head threads;
+	bool threaded;		/* a thread of it is wrapped */
 	bool known;
 };
 
@@ -86,7 +86,10 @@ void apmu_wrap_reset(void);
 /* irq_thread.c: the functions of IRQ threads. */
 
 void apmu_thread_scan(unsigned int irq);
-void apmu_thread_restore(unsigned int irq);
+
+/* Never waits for a driver. While one of its threads is stuck, the module stays loaded. */
+void apmu_threads_restore(void);
+void apmu_threads_exit(void);
 
 /* The handler of @irq has asked for @task. Context: hard IRQ. */
 void apmu_thread_woken(struct apmu_lane *lane, unsigned int irq, struct task_struct *task,

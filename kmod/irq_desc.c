@@ -47,6 +47,21 @@ bool apmu_desc_in_use(unsigned int irq)
 	return in_use;
 }
 
+/* A thread with nothing to do sleeps interruptibly, but so may one in its driver. */
+bool apmu_desc_thread_is_busy(const struct apmu_thread_line *line, struct task_struct *task)
+{
+	struct irq_desc *desc;
+	bool busy;
+
+	rcu_read_lock();
+	desc = apmu_desc_find(line->irq);
+	busy = desc && atomic_read(&desc->threads_active) &&
+	       (!line->shared || READ_ONCE(desc->threads_oneshot) & line->mask ||
+		apmu_task_state(task) != APMU_STATE_SLEEPING);
+	rcu_read_unlock();
+	return busy;
+}
+
 static void desc_add_action(struct apmu_irq_info *info, const struct irqaction *action)
 {
 	const char *name = action->name ?: "?";

@@ -29,6 +29,16 @@ static inline bool apmu_desc_is_chained(const struct irq_desc *desc)
 
 bool apmu_desc_is_per_cpu(unsigned int irq);
 bool apmu_desc_in_use(unsigned int irq);
+/* Where an IRQ thread belongs. */
+struct apmu_thread_line {
+	unsigned int irq;
+	unsigned long mask;	/* its bit in the descriptor's threads_oneshot */
+	bool shared;		/* the IRQ has other threads */
+};
+
+/* Whether @task has been woken for its IRQ, and has not finished. Context: any. */
+bool apmu_desc_thread_is_busy(const struct apmu_thread_line *line, struct task_struct *task);
+
 int apmu_desc_describe(struct apmu_irq_info *info);
 
 #endif

@@ -59,7 +59,7 @@ static void wrap_flow(struct irq_desc *desc)
 	apmu_irq_enter(lane, irq);
 	flow(desc);
 	now_ns = apmu_now();
-	if (unlikely(!hlist_empty(&slot->threads)))
+	if (unlikely(READ_ONCE(slot->threaded)))
 		wrap_find_woken(lane, desc, now_ns);
 	apmu_irq_leave(lane, irq, now_ns);
 }

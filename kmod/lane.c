@@ -19,12 +19,13 @@ static int lane_alloc(struct apmu_lane *lane, unsigned int cpu)
 {
 	memset(lane, 0, sizeof(*lane));
 	apmu_lanes[apmu_nr_lanes++] = lane;
-	lane->tasks = kcalloc(APMU_TASK_ENTRIES, sizeof(*lane->tasks), GFP_KERNEL);
+	lane->tasks = kcalloc(APMU_TASK_SLOTS, sizeof(*lane->tasks), GFP_KERNEL);
 	lane->scratch = kzalloc(apmu_stack_scratch_bytes(), GFP_KERNEL);
 	lane->spaces = apmu_maps_cache_new();
 	if (!lane->tasks || !lane->scratch || !lane->spaces)
 		return -ENOMEM;
-	return apmu_ring_init(&lane->ring, cpu, apmu_config.ring_bytes);
+	return apmu_ring_init(&lane->ring, cpu, apmu_config.ring_bytes,
+			      apmu_config.long_wait_ns ? apmu_config.ring_bytes / 8 : 0);
 }
 
 /* The caller frees, even after a failure. */

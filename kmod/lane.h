@@ -7,8 +7,8 @@
 #ifndef APMU_LANE_H
 #define APMU_LANE_H
 
+#include <linux/ktime.h>
 #include <linux/percpu.h>
-#include <linux/timekeeping.h>
 
 #include "ring.h"
 
@@ -26,6 +26,8 @@ struct apmu_lane {
 	bool irq_direct;	/* plain and live */
 	bool irq_shared;	/* more handlers of this IRQ are to come */
 	u8 irq_depth;
+	bool irq_unseen;	/* one that is not hooked came just before this one */
+	u32 irqs_taken;		/* by the kernel's count, as of the last exit */
 
 	/* The task last noticed, and a switch whose next task is not yet known. */
 	struct task_struct *seen_task;

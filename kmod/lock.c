@@ -6,6 +6,7 @@
 #include "lock.h"
 #include "owner.h"
 #include "perf.h"
+#include "ram.h"
 #include "regs.h"
 #include "session.h"
 #include "stack.h"
@@ -100,7 +101,8 @@ static struct task_struct *lock_read_holder(struct task_struct *task, unsigned l
 	struct pid_namespace *space = task_active_pid_ns(task);
 	u32 word;
 
-	if (!space || copy_from_user_nofault(&word, (void __user *)address, sizeof(word)))
+	if (!space || !IS_ALIGNED(address, sizeof(word)) ||
+	    !apmu_user_read(&word, address, sizeof(word)))
 		return NULL;
 	return pid_task(find_pid_ns(word & FUTEX_TID_MASK, space), PIDTYPE_PID);
 }

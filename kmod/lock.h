@@ -28,6 +28,7 @@ void apmu_lock_write_sleep(struct apmu_hook *hook, struct task_struct *task, u16
 /* lock_poll.c */
 
 int apmu_lock_poll_start(void);
+void apmu_lock_poll_sync(struct apmu_sync *sync);
 
 /* It takes a last look, which is recorded if the lanes are still live. */
 void apmu_lock_poll_stop(void);

@@ -13,6 +13,7 @@
 #include <linux/slab.h>
 
 #include "lock.h"
+#include "session.h"
 
 #define PERIOD_NS	NSEC_PER_MSEC
 #define MAX_PERIOD_NS	(100 * NSEC_PER_MSEC)
@@ -32,7 +33,7 @@ struct poll_sleeper {
 
 static struct task_struct *poller;
 static DEFINE_HASHTABLE(sleepers, 7);
-static unsigned int nr_sleepers, look;
+static unsigned int nr_sleepers, look, late_ms;
 
 /* Context: RCU. */
 static void poll_note(struct task_struct *task, bool futex)
@@ -151,18 +152,20 @@ static void poll_look(void)
 static void poll_rest(u64 worked_ns)
 {
 	u32 period_ns = clamp_t(u64, worked_ns * DUTY, PERIOD_NS, MAX_PERIOD_NS);
-	ktime_t rest = period_ns / 2 + get_random_u32() % period_ns;
+	ktime_t due = ktime_add_ns(ktime_get(), period_ns / 2 + get_random_u32() % period_ns);
+	s64 late_ns;
 
 	set_current_state(TASK_IDLE);
-	schedule_hrtimeout(&rest, HRTIMER_MODE_REL);
+	schedule_hrtimeout(&due, HRTIMER_MODE_ABS);
+	late_ns = ktime_sub(ktime_get(), due) - hrtimer_resolution;
+	if (late_ns > period_ns)
+		WRITE_ONCE(late_ms, late_ms + div_u64(late_ns, NSEC_PER_MSEC));
 }
 
 static int poll_run(void *unused)
 {
 	u64 worked_ns = 0;
 
-	/* Else it would look only when the CPU has nothing else to do. */
-	sched_set_fifo_low(current);
 	while (!kthread_should_stop()) {
 		u64 start_ns = apmu_now();
 
@@ -182,8 +185,17 @@ int apmu_lock_poll_start(void)
 
 	if (IS_ERR(task))
 		return PTR_ERR(task);
+	/* It must outrank whoever preempts a holder. Only the reader can raise it further. */
+	sched_set_fifo(task);
 	poller = task;
+	late_ms = 0;
 	return 0;
+}
+
+void apmu_lock_poll_sync(struct apmu_sync *sync)
+{
+	sync->poller = poller ? task_pid_vnr(poller) : 0;
+	sync->poller_late_ms = apmu_config.record & APMU_RECORD_LOCK_POLL ? READ_ONCE(late_ms) : 0;
 }
 
 void apmu_lock_poll_stop(void)

@@ -16,6 +16,7 @@
 #define NR_REQUESTS	32
 #define MAX_QUEUED	2048
 #define KNOWN_BITS	10
+#define FILE_BITS	8
 #define DOUBT_NS	(100 * NSEC_PER_MSEC)
 #define LOCK_TRIES	100
 
@@ -47,6 +48,7 @@ struct maps_entry {
 	struct maps_request request;
 	unsigned long start, end, pgoff;
 	struct file *file;
+	u64 size, mtime_ns;	/* of the file, which may be overwritten before the reader comes */
 };
 
 static DEFINE_MUTEX(maps_lock);
@@ -58,10 +60,28 @@ static atomic_t nr_lost;
 /* For each mapping listed: half a hash of its place, and half of what is there. */
 static u32 known[1 << KNOWN_BITS];
 
+/* Hashes of the files listed. The reader is hurried for a new one, while it is still the same. */
+static u32 files[1 << FILE_BITS];
+static bool has_new_file;
+
+static u64 maps_mtime_ns(const struct inode *inode)
+{
+	struct timespec64 mtime = inode_get_mtime(inode);
+
+	return timespec64_to_ns(&mtime);
+}
+
+static u32 maps_file_hash(struct file *file)
+{
+	const struct inode *inode = file_inode(file);
+
+	return hash_64(inode->i_ino + maps_mtime_ns(inode), 32);
+}
+
 static u32 *maps_known(u32 space, const struct vm_area_struct *vma, u32 *print)
 {
 	u32 place = hash_64(vma->vm_start ^ (u64)space << 32, 32);
-	u64 what = vma->vm_file ? file_inode(vma->vm_file)->i_ino + vma->vm_pgoff * 8191ULL : 0;
+	u64 what = vma->vm_file ? maps_file_hash(vma->vm_file) + vma->vm_pgoff * 8191ULL : 0;
 
 	*print = place << 16 | hash_64(what, 16);
 	return &known[place >> (32 - KNOWN_BITS)];
@@ -80,6 +100,17 @@ static struct file *maps_pin(struct file *file)
 	return file && S_ISREG(file_inode(file)->i_mode) ? get_file(file) : NULL;
 }
 
+static void maps_stat(struct maps_entry *entry)
+{
+	u32 hash = maps_file_hash(entry->file), *slot = &files[hash >> (32 - FILE_BITS)];
+
+	entry->size = i_size_read(file_inode(entry->file));
+	entry->mtime_ns = maps_mtime_ns(d_inode(file_user_path(entry->file)->dentry));
+	if (*slot != hash)
+		WRITE_ONCE(has_new_file, true);
+	*slot = hash;
+}
+
 /* Context: maps_lock and the mmap lock. */
 static bool maps_queue(const struct maps_request *request, struct vm_area_struct *vma)
 {
@@ -95,6 +126,8 @@ static bool maps_queue(const struct maps_request *request, struct vm_area_struct
 	entry->end = vma->vm_end;
 	entry->file = maps_pin(vma->vm_file);
 	entry->pgoff = entry->file ? vma->vm_pgoff : 0;
+	if (entry->file)
+		maps_stat(entry);
 	if (apmu_vma_is_vdso(vma))
 		entry->request.flags |= APMU_MAP_VDSO;
 	list_add_tail(&entry->node, &queue);
@@ -157,7 +190,7 @@ static void maps_serve_all(struct work_struct *work)
 		if (lane->spaces)
 			maps_serve(lane->spaces);
 	mutex_unlock(&maps_lock);
-	if (apmu_maps_half_full())
+	if (apmu_maps_pending())
 		wake_up_interruptible(&apmu_reader_wait);
 }
 
@@ -294,12 +327,13 @@ void apmu_maps_forget(struct apmu_lane *lane)
 void apmu_maps_sync(struct apmu_sync *sync)
 {
 	maps_serve_all(NULL);
+	WRITE_ONCE(has_new_file, false);
 	sync->maps_lost = atomic_read(&nr_lost);
 }
 
-bool apmu_maps_half_full(void)
+bool apmu_maps_pending(void)
 {
-	return READ_ONCE(nr_queued) > MAX_QUEUED / 2;
+	return READ_ONCE(has_new_file) || READ_ONCE(nr_queued) > MAX_QUEUED / 2;
 }
 
 static void maps_describe_file(struct apmu_map *map, struct file *file)
@@ -307,14 +341,11 @@ static void maps_describe_file(struct apmu_map *map, struct file *file)
 	static const char deleted[] = " (deleted)";
 	const struct path *name = file_user_path(file);
 	struct inode *inode = d_inode(name->dentry);
-	struct timespec64 mtime = inode_get_mtime(inode);
 	char *path = d_path(name, map->path, sizeof(map->path));
 	size_t length = IS_ERR(path) ? 0 : strlen(path);
 
 	map->flags |= APMU_MAP_FILE;
 	map->inode = inode->i_ino;
-	map->size = i_size_read(file_inode(file));
-	map->mtime_ns = timespec64_to_ns(&mtime);
 	map->device = new_encode_dev(inode->i_sb->s_dev);
 	if (d_unlinked(name->dentry) && length > strlen(deleted) &&
 	    !strcmp(path + length - strlen(deleted), deleted)) {
@@ -345,8 +376,11 @@ int apmu_maps_next(struct apmu_map *map)
 	map->start = taken->start;
 	map->end = taken->end;
 	map->offset = (u64)taken->pgoff << PAGE_SHIFT;
-	if (taken->file)
-		maps_describe_file(map, taken->file);
+	if (!taken->file)
+		return 0;
+	map->size = taken->size;
+	map->mtime_ns = taken->mtime_ns;
+	maps_describe_file(map, taken->file);
 	return 0;
 }
 
@@ -385,6 +419,8 @@ void apmu_maps_release(void)
 		maps_entry_free(entry);
 	INIT_LIST_HEAD(&queue);
 	nr_queued = 0;
+	has_new_file = false;
+	memset(files, 0, sizeof(files));
 	maps_entry_free(taken);
 	taken = NULL;
 	atomic_set(&nr_lost, 0);

@@ -51,7 +51,7 @@ void apmu_maps_forget(struct apmu_lane *lane);
 void apmu_maps_kick(void);
 
 void apmu_maps_sync(struct apmu_sync *sync);
-bool apmu_maps_half_full(void);
+bool apmu_maps_pending(void);
 int apmu_maps_next(struct apmu_map *map);
 int apmu_maps_open(void);
 

@@ -15,6 +15,7 @@
 #include <linux/uaccess.h>
 
 #include "owner.h"
+#include "ram.h"
 #include "task.h"
 
 #define SCAN_WORDS	64
@@ -29,38 +30,10 @@
 #define RWSEM_READERS	GENMASK(19, 8)
 #define RWSEM_READ_OWNED 1UL	/* in its owner */
 
-#ifdef CONFIG_ARM64
-
-#define PAR_FAULT		BIT(0)
-#define PAR_MEMORY_TYPE_SHIFT	60	/* zero there means a device */
-
-/* A stale pointer could lead to a device's registers, which a read may disturb. */
 static bool owner_is_ram(unsigned long address)
 {
-	u64 saved, result;
-
-	if (!IS_ALIGNED(address, sizeof(long)) || address < PAGE_OFFSET)
-		return false;
-	/* Ask the MMU. KVM keeps a guest's PAR_EL1 in the register, so put it back. */
-	saved = read_sysreg(par_el1);
-	asm volatile("at s1e1r, %0" : : "r" (address));
-	isb();
-	result = read_sysreg(par_el1);
-	write_sysreg(saved, par_el1);
-	return !(result & PAR_FAULT) && result >> PAR_MEMORY_TYPE_SHIFT;
+	return IS_ALIGNED(address, sizeof(long)) && apmu_kernel_is_ram(address);
 }
-
-#else
-
-/* No device is ever mapped in low memory or among the modules. */
-static bool owner_is_ram(unsigned long address)
-{
-	return IS_ALIGNED(address, sizeof(long)) &&
-	       (virt_addr_valid((void *)address) ||
-		(address >= MODULES_VADDR && address < MODULES_END));
-}
-
-#endif
 
 static unsigned long owner_peek(unsigned long address)
 {

@@ -105,20 +105,21 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 	struct probe *probe = container_of(timer, struct probe, timer);
 	struct pt_regs *regs = get_irq_regs();
 	u64 now_ns = apmu_now();
-	bool waiting = false;
+	unsigned int saw = 0;
 
 	if (lane->live && regs) {
 		apmu_switch_notice(lane, now_ns);
 		if (apmu_watch_any())
-			waiting = apmu_watch_look(lane, now_ns, APMU_LOOK_CLOSELY);
+			saw = apmu_watch_look(lane, now_ns, APMU_LOOK_CLOSELY);
 		/* With preemption off, someone may be waiting whom we do not watch. */
-		if (probe_is_late(probe, now_ns) ||
-		    (!probe->reported && (waiting || (need_resched() && !user_mode(regs) &&
-						      !is_idle_task(current)))))
+		if (need_resched() && !user_mode(regs) && !is_idle_task(current))
+			saw |= APMU_SAW_NEWS;
+		if (probe_is_late(probe, now_ns) || (!probe->reported && saw & APMU_SAW_NEWS))
 			probe_sample(lane, probe, regs, now_ns);
+		apmu_watch_looked(lane);
 	}
 	/* From after the work above, so that the CPU always gets some time of its own. */
-	probe_plan(probe, apmu_now(), probe_next_step(probe, waiting));
+	probe_plan(probe, apmu_now(), probe_next_step(probe, saw & APMU_SAW_WAITING));
 	hrtimer_set_expires(timer, probe->due_ns);
 	return HRTIMER_RESTART;
 }

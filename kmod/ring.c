@@ -16,7 +16,7 @@ static void ring_wake_reader(struct irq_work *work)
 	wake_up_interruptible(&apmu_reader_wait);
 }
 
-int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes)
+int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes, u32 reserve)
 {
 	struct apmu_ring_page *page = vmalloc_user(PAGE_SIZE + bytes);
 
@@ -27,6 +27,7 @@ int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes)
 		.mask = bytes - 1,
 		.data = (void *)page + PAGE_SIZE,
 		.page = page,
+		.reserve = reserve,
 		.woken_at_tail = U32_MAX,
 	};
 	init_irq_work(&ring->wake, ring_wake_reader);
@@ -44,7 +45,11 @@ void apmu_ring_free(struct apmu_ring *ring)
 
 bool apmu_ring_half_full(const struct apmu_ring *ring)
 {
-	return READ_ONCE(ring->page->head) - READ_ONCE(ring->page->tail) > ring->mask / 2;
+	u32 tail = READ_ONCE(ring->page->tail);
+
+	/* The reader is woken by the room that a record asks for, and it may use less. */
+	return READ_ONCE(ring->woken_at_tail) == tail ||
+	       READ_ONCE(ring->page->head) - tail > ring->mask / 2;
 }
 
 /* The slow path works on the head, and the fast one on pointers. */
@@ -102,6 +107,13 @@ static void ring_put_notices(struct apmu_ring *ring, u64 now_ns, u32 bytes)
 	}
 }
 
+static u32 ring_spare(const struct apmu_ring *ring)
+{
+	if (ring->urgency == APMU_VITAL)
+		return SPARE_BYTES;
+	return SPARE_BYTES + (ring->urgency == APMU_URGENT ? ring->reserve / 4 : ring->reserve);
+}
+
 static bool ring_fits(const struct apmu_ring *ring, u32 free, u32 bytes)
 {
 	u32 need = bytes + NOTICE_BYTES;
@@ -109,9 +121,9 @@ static bool ring_fits(const struct apmu_ring *ring, u32 free, u32 bytes)
 	if (ring_to_end(ring) < need)
 		need += ring_to_end(ring);
 	/* One long gap is easier to read around than many short ones. */
-	if (ring->dropping)
+	if (ring->dropping && ring->urgency == APMU_ROUTINE)
 		need = max(need, ring->mask / 8);
-	return free >= need + SPARE_BYTES;
+	return free >= need + ring_spare(ring);
 }
 
 /* The slow half of apmu_ring_begin(). */
@@ -125,7 +137,7 @@ bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned
 	ring_pause(ring);
 	used = min(ring->head - tail, size);
 	if (used + bytes > size / 2 && ring->woken_at_tail != tail) {
-		ring->woken_at_tail = tail;
+		WRITE_ONCE(ring->woken_at_tail, tail);
 		apmu_work_queue(&ring->wake);
 	}
 	if (!ring_fits(ring, size - used, bytes)) {
@@ -140,7 +152,7 @@ bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned
 
 	/* Come back at the end of the ring, at the watermark, or when it is full. */
 	used = ring->head - tail;
-	room = min(ring_to_end(ring), size - SPARE_BYTES - used);
+	room = min(ring_to_end(ring), size - ring_spare(ring) - used);
 	if (used + bytes <= size / 2)
 		room = min(room, size / 2 - used);
 	ring_resume(ring, room);

@@ -18,6 +18,13 @@
 /* For a record that is simply written again later. */
 #define APMU_LOSS_NONE APMU_NR_LOSSES
 
+/* How much of a ring's reserve a record may use. */
+enum apmu_urgency {
+	APMU_ROUTINE,		/* none */
+	APMU_URGENT,		/* most */
+	APMU_VITAL,		/* all */
+};
+
 struct apmu_ring {
 	u64 time_ns;		/* of the last record */
 	void *next;		/* where the next one goes */
@@ -30,6 +37,8 @@ struct apmu_ring {
 	void *data;
 	bool timed;		/* the reader has been told time_ns */
 	bool dropping;
+	u32 reserve;		/* bytes that routine records leave free */
+	enum apmu_urgency urgency;
 	u32 woken_at_tail;
 	u32 lost[APMU_NR_LOSSES];
 	struct irq_work wake;
@@ -38,7 +47,7 @@ struct apmu_ring {
 /* The reader sleeps here. */
 extern wait_queue_head_t apmu_reader_wait;
 
-int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes);
+int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes, u32 reserve);
 void apmu_ring_free(struct apmu_ring *ring);
 bool apmu_ring_half_full(const struct apmu_ring *ring);
 
@@ -46,6 +55,13 @@ bool apmu_ring_half_full(const struct apmu_ring *ring);
 void apmu_ring_finish(struct apmu_ring *ring, u64 now_ns);
 
 bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned int loss);
+
+/* For the records that follow. Context: as for apmu_ring_begin(). */
+static inline void apmu_ring_set_urgency(struct apmu_ring *ring, enum apmu_urgency urgency)
+{
+	ring->urgency = urgency;
+	ring->limit = ring->next;
+}
 
 /*
  * A CPU on its way offline might never run @work, and the session's release would

@@ -154,7 +154,7 @@ static void sampler_pace(struct apmu_sampler *sampler, u64 now_ns, u32 weight, u
 static bool sampler_is_steady(const struct apmu_sampler *sampler)
 {
 	return !sampler->flags && !sampler->throttle && !sampler->overruns &&
-	       sampler->index < APMU_SAMPLER_PACER && !apmu_config.stack_copy_bytes &&
+	       sampler->index < APMU_MAX_COUNTERS && !apmu_config.stack_copy_bytes &&
 	       sampler->wanted_period >= sampler->min_period &&
 	       sampler->wanted_period <= MAX_PERIOD / 2 &&
 	       (!sampler->interval_ns || sampler_counts_time(sampler));
@@ -226,6 +226,8 @@ static void sample_write(struct apmu_lane *lane, const struct apmu_sample *sampl
 	struct apmu_rec_sample *rec;
 	u32 space = 0, attached = 0, copied = 0;
 
+	if (lane->irq_unseen)
+		arg |= APMU_SAMPLE_UNSEEN_IRQ;
 	if (arg & APMU_SAMPLE_USER)
 		space = apmu_maps_space(lane, regs, sample->time_ns);
 	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK) {
@@ -286,17 +288,9 @@ static struct pt_regs *sampler_filter(const struct apmu_sampler *sampler, struct
 	return sampler->ops == &apmu_timer_ops ? NULL : apmu_stack_user_regs();
 }
 
-static __always_inline void sampler_record(struct apmu_sampler *sampler, struct apmu_lane *lane,
-					   struct pt_regs *regs, struct apmu_sample *sample)
+static __always_inline void sampler_write(struct apmu_sampler *sampler, struct apmu_lane *lane,
+					  struct pt_regs *regs, struct apmu_sample *sample)
 {
-	if (unlikely(sampler->index == APMU_SAMPLER_PACER)) {
-		apmu_count_paced();
-		return;
-	}
-	apmu_switch_notice(lane, sample->time_ns);
-	sample->explain = sample->late > sampler->late_limit;
-	if (unlikely(apmu_watch_any()) && !in_nmi())
-		sample->explain |= apmu_watch_look(lane, sample->time_ns, APMU_LOOK_CLOSELY);
 	sample->regs = sampler->flags ? sampler_filter(sampler, regs) : regs;
 	if (!sample->regs)
 		return;
@@ -306,6 +300,24 @@ static __always_inline void sampler_record(struct apmu_sampler *sampler, struct 
 	    (sample->arg & APMU_SAMPLE_BYSTANDER || sampler->index == APMU_SAMPLE_PROBE))
 		return;
 	sample_write(lane, sample);
+}
+
+static __always_inline void sampler_record(struct apmu_sampler *sampler, struct apmu_lane *lane,
+					   struct pt_regs *regs, struct apmu_sample *sample)
+{
+	if (unlikely(sampler->index == APMU_SAMPLER_PACER)) {
+		apmu_count_paced();
+		return;
+	}
+	apmu_switch_notice(lane, sample->time_ns);
+	if (unlikely(sampler->index == APMU_SAMPLER_SIGHTINGS))
+		return;
+	sample->explain = sample->late > sampler->late_limit;
+	if (unlikely(apmu_watch_any()) && !in_nmi() &&
+	    apmu_watch_look(lane, sample->time_ns, APMU_LOOK_CLOSELY) & APMU_SAW_NEWS)
+		sample->explain = true;
+	sampler_write(sampler, lane, regs, sample);
+	apmu_watch_looked(lane);
 }
 
 static noinline void sampler_overflow_slowly(struct apmu_sampler *sampler, struct pt_regs *regs,

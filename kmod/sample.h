@@ -17,8 +17,9 @@ struct apmu_sampler_ops {
 	u32 (*read)(struct apmu_sampler *sampler);	/* IRQs off */
 };
 
-/* As a sampler's index: its overflows pace the counting, and are not recorded. */
-#define APMU_SAMPLER_PACER (APMU_SAMPLE_PROBE - 1)
+/* The indexes of samplers whose overflows are not recorded. */
+#define APMU_SAMPLER_PACER	(APMU_SAMPLE_PROBE - 1)	/* they pace the counting */
+#define APMU_SAMPLER_SIGHTINGS	(APMU_SAMPLE_PROBE - 2)	/* they show who is running */
 
 /* One event on one CPU. With a period of 0 it only counts. */
 struct apmu_sampler {

@@ -23,7 +23,7 @@
 #include "watch.h"
 
 #define RECORD_HOOKED	(2 * APMU_RECORD_LOCK_POLL - APMU_RECORD_POINTS)
-#define RECORD_KNOWN	((2 * APMU_RECORD_TALLY - 1) | RECORD_HOOKED)
+#define RECORD_KNOWN	((2 * APMU_RECORD_SIGHTINGS - 1) | RECORD_HOOKED)
 
 /* Longer than any hook takes between reading the clock and publishing. */
 #define HORIZON_NS	(100 * NSEC_PER_USEC)
@@ -281,6 +281,7 @@ int apmu_session_sync(struct apmu_sync *sync)
 			sync->horizon_ns -= HORIZON_NS;
 	}
 	apmu_maps_sync(sync);
+	apmu_lock_poll_sync(sync);
 	sync->irqs_unseen = apmu_irq_unseen();
 	if (apmu_config.sample_source == APMU_SOURCE_PMU)
 		sync->lines_stuck = apmu_pmu_stuck_lines();

@@ -10,8 +10,10 @@
 #include "session.h"
 #include "source.h"
 
-/* The counters asked for, the probe, and the two behind APMU_RECORD_COUNTS. */
-#define MAX_SAMPLERS	(APMU_MAX_COUNTERS + 3)
+/* The counters asked for, the probe, the sightings, and the two behind APMU_RECORD_COUNTS. */
+#define MAX_SAMPLERS	(APMU_MAX_COUNTERS + 4)
+
+#define SIGHTINGS_HZ	4000
 
 #define CALIBRATE_US	200
 #define PROOF_CYCLES	50000
@@ -164,23 +166,36 @@ static int source_add_counter(unsigned int cpu, u16 index)
 	return 0;
 }
 
+/* Those that must overflow on time come first, and so get the cycle counter. */
 static void source_add_latency(unsigned int cpu)
 {
 	struct source_cpu *source = per_cpu(source_cpus, cpu);
 	struct apmu_counter counter = { .event = APMU_EVENT_CYCLES };
 
+	if (apmu_config.probe_ns && apmu_config.probe_source != APMU_SOURCE_TIMER) {
+		counter.period = clamp_t(u64, div_u64((u64)per_cpu(cycles_khz, cpu) *
+						      apmu_config.probe_ns, NSEC_PER_MSEC),
+					 1, S32_MAX);
+		source_add(cpu, hardware, &counter, APMU_SAMPLE_PROBE);
+		counter.period = 0;
+	}
 	if (apmu_config.record & APMU_RECORD_COUNTS) {
 		source->cycles = source_add(cpu, hardware, &counter, 0);
 		counter.event = APMU_EVENT_INSTRUCTIONS;
 		source->instructions = source_add(cpu, hardware, &counter, 0);
 	}
-	if (apmu_config.probe_ns && apmu_config.probe_source != APMU_SOURCE_TIMER) {
-		counter.event = APMU_EVENT_CYCLES;
-		counter.period = clamp_t(u64, div_u64((u64)per_cpu(cycles_khz, cpu) *
-						      apmu_config.probe_ns, NSEC_PER_MSEC),
-					 1, S32_MAX);
-		source_add(cpu, hardware, &counter, APMU_SAMPLE_PROBE);
-	}
+}
+
+static void source_add_sightings(unsigned int cpu)
+{
+	const struct apmu_counter counter = {
+		.event = APMU_EVENT_CYCLES, .frequency = SIGHTINGS_HZ,
+	};
+	bool by_timer = apmu_timer_is_fine() || apmu_config.sample_source != APMU_SOURCE_PMU;
+
+	if (apmu_config.record & APMU_RECORD_SIGHTINGS)
+		source_add(cpu, by_timer ? &apmu_timer_ops : hardware, &counter,
+			   APMU_SAMPLER_SIGHTINGS);
 }
 
 static bool source_fits(unsigned int cpu)
@@ -209,6 +224,7 @@ static int source_setup_cpu(unsigned int cpu)
 		if (err)
 			return err;
 	}
+	source_add_sightings(cpu);
 	source_add_latency(cpu);
 	return source_fits(cpu) ? 0 : -ENOSPC;
 }
@@ -220,8 +236,10 @@ static bool source_needs_hardware(void)
 	for (i = 0; i < apmu_config.nr_counters; i++)
 		if (apmu_config.counters[i].event != APMU_EVENT_CPU_CLOCK)
 			return true;
-	return apmu_config.record & (APMU_RECORD_COUNTS | APMU_RECORD_TALLY) ||
-	       (apmu_config.probe_ns && !apmu_timer_is_fine());
+	if (apmu_config.record & (APMU_RECORD_COUNTS | APMU_RECORD_TALLY))
+		return true;
+	return !apmu_timer_is_fine() &&
+	       (apmu_config.probe_ns || apmu_config.record & APMU_RECORD_SIGHTINGS);
 }
 
 /* A timer knows its due time exactly. Without a fine one, cycles must do. */

@@ -4,6 +4,7 @@
 #include <linux/uaccess.h>
 
 #include "maps.h"
+#include "ram.h"
 #include "session.h"
 #include "stack.h"
 #include "task.h"
@@ -72,6 +73,13 @@ static __always_inline struct stack_frame stack_frame_at(unsigned long fp)
 	};
 }
 
+/* For a stack whose bounds are a guess, or which may have been freed. */
+static bool stack_read_frame(struct stack_frame *frame, unsigned long fp)
+{
+	return apmu_kernel_is_ram(fp) &&
+	       !copy_from_kernel_nofault(frame, (void *)fp, sizeof(*frame));
+}
+
 /* Whether @fp is aligned, and from @floor to @top. @floor may be beyond @top. */
 static __always_inline bool stack_frame_fits(unsigned long fp, unsigned long floor,
 					     unsigned long top)
@@ -125,7 +133,7 @@ static void stack_walk_kernel(struct stack_walk *walk, unsigned long fp)
 		if (on_task_stack)
 			frame = stack_frame_at(fp);
 		else if (stack_holds(task_stack, last) || !stack_above(here, fp) ||
-			 copy_from_kernel_nofault(&frame, (void *)fp, sizeof(frame)))
+			 !stack_read_frame(&frame, fp))
 			goto cut;
 		/* The outermost record is empty, or on older kernels leads to user space. */
 		if (!(frame.caller & BIT_ULL(55)))
@@ -178,8 +186,7 @@ u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
 		return 0;
 	walk.frames[walk.depth++] = stack_kernel_address(thread_saved_pc(task));
 	/* The task may run, or exit and lose its stack, at any moment. */
-	while (stack_holds(base, fp) &&
-	       !copy_from_kernel_nofault(&frame, (void *)fp, sizeof(frame)) &&
+	while (stack_holds(base, fp) && stack_read_frame(&frame, fp) &&
 	       frame.caller & BIT_ULL(55)) {
 		if (walk.depth == APMU_MAX_STOPPED_FRAMES) {
 			walk.flags |= APMU_STACK_CUT;
@@ -211,19 +218,35 @@ static __always_inline struct stack_frame stack_user_frame_at(unsigned long fp)
 	return frame;
 }
 
+/* The last place for a frame in the RAM that begins at @fp's page; 0 if @fp is not in RAM. */
+static __always_inline unsigned long stack_user_top(unsigned long fp)
+{
+	const unsigned long top = (fp & PAGE_MASK) + PAGE_SIZE - sizeof(struct stack_frame);
+
+	if (fp >= TASK_SIZE_64 || !apmu_user_is_ram(fp))
+		return 0;
+	return fp <= top ? top : apmu_user_is_ram(fp + 8) ? fp : 0;
+}
+
 /* Frames must be aligned, rising and in user space, so no chain can loop. */
 static __always_inline bool stack_walk_user(struct stack_walk *walk, unsigned long fp,
 					    unsigned long floor)
 {
-	const unsigned long top = TASK_SIZE_64 - sizeof(struct stack_frame);
 	u64 *to = walk->frames + walk->depth, *end = walk->frames + walk->max;
+	unsigned long top = 0;
 
 	/* A frame pointer of 0, which ends a chain, must never fit. */
 	floor = floor ?: 1;
 	uaccess_ttbr0_enable();
-	while (stack_frame_fits(fp, floor, top)) {
-		struct stack_frame frame = stack_user_frame_at(fp);
+	while (fp >= floor && IS_ALIGNED(fp, 8)) {
+		struct stack_frame frame;
 
+		if (unlikely(fp > top)) {
+			top = stack_user_top(fp);
+			if (!top)
+				break;
+		}
+		frame = stack_user_frame_at(fp);
 		if (!frame.caller) {
 			fp = frame.next == fp ? fp : 0;
 			break;
@@ -248,7 +271,7 @@ static u32 stack_capture_user(void *at, struct task_struct *task, struct pt_regs
 		walk.max = min(walk.max, FRAMES_BESIDE_COPY);
 	walk.frames[walk.depth++] = regs->pc;
 	/* 32-bit code has no frame layout, and no link register, that can be trusted. */
-	if (!compat_user_mode(regs)) {
+	if (!apmu_user_is_32bit(regs)) {
 		pagefault_disable();
 		whole = stack_walk_user(&walk, regs->regs[29], regs->sp);
 		pagefault_enable();
@@ -256,7 +279,7 @@ static u32 stack_capture_user(void *at, struct task_struct *task, struct pt_regs
 	if (!whole)
 		walk.flags |= APMU_STACK_CUT;
 	return stack_finish(&walk, task, space,
-			    compat_user_mode(regs) ? 0 : stack_user_address(regs->regs[30]));
+			    apmu_user_is_32bit(regs) ? 0 : stack_user_address(regs->regs[30]));
 }
 
 u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,

@@ -3,6 +3,7 @@
 #include <linux/uaccess.h>
 
 #include "compat.h"
+#include "ram.h"
 #include "session.h"
 #include "stack.h"
 
@@ -117,6 +118,7 @@ static void stack_read_end(void) {}
 /* Pieces are aligned, so that none straddles the end of the stack's last page. */
 static u32 stack_copy_bytes(void *at, unsigned long sp)
 {
+	unsigned long ram_end = 0;
 	u32 left, size = 0;
 
 	if (!IS_ALIGNED(sp, 8) || sp >= TASK_SIZE)
@@ -127,6 +129,11 @@ static u32 stack_copy_bytes(void *at, unsigned long sp)
 		struct apmu_rec_user_bytes *rec = at + size;
 		u32 bytes = min_t(u32, left, PIECE_BYTES - sp % PIECE_BYTES);
 
+		if (sp >= ram_end) {
+			if (!apmu_user_is_ram(sp))
+				break;
+			ram_end = (sp & PAGE_MASK) + PAGE_SIZE;
+		}
 		if (!stack_read_piece(rec->bytes, (void __user *)sp, bytes))
 			break;
 		apmu_rec_set(rec, APMU_REC_USER_BYTES, sizeof(*rec) + bytes, 0, 0);

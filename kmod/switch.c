@@ -258,6 +258,8 @@ void apmu_switch_choose(void)
 		apmu_config.switch_source = APMU_SOURCE_NONE;
 	if (apmu_config.switch_source == APMU_SOURCE_INFERRED)
 		apmu_config.record &= ~APMU_RECORD_SWITCH_STACK;
+	else
+		apmu_config.record &= ~APMU_RECORD_SIGHTINGS;
 }
 
 bool apmu_switch_is_guessed(void)

@@ -131,6 +131,6 @@ void apmu_task_forget(struct apmu_lane *lane)
 {
 	unsigned int i;
 
-	for (i = 0; i < APMU_TASK_ENTRIES; i++)
+	for (i = 0; i < APMU_TASK_SLOTS; i++)
 		WRITE_ONCE(lane->tasks[i].key, NO_KEY);
 }

@@ -8,8 +8,6 @@
 #include "compat.h"
 #include "lane.h"
 
-#define APMU_TASK_ENTRIES 128
-
 /* A task as a lane last named it. */
 struct apmu_task_entry {
 	u64 key;
@@ -52,7 +50,7 @@ static __always_inline u64 apmu_task_key(const struct task_struct *task)
 static __always_inline struct apmu_task_entry *apmu_task_entry(const struct apmu_lane *lane,
 							       const struct task_struct *task)
 {
-	return &lane->tasks[(u32)task->pid % APMU_TASK_ENTRIES];
+	return &lane->tasks[(u32)task->pid % APMU_TASK_SLOTS];
 }
 
 static __always_inline bool apmu_task_is_named(const struct apmu_task_entry *entry,

@@ -13,6 +13,9 @@
 #define MAX_VICTIMS	256
 #define STATE_UNKNOWN	U16_MAX
 
+/* A long wait is sampled each time that it has grown by this share. */
+#define SAMPLE_SHARE	32
+
 static struct apmu_victim __rcu *victims[MAX_VICTIMS];
 
 /* Those that need looking at; apmu_nr_victims counts the bits. */
@@ -33,7 +36,8 @@ static struct apmu_victim *victim_at(unsigned int index)
 	return rcu_dereference_protected(victims[index], true);
 }
 
-static struct apmu_victim *victim_add(struct task_struct *task, bool listed)
+static struct apmu_victim *victim_add(struct task_struct *task,
+				      const struct apmu_thread_line *line)
 {
 	struct apmu_victim *victim;
 	unsigned int index = 0;
@@ -46,16 +50,23 @@ static struct apmu_victim *victim_add(struct task_struct *task, bool listed)
 		return NULL;
 	victim->task = get_task_struct(task);
 	victim->index = index;
-	victim->listed = listed;
+	victim->listed = !line;
 	victim->state = STATE_UNKNOWN;
+	if (line) {
+		victim->line = *line;
+		victim->long_wait.irq = line->irq;
+		victim->adopted = apmu_desc_thread_is_busy(line, task);
+		victim->working = victim->adopted;
+	}
 	rcu_assign_pointer(victims[index], victim);
-	victim_set_active(index, listed);
+	victim_set_active(index, victim->listed || victim->adopted);
 	return victim;
 }
 
-struct apmu_victim *apmu_victim_add_thread(struct task_struct *task)
+struct apmu_victim *apmu_victim_add_thread(struct task_struct *task,
+					   const struct apmu_thread_line *line)
 {
-	return victim_add(task, false);
+	return victim_add(task, line);
 }
 
 static void victim_free(struct rcu_head *rcu)
@@ -85,21 +96,52 @@ void apmu_victim_woken(struct apmu_victim *victim, u64 now_ns)
 {
 	if (!victim->woken)
 		victim->woken_ns = now_ns;
-	victim->woken = true;
+	/* Pairs with the acquire in victim_open_response(). */
+	smp_store_release(&victim->woken, true);
 	victim_note_blocker(victim);
 	victim_set_active(victim->index, true);
 }
 
-void apmu_victim_working(struct apmu_victim *victim, bool working)
+/* An interrupt that came while the thread worked has waited for that work, not for a CPU. */
+static void victim_open_response(struct apmu_victim *victim, u64 now_ns)
 {
-	if (working) {
-		victim->woken = false;
-		victim->state = APMU_STATE_RUNNABLE | APMU_STATE_ON_CPU;
-		victim->switches = apmu_task_switches(victim->task);
-		victim->looked_ns = apmu_now();
-	}
-	victim->working = working;
-	victim_set_active(victim->index, working || victim->woken);
+	/* Pairs with the release in apmu_victim_woken(). */
+	bool woken = smp_load_acquire(&victim->woken) && !victim->adopted;
+
+	if (!victim->long_wait.since_ns)
+		apmu_long_wait_begin(&victim->long_wait,
+				     woken ? max(victim->woken_ns, victim->done_ns) : now_ns,
+				     APMU_LONG_THREAD | (victim->adopted ? APMU_LONG_EARLIER : 0));
+	if (victim->working)
+		victim->long_wait.flags |= APMU_LONG_WORKING;
+}
+
+static void victim_close_response(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns,
+				  u64 window_ns)
+{
+	apmu_long_wait_end(lane, &victim->long_wait, victim->task, now_ns, window_ns);
+	victim->done_ns = now_ns;
+	victim->adopted = false;
+	victim->working = false;
+	victim_set_active(victim->index, victim->woken);
+}
+
+void apmu_victim_begin_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns)
+{
+	if (victim->adopted)
+		victim_close_response(lane, victim, now_ns, now_ns - victim->looked_ns);
+	victim->working = true;
+	victim_open_response(victim, now_ns);
+	victim->woken = false;
+	victim->state = APMU_STATE_RUNNABLE | APMU_STATE_ON_CPU;
+	victim->switches = apmu_task_switches(victim->task);
+	victim->looked_ns = now_ns;
+	victim_set_active(victim->index, true);
+}
+
+void apmu_victim_end_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns)
+{
+	victim_close_response(lane, victim, now_ns, 0);
 }
 
 static void victim_write_state(struct apmu_lane *lane, const struct apmu_victim *victim,
@@ -145,53 +187,119 @@ static void victim_write_wait(struct apmu_lane *lane, struct apmu_victim *victim
 			apmu_stack_capture_stopped(lane, victim->task));
 }
 
-static bool victim_look(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns,
-			enum apmu_look how)
+/* A listed task's wait for a CPU lasts for as long as looks find it unchanged. */
+static void victim_turn_wait(struct apmu_lane *lane, struct apmu_victim *victim, u16 state,
+			     u64 now_ns)
+{
+	u16 flags = 0;
+
+	apmu_long_wait_end(lane, &victim->long_wait, victim->task, now_ns,
+			   now_ns - victim->looked_ns);
+	if (state != APMU_STATE_RUNNABLE)
+		return;
+	if (victim->state == STATE_UNKNOWN)
+		flags = APMU_LONG_EARLIER;
+	else if (victim->sleeps == (u32)victim->task->nvcsw &&
+		 victim->switches != (u32)apmu_task_switches(victim->task))
+		flags = APMU_LONG_PREEMPTED;
+	apmu_long_wait_begin(&victim->long_wait, now_ns, flags);
+}
+
+static void victim_update(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns,
+			  enum apmu_look how)
 {
 	struct task_struct *task = victim->task;
 	u16 state = task == current ? APMU_STATE_ON_CPU : apmu_task_state(task);
 	u32 switches = apmu_task_switches(task);
-	bool asleep = state & APMU_STATE_MASK;
 
-	if (state != victim->state || switches != victim->switches) {
-		victim->state = state;
-		victim->switches = switches;
-		/* With tracepoints there is nothing to add. */
-		if (!(apmu_config.record & APMU_RECORD_WAKE) && (victim->listed || victim->working))
-			victim_write_state(lane, victim, now_ns);
-		if (victim->listed && state == APMU_STATE_RUNNABLE && how == APMU_LOOK_FOLLOW_UP &&
-		    apmu_config.switch_source == APMU_SOURCE_INFERRED)
-			apmu_probe_follow_up(now_ns);
-	}
-	victim->looked_ns = now_ns;
 	if (state == APMU_STATE_RUNNABLE)
 		victim_note_blocker(victim);
+	if (state == victim->state && switches == victim->switches)
+		return;
 	if (victim->listed)
-		return state == APMU_STATE_RUNNABLE;
+		victim_turn_wait(lane, victim, state, now_ns);
+	victim->state = state;
+	victim->switches = switches;
+	victim->sleeps = task->nvcsw;
+	victim->changed_ns = now_ns;
+	/* With tracepoints there is nothing to add. */
+	if (!(apmu_config.record & APMU_RECORD_WAKE) && (victim->listed || victim->working))
+		victim_write_state(lane, victim, now_ns);
+	if (victim->listed && state == APMU_STATE_RUNNABLE && how == APMU_LOOK_FOLLOW_UP &&
+	    apmu_config.switch_source == APMU_SOURCE_INFERRED)
+		apmu_probe_follow_up(now_ns);
+}
 
-	if (asleep && victim->working && how == APMU_LOOK_CLOSELY)
-		victim_write_wait(lane, victim, now_ns);
+/* Whether the IRQ's thread is still on its way from a wake-up to the end of its work. */
+static bool victim_responds(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns)
+{
+	if (victim->adopted && !apmu_desc_thread_is_busy(&victim->line, victim->task))
+		victim_close_response(lane, victim, now_ns, now_ns - victim->looked_ns);
 	/* On another CPU, the thread may have done its work before the wake was noted. */
-	if (asleep && !victim->working && how == APMU_LOOK_CLOSELY) {
+	if (!victim->working && (!victim->woken || victim->state & APMU_STATE_MASK)) {
 		victim->woken = false;
-		victim_set_active(victim->index, false);
+		victim_close_response(lane, victim, now_ns, now_ns - victim->looked_ns);
 		return false;
 	}
+	victim_open_response(victim, now_ns);
 	return true;
 }
 
-bool apmu_watch_look(struct apmu_lane *lane, u64 now_ns, enum apmu_look how)
+static unsigned int victim_sample_due(struct apmu_victim *victim, u64 now_ns, u64 interval_ns)
 {
-	bool waiting = false;
-	unsigned int index;
+	if (now_ns - victim->sampled_ns < interval_ns)
+		return 0;
+	victim->sampled_ns = now_ns;
+	return APMU_SAW_NEWS;
+}
+
+/* A listed task that runs for long may overrun its period, and its own work is then the cause. */
+static unsigned int victim_look_running(struct apmu_victim *victim, u64 now_ns)
+{
+	u64 ran_ns = now_ns - victim->changed_ns;
+
+	if (victim->state != APMU_STATE_ON_CPU || !apmu_config.long_wait_ns ||
+	    ran_ns < 2 * apmu_config.long_wait_ns)
+		return 0;
+	return victim_sample_due(victim, now_ns, ran_ns / 2);
+}
+
+static unsigned int victim_look_closely(struct apmu_lane *lane, struct apmu_victim *victim,
+					u64 now_ns)
+{
+	struct apmu_long_wait *wait = &victim->long_wait;
+	bool told;
+
+	if (victim->listed && !wait->since_ns)
+		return victim_look_running(victim, now_ns);
+	if (!victim->listed && !victim_responds(lane, victim, now_ns))
+		return 0;
+	told = apmu_long_wait_tell(lane, wait, victim->task, now_ns);
+	if (victim->working && victim->state & APMU_STATE_MASK) {
+		/* The last word on this sleep may have been lost. */
+		if (told)
+			victim->wait.task = 0;
+		victim_write_wait(lane, victim, now_ns);
+	}
+	return APMU_SAW_WAITING |
+	       victim_sample_due(victim, now_ns, told ? 0 : wait->told_ns / SAMPLE_SHARE);
+}
+
+unsigned int apmu_watch_look(struct apmu_lane *lane, u64 now_ns, enum apmu_look how)
+{
+	unsigned int index, saw = 0;
 
 	for_each_set_bit(index, active, MAX_VICTIMS) {
 		struct apmu_victim *victim = rcu_dereference_sched(victims[index]);
 
-		if (victim && task_cpu(victim->task) == smp_processor_id())
-			waiting |= victim_look(lane, victim, now_ns, how);
+		if (!victim || task_cpu(victim->task) != smp_processor_id())
+			continue;
+		victim_update(lane, victim, now_ns, how);
+		if (how == APMU_LOOK_CLOSELY)
+			saw |= victim_look_closely(lane, victim, now_ns);
+		victim->looked_ns = now_ns;
 	}
-	return waiting;
+	return saw;
 }
 
 static struct task_struct *watch_get_task(u32 tid)
@@ -240,7 +348,7 @@ int apmu_watch_set(const struct apmu_watch *watch)
 	for (i = 0; i < watch->nr_tids; i++) {
 		if (!tasks[i])
 			continue;
-		if (!present[i] && !victim_add(tasks[i], true))
+		if (!present[i] && !victim_add(tasks[i], NULL))
 			err = -ENOMEM;
 		put_task_struct(tasks[i]);
 	}

@@ -10,7 +10,9 @@
 
 #include <linux/atomic.h>
 
+#include "irq_desc.h"
 #include "lane.h"
+#include "long_wait.h"
 
 struct apmu_victim {
 	struct task_struct *task;
@@ -20,14 +22,20 @@ struct apmu_victim {
 	bool working;
 	u64 woken_ns;
 
+	/* An IRQ thread's. */
+	struct apmu_thread_line line;
+	bool adopted;		/* at work since before its function was wrapped */
+	u64 done_ns;
+
 	/* As of the last look. */
 	u16 state;
-	u32 switches;
-	u64 looked_ns;
+	u32 switches, sleeps;
+	u64 looked_ns, changed_ns, sampled_ns;
 	u32 blocker;		/* the task that had its CPU, or 0 */
 	unsigned long blocker_switches;
 	struct apmu_rec_lock_wait wait;
 	u32 wait_switches;
+	struct apmu_long_wait long_wait;
 
 	struct rcu_head rcu;
 };
@@ -44,11 +52,21 @@ static __always_inline bool apmu_watch_any(void)
 	return atomic_read(&apmu_nr_victims);
 }
 
+#define APMU_SAW_WAITING	BIT(0)	/* a victim is waiting on this CPU */
+#define APMU_SAW_NEWS		BIT(1)	/* a sample now would help to explain a victim */
+
 /*
- * Records what has changed, and returns whether a victim is waiting on this CPU.
+ * Records what has changed, and returns APMU_SAW_*. After a close look the ring
+ * may be left urgent, for the sample: the caller ends with apmu_watch_looked().
  * Context: IRQs off, no scheduler lock held, after apmu_switch_notice().
  */
-bool apmu_watch_look(struct apmu_lane *lane, u64 now_ns, enum apmu_look how);
+unsigned int apmu_watch_look(struct apmu_lane *lane, u64 now_ns, enum apmu_look how);
+
+static inline void apmu_watch_looked(struct apmu_lane *lane)
+{
+	if (unlikely(lane->ring.urgency))
+		apmu_ring_set_urgency(&lane->ring, APMU_ROUTINE);
+}
 
 int apmu_watch_set(const struct apmu_watch *watch);
 
@@ -56,11 +74,13 @@ int apmu_watch_set(const struct apmu_watch *watch);
 void apmu_watch_release(void);
 
 /* Returns NULL when there is no room; removing NULL does nothing. */
-struct apmu_victim *apmu_victim_add_thread(struct task_struct *task);
+struct apmu_victim *apmu_victim_add_thread(struct task_struct *task,
+					   const struct apmu_thread_line *line);
 void apmu_victim_remove(struct apmu_victim *victim);
 
 /* Context: IRQs off. */
 void apmu_victim_woken(struct apmu_victim *victim, u64 now_ns);
-void apmu_victim_working(struct apmu_victim *victim, bool working);
+void apmu_victim_begin_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns);
+void apmu_victim_end_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns);
 
 #endif

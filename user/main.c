@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/version.h"
+#include "capture/memory.h"
 #include "cmd/command.h"
 #include "render/notice.h"
 #include "render/text.h"
@@ -47,8 +48,8 @@ static void main_help(FILE *out)
 	      "  pmuread -o trace.bin -d 10    record the whole board for ten seconds\n"
 	      "  pmuread report                see where the time went, here or on a PC\n"
 	      "\n'pmuread COMMAND --help' gives a command's options, and --version the release.\n"
-	      "Exit status: 0 success, 1 failure, 2 wrong usage, 3 a latency limit exceeded.\n",
-	      out);
+	      "Exit status: 0 success, 1 failure, 2 wrong usage, 3 a latency limit exceeded,\n"
+	      "4 a latency limit stated, and no telling whether it was kept.\n", out);
 }
 
 static struct error *main_run(const char *name, int argc, char **argv)
@@ -94,6 +95,7 @@ int main(int argc, char **argv)
 		main_help(stderr);
 		return ERROR_USAGE;
 	}
+	memory_volunteer(true);
 	err = main_dispatch(argc, argv);
 	err = error_first(err, main_flush());
 	if (!err)

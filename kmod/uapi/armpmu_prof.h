@@ -68,6 +68,7 @@ enum apmu_rec_type {
 	APMU_REC_TIMER_DUE	= 16,
 	APMU_REC_TASK_STATE	= 17,
 	APMU_REC_LOCK_WAIT	= 18,
+	APMU_REC_LONG_WAIT	= 19,
 	APMU_REC_HIT		= 24,
 	APMU_REC_RETURN		= 25,
 	APMU_REC_SYSCALL_ENTRY	= 26,
@@ -130,9 +131,12 @@ struct apmu_rec_lost {
 #define APMU_TASK_COMPAT	0x0004	/* 32-bit, on a 64-bit kernel */
 #define APMU_TASK_TARGET	0x0008	/* passes the session's task filter */
 
+#define APMU_TASK_SLOTS		128
+
 /*
  * Names a task before a ring first mentions it, when its name changes, and
- * again after each APMU_SYNC_REFRESH. arg: APMU_TASK_*.
+ * again after each APMU_SYNC_REFRESH. A ring also names it again once it has
+ * named another whose TID is the same modulo APMU_TASK_SLOTS. arg: APMU_TASK_*.
  */
 struct apmu_rec_task {
 	struct apmu_rec head;
@@ -153,6 +157,7 @@ struct apmu_rec_task {
 #define APMU_SAMPLE_THROTTLED	0x0800	/* the period is longer than was asked */
 #define APMU_SAMPLE_BYSTANDER	0x1000	/* not a target: kept to explain a delay */
 #define APMU_SAMPLE_BH_OFF	0x2000	/* bottom halves were disabled */
+#define APMU_SAMPLE_UNSEEN_IRQ	0x4000	/* the interrupt before this one was not hooked */
 
 /*
  * @weight and @late are in the counter's events; for the probe and for a
@@ -252,6 +257,30 @@ struct apmu_rec_lock_wait {
 	__u16 holder_cpu;
 	__u16 holder_state;	/* enum apmu_state and APMU_STATE_ON_CPU */
 	__u32 reserved;
+};
+
+#define APMU_LONG_THREAD	0x0001	/* it is the thread of @irq */
+#define APMU_LONG_WORKING	0x0002	/* that thread has begun its work */
+#define APMU_LONG_PREEMPTED	0x0004	/* it was not woken, but lost its CPU */
+#define APMU_LONG_EARLIER	0x0008	/* the first look found it so: @wait_ns is too short */
+#define APMU_LONG_OVER		0x0010	/* it ended in the last @window_ns */
+#define APMU_LONG_ASLEEP	0x0020
+
+/*
+ * The module's own measure of a watched task's wait for a CPU, or of an IRQ
+ * thread's time from wake-up to the end of its work. It comes once that passes
+ * apmu_config.long_wait_ns, again each time that it has grown by about a quarter,
+ * and at its end. These records, and the sample and LOCK_WAIT that go with them,
+ * may use the last eighth of the ring, so they outlast a reader that is starved.
+ * arg: APMU_LONG_*.
+ */
+struct apmu_rec_long_wait {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 running;		/* the task on its CPU */
+	__u64 wait_ns;
+	__u32 irq;
+	__u32 window_ns;	/* since the look before; saturates */
 };
 
 /* The running @task passed a tracepoint or a probe. arg: the point's index. */
@@ -471,6 +500,7 @@ struct apmu_target {
 #define APMU_RECORD_COUNTS	(1ULL << 9)	/* on IRQ and thread events */
 #define APMU_RECORD_DEEP_IDLE	(1ULL << 10)	/* the probe backs off in idle */
 #define APMU_RECORD_TALLY	(1ULL << 11)	/* unless the kernel's driver has the PMU */
+#define APMU_RECORD_SIGHTINGS	(1ULL << 12)	/* look for switches, if they are inferred */
 #define APMU_RECORD_POINTS	(1ULL << 16)	/* see struct apmu_point */
 #define APMU_RECORD_POINT_STACK	(1ULL << 17)	/* on hits and system calls */
 #define APMU_RECORD_SYSCALLS	(1ULL << 18)	/* see struct apmu_syscalls */
@@ -503,6 +533,8 @@ struct apmu_config {
 	__u8 probe_source;	/* the timer; else its unit is cycles */
 	__u32 sample_reason;	/* out: enum apmu_reason */
 	__u32 reserved;
+
+	__u64 long_wait_ns;	/* see struct apmu_rec_long_wait; 0: none */
 };
 
 /* Name tasks and maps afresh, so that the reader may forget the old ones. */
@@ -521,6 +553,8 @@ struct apmu_sync {
 	__u32 maps_lost;	/* address spaces that could not be looked at */
 	__u32 irqs_unseen;	/* taken by new IRQs before they were wrapped */
 	__u32 lines_stuck;	/* PMU interrupts shut off, each ending a CPU's samples */
+	__u32 poller;		/* the thread behind APMU_RECORD_LOCK_POLL, or 0 */
+	__u32 poller_late_ms;	/* for which it was kept from looking, in all */
 };
 
 #define APMU_MAP_FILE		(1 << 0)

@@ -28,6 +28,8 @@ check() {
 	expect_near "$1: lock" "$(view_query lock "$old/$1-lock.bin" \
 		'.rows[] | select(.caller == "ledger_post").total_us')" "$4" 10%
 }
+expect_near "a holder that was preempted twice in one wait" \
+	"$(view_query latency $old/full-latency.bin '.incidents[0].preempted_us')" 4000 1%
 check bare "523 992 39" "pmu wrap inferred" 10719
 check full "636 1392 103" "perf tracepoint tracepoint" 10655
 expect_eq "hits" "$(pmuread script -i $old/full-probe.bin |

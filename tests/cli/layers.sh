@@ -7,5 +7,6 @@ for layer in render analysis model symbols stream capture base; do
 done
 expect_eq "libelf outside symbols" \
 	"$(grep -rlE '<(libelf|gelf|elfutils/.*)\.h>' --exclude-dir=symbols user)" ""
+expect_eq "names that vendors' trees have changed" "$(grep -rE 'compat_user_mode\([a-z]' kmod)" ""
 expect_eq "kernel versions outside compat" \
 	"$(grep -rlE 'LINUX_VERSION_CODE|APMU_HAVE_' --include='*.[ch]' --exclude='compat.*' kmod)" ""

@@ -12,7 +12,7 @@ cyclictest -q -l 1 >/dev/null # waiting for 9p would move the clock
 worst='[.incidents[] | select(.task.prio == 19)][0]'
 
 for style in irqs preempt; do
-	insmod faults.ko
+	faults_load
 	fault_add $style 1730 23 6 0 villain
 	pmuread latency --json --task cyclictest -- sh -c "
 		(usleep 250000; echo go >/proc/faults) &
@@ -30,7 +30,9 @@ done
 # The fault's end sweeps across cyclictest's period. Wherever that puts the next
 # wake-up, it is the timer's, never that of the radio, whose thread may be running.
 [ "$GUEST" = bare ] || return 0
-insmod faults.ko
+rmmod radio
+insmod radio.ko period_us=1300
+faults_load
 fault_add irqs 1730 4 260 0 villain
 pmuread latency --json --keep 1000 --task cyclictest -- sh -c "
 	(usleep 250000; echo go >/proc/faults) &

@@ -43,7 +43,7 @@ interrupts() {
 		'$1 == irq { for (i = 2; i <= n + 1; i++) sum += $i; print sum }' /proc/interrupts
 }
 
-echo "task 10 1 37 0 sender" >/proc/faults
+echo "packet 0 1 37 0 sender" >/proc/faults
 before=$(interrupts)
 pmuread -o "$tmp/t.bin" -F 100 -- sh -c 'echo go >/proc/faults; sleep 0.1'
 expect_eq "/proc/interrupts" $(($(interrupts) - before)) 37

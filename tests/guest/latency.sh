@@ -19,7 +19,9 @@ expect_match "loaded: incidents" "$(cat "$tmp/stdout")" "^No incidents"
 touch "$tmp/stop"
 wait $load
 
-insmod faults.ko
+# From here on each strike meets a packet.
+echo 610 >/sys/module/radio/parameters/period_us
+faults_load
 fault_add irqs 1500 31 6 0 masker
 fault_add preempted-holder 4000 43 4 0 holder
 faults_measure -o "$tmp/two.bin"
@@ -41,14 +43,15 @@ expect_match "both on the screen" "$(grep -c -e '^Cause.*priority-inversion: hol
 	-e '^Also.*irqs-off: flash_erase_block' "$tmp/stdout")" 2
 expect_status "no such IRQ" 1 pmuread latency -i "$tmp/two.bin" --irq modem
 expect_match "no such IRQ" "$(cat "$tmp/stderr")" "no IRQ 'modem'"
-expect_near "irq: entry to thread" "$(view_query irq "$tmp/two.bin" '.threads[0].max_us')" 4000 10%
+expect_near "irq: entry to thread" "$(view_query irq "$tmp/two.bin" '.threads[0].max_us')" \
+	"$(awk 'NR == 2 { print $4 }' /proc/faults)" 10%
 rmmod faults
 
 # one STYLE LENGTH_US LATENCY_OPTIONS...
 one() {
 	style=$1 us=$2
 	shift 2
-	insmod faults.ko
+	faults_load
 	fault_add "$style" "$us" 20 2 0 villain
 	faults_measure "$@"
 	expect_fault "$style $*" 1
@@ -62,7 +65,7 @@ one task 2000 --task radiod
 expect_eq "the task as victim" "$(verdict '.incidents[0].victim')" radiod
 
 # A plain recording is coarser, but still finds the cause.
-insmod faults.ko
+faults_load
 fault_add spinlock 5000 20 2 0 villain
 fault_add irqsave 4000 27 2 0 other
 pmuread -o "$tmp/plain.bin" -- sh -c "$ALL_FAULTS"
@@ -76,6 +79,7 @@ expect_match "its own delay" "$(cat "$tmp/screen")" '^Cause +higher-priority-tas
 expect_match "its own delay is owned up to" "$(cat "$tmp/screen")" '^Note .* the recorder itself'
 expect_no_match "another's is not" "$(pmuread latency -i "$tmp/plain.bin")" 'the recorder'
 
+echo 2000 >/sys/module/radio/parameters/period_us
 echo 900 >/sys/module/radio/parameters/work_us
 pmuread latency --json -d 20ms >"$tmp/verdict"
 expect_eq "slow thread" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" "own-work radio_thread"
@@ -86,11 +90,11 @@ wait $daemon || true
 # With no interrupt to suffer from it, a masked section is still an incident.
 rmmod radio
 insmod radio.ko period_us=0
-insmod faults.ko
-fault_add unhit 3000 10 1 0 talker
+faults_load
+fault_add irqs 3000 10 1 0 talker
 faults_measure --irq radio
 expect_eq "unhit section" "$(verdict '.incidents[0] | "\(.cause) \(.culprit) \(.hypothetical)"')" \
-	"irqs-off table_dump true"
+	"irqs-off flash_erase_block true"
 
 # In deep-idle mode an idle CPU is left to sleep.
 pmuread latency -d 0.5 --deep-idle -o "$tmp/deep.bin" >/dev/null

@@ -12,7 +12,7 @@ insmod census.ko
 # The reader is stopped meanwhile. Before and after, only the ends of the window
 # are uncertain: the interrupts between the start and the first census, and
 # between the second and the end, are all kept, so they can be taken off.
-echo "task 10 1 600 0 sender" >/proc/faults
+echo "packet 0 1 600 0 sender" >/proc/faults
 pmuread -o "$tmp/t.bin" -m 1 -e irq:irq_handler_entry -- sh -c "
 	sleep 0.2; cat /proc/census >$tmp/before; kill -STOP \$PPID
 	echo go >/proc/faults; sleep 0.7

@@ -4,8 +4,8 @@
 # guest: bare --timeout 900
 . /lab/lib/faults.sh
 load_module
-insmod radio.ko
-insmod faults.ko
+insmod radio.ko period_us=1900
+faults_load
 insmod flood.ko
 fault_add preempt 2500 1 1 0 villain
 

@@ -2,6 +2,14 @@
 # shellcheck shell=dash disable=SC2016,SC2154
 # Driving tests/modules/faults.c in a guest, and checking a verdict against its truth.
 
+# The same for each guest, unless SEED is set.
+seed=${SEED:-$(echo "$GUEST $CPUS" | md5sum | tr -cd 1-9 | cut -c 1-6)}
+
+faults_load() {
+	seed=$((seed + 1))
+	insmod /lab/faults.ko seed=$seed
+}
+
 # fault_add STYLE LENGTH_US PERIOD_MS COUNT CPU NAME
 fault_add() {
 	echo "$*" >/proc/faults
@@ -22,27 +30,32 @@ verdict() {
 	jq -r "$@" "$tmp/verdict"
 }
 
-# fault_found CULPRIT WORST_US: the cause and latency of its worst incident, and the
-# error allowed, which is a tenth or one probe period.
-fault_found() {
-	verdict --arg culprit "$1" --argjson worst "$2" '
-		.probe_us as $probe | first(.incidents[] | select(.culprit == $culprit)) |
-		"\(.cause) \(.latency_us) \([$probe, $worst / 10] | max)"'
-}
-
-# expect_fault LABEL NUMBER: the worst incident with the culprit of that fault has
-# its cause and its latency.
+# expect_fault LABEL NUMBER: the fault held up a packet, and the worst incident with its
+# culprit has its cause and, within a tenth or one probe period, its latency. No one can
+# see when a packet came while IRQs were off. The latency is then the whole strike's, and
+# with its bound it must hold the packet's.
 expect_fault() {
-	local cause culprit worst found
+	local cause culprit worst longest found margin
 
 	sed -n "$2p" /proc/faults >"$tmp/truth"
-	read -r cause culprit _ worst <"$tmp/truth"
-	found=$(fault_found "$culprit" "$worst")
-	echo "$1: $cause $culprit $worst us; found $found"
+	read -r cause culprit _ worst longest <"$tmp/truth"
+	found=$(verdict --arg culprit "$culprit" '
+		.probe_us as $probe | first(.incidents[] | select(.culprit == $culprit)) |
+		"\(.cause) \(.latency_us) \(.bound_us) \($probe)"')
+	echo "$1: $cause $culprit, $worst us in a strike of $longest; found $found"
 	# shellcheck disable=SC2086
-	set -- "$1" $found
-	expect_eq "$1: cause" "${2-}" "$cause"
-	expect_near "$1: latency" "${3-}" "$worst" "${4-0}"
+	set -- "$1" ${found:-none 0 0 0}
+	expect_between "$1: it held up a packet" "$worst" "$(verdict .threshold_us)" 1e9
+	expect_eq "$1: cause" "$2" "$cause"
+	margin=$(jq -n "[$5, $worst / 10] | max")
+	case $cause in
+	irqs-off | hardirq | firmware)
+		expect_between "$1: the bound holds" "$worst" "$(jq -n "$3 - $4 - $margin")" \
+			"$(jq -n "$3 + $margin")"
+		expect_near "$1: length" "$4" "$longest" "$(jq -n "[$5, $longest / 10] | max")"
+		;;
+	*) expect_near "$1: latency" "$3" "$worst" "$margin" ;;
+	esac
 }
 
 # load_start: keeps every CPU busy, with system calls and page faults as well.

@@ -6,14 +6,17 @@
  *	go						start them all
  *	wait						return once they have all ended
  *
- * Each fault sends a packet as it begins. Reading gives, for each: its cause, its
- * culprit, how often it has struck, and the worst response to its packets in us.
+ * A fault knows nothing of the radio's packets: it strikes at phases drawn from the
+ * parameter 'seed'. Reading gives, for each: its cause, its culprit, how often it has
+ * struck, the worst response to a packet that it met, by the radio's clock, and its
+ * own longest strike, both in us.
  */
 #include <linux/delay.h>
 #include <linux/interrupt.h>
 #include <linux/irqdomain.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
+#include <linux/prandom.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 #include <linux/uaccess.h>
@@ -22,6 +25,16 @@
 
 #define MAX_FAULTS	4
 #define FIRST_SPI	101
+
+/* A strike comes up to this share of its period late. */
+#define JITTER_SHARE	32
+
+/* Past this, a strike waits in WFI, which costs the emulator nothing. */
+#define DOZE_US		50000
+
+static unsigned int seed = 1;
+module_param(seed, uint, 0444);
+MODULE_PARM_DESC(seed, "For the phases");
 
 struct fault;
 
@@ -43,7 +56,9 @@ struct fault {
 	struct tasklet_struct tasklet;
 	struct timer_list timer;
 	unsigned int irq, struck;
-	u64 worst_ns;
+	struct rnd_state phases;
+	u64 began_ns, ended_ns;		/* of the latest strike */
+	u64 worst_ns, longest_ns;
 };
 
 static struct fault faults[MAX_FAULTS];
@@ -51,33 +66,70 @@ static unsigned int nr_faults;
 static DECLARE_COMPLETION(go);
 static DEFINE_SPINLOCK(table_lock);
 
-static __always_inline void spin_here(const struct fault *fault)
+/* With IRQs off a due timer would end each WFI at once, so it is put off meanwhile. */
+static __always_inline void doze_until(u64 end_ns)
 {
-	u64 end_ns = ktime_get_ns() + (u64)fault->length_us * NSEC_PER_USEC;
+#ifdef CONFIG_ARM64
+	u64 left_us = (end_ns - ktime_get_ns()) / NSEC_PER_USEC;
 
+	if (irqs_disabled())
+		write_sysreg(left_us * read_sysreg(cntfrq_el0) / USEC_PER_SEC, cntv_tval_el0);
+#endif
 	while (ktime_get_ns() < end_ns)
+		wfi();
+}
+
+static __always_inline void fault_begin(struct fault *fault)
+{
+	WRITE_ONCE(fault->ended_ns, U64_MAX);
+	WRITE_ONCE(fault->began_ns, ktime_get_ns());
+	if (fault->length_us > DOZE_US)
+		doze_until(fault->began_ns + (u64)fault->length_us * NSEC_PER_USEC);
+}
+
+static __always_inline void fault_end(struct fault *fault)
+{
+	WRITE_ONCE(fault->ended_ns, ktime_get_ns());
+	fault->longest_ns = max(fault->longest_ns, fault->ended_ns - fault->began_ns);
+}
+
+static void faults_hear(u64 arrived_ns, u64 done_ns)
+{
+	struct fault *fault;
+
+	for (fault = faults; fault < faults + nr_faults; fault++)
+		if (READ_ONCE(fault->began_ns) && arrived_ns < READ_ONCE(fault->ended_ns))
+			fault->worst_ns = max(fault->worst_ns, done_ns - arrived_ns);
+}
+
+static __always_inline void spin_here(struct fault *fault)
+{
+	fault_begin(fault);
+	while (ktime_get_ns() < fault->began_ns + (u64)fault->length_us * NSEC_PER_USEC)
 		cpu_relax();
+	fault_end(fault);
 }
 
 /* A helper that many callers share, so the blame belongs further up. */
-static noinline void burn_time(const struct fault *fault)
+static noinline void burn_time(struct fault *fault)
 {
 	spin_here(fault);
 }
 
-static __always_inline void delay_here(const struct fault *fault)
+static __always_inline void delay_here(struct fault *fault)
 {
-	unsigned int us;
+	unsigned int us = fault->length_us > DOZE_US ? 0 : fault->length_us;
 
-	for (us = fault->length_us; us >= 1000; us -= 1000)
+	fault_begin(fault);
+	for (; us >= 1000; us -= 1000)
 		udelay(1000);
 	udelay(us);
+	fault_end(fault);
 }
 
 static noinline void flash_erase_block(struct fault *fault)
 {
 	local_irq_disable();
-	radio_receive(&fault->worst_ns);
 	spin_here(fault);
 	local_irq_enable();
 }
@@ -87,7 +139,6 @@ static noinline void table_rehash(struct fault *fault)
 	unsigned long flags;
 
 	spin_lock_irqsave(&table_lock, flags);
-	radio_receive(&fault->worst_ns);
 	burn_time(fault);
 	spin_unlock_irqrestore(&table_lock, flags);
 }
@@ -95,7 +146,6 @@ static noinline void table_rehash(struct fault *fault)
 static noinline void bitbang_transfer(struct fault *fault)
 {
 	preempt_disable();
-	radio_receive(&fault->worst_ns);
 	delay_here(fault);
 	preempt_enable();
 }
@@ -103,7 +153,6 @@ static noinline void bitbang_transfer(struct fault *fault)
 static noinline void table_scan(struct fault *fault)
 {
 	spin_lock(&table_lock);
-	radio_receive(&fault->worst_ns);
 	burn_time(fault);
 	spin_unlock(&table_lock);
 }
@@ -112,7 +161,6 @@ static irqreturn_t slow_handler(int irq, void *data)
 {
 	struct fault *fault = data;
 
-	radio_receive(&fault->worst_ns);
 	delay_here(fault);
 	complete(&fault->done);
 	return IRQ_HANDLED;
@@ -128,7 +176,6 @@ static noinline void crypto_drain(struct tasklet_struct *tasklet)
 {
 	struct fault *fault = from_tasklet(fault, tasklet, tasklet);
 
-	radio_receive(&fault->worst_ns);
 	burn_time(fault);
 	complete(&fault->done);
 }
@@ -143,7 +190,6 @@ static noinline void neighbour_expire(struct timer_list *timer)
 {
 	struct fault *fault = from_timer(fault, timer, timer);
 
-	radio_receive(&fault->worst_ns);
 	delay_here(fault);
 	complete(&fault->done);
 }
@@ -157,7 +203,6 @@ static void strike_timer(struct fault *fault)
 /* The test gives this thread its priority. */
 static void strike_task(struct fault *fault)
 {
-	radio_receive(&fault->worst_ns);
 	burn_time(fault);
 }
 
@@ -171,6 +216,7 @@ static noinline void config_write(struct fault *fault)
 	mutex_unlock(&radio_lock);
 }
 
+#ifdef CONFIG_ARM64
 /* As in secure firmware, time passes and the cycle counter stands still. */
 static noinline void secure_call(struct fault *fault)
 {
@@ -179,18 +225,16 @@ static noinline void secure_call(struct fault *fault)
 	local_irq_disable();
 	pmcr = read_sysreg(pmcr_el0);
 	write_sysreg(pmcr & ~BIT_ULL(0), pmcr_el0);
-	radio_receive(&fault->worst_ns);
 	delay_here(fault);
 	write_sysreg(pmcr, pmcr_el0);
 	local_irq_enable();
 }
+#endif
 
-/* It sends no packet, so no one is hit. */
-static noinline void table_dump(struct fault *fault)
+/* No fault at all, for tests that count the radio's interrupts. */
+static void send_packet(struct fault *fault)
 {
-	local_irq_disable();
-	delay_here(fault);
-	local_irq_enable();
+	radio_receive();
 }
 
 static const struct style styles[] = {
@@ -204,8 +248,10 @@ static const struct style styles[] = {
 	{ "task", "higher-priority-task", strike_task },
 	{ "preempted-holder", "priority-inversion", config_write, .middle = true },
 	{ "slow-holder", "priority-inversion", config_write },
-	{ "unhit", "irqs-off", table_dump, table_dump },
+#ifdef CONFIG_ARM64
 	{ "firmware", "firmware", secure_call, secure_call },
+#endif
+	{ "packet", "none", send_packet },
 };
 
 static int fault_wait_for_stop(void)
@@ -228,14 +274,17 @@ static int fault_middle_run(void *data)
 static int fault_run(void *data)
 {
 	struct fault *fault = data;
-	ktime_t next;
+	u32 jitter_ns = fault->period_ms * (NSEC_PER_MSEC / JITTER_SHARE);
+	ktime_t next, due;
 
 	if (wait_for_completion_interruptible(&go))
 		return fault_wait_for_stop();
-	for (next = ktime_get(); fault->struck < READ_ONCE(fault->count); fault->struck++) {
+	next = ktime_sub_ns(ktime_get(), prandom_u32_state(&fault->phases) % NSEC_PER_MSEC);
+	for (; fault->struck < READ_ONCE(fault->count); fault->struck++) {
 		next = ktime_add_ms(next, fault->period_ms);
+		due = ktime_add_ns(next, prandom_u32_state(&fault->phases) % jitter_ns);
 		set_current_state(TASK_INTERRUPTIBLE);
-		schedule_hrtimeout(&next, HRTIMER_MODE_ABS);
+		schedule_hrtimeout(&due, HRTIMER_MODE_ABS);
 		if (READ_ONCE(fault->count))
 			fault->style->strike(fault);
 	}
@@ -262,12 +311,13 @@ static int fault_add(const char *line)
 
 	if (nr_faults == MAX_FAULTS ||
 	    sscanf(line, "%23s %u %u %u %u %15s", style, &fault->length_us, &fault->period_ms,
-		   &fault->count, &fault->cpu, fault->name) != 6)
+		   &fault->count, &fault->cpu, fault->name) != 6 || !fault->period_ms)
 		return -EINVAL;
 	for (i = 0; strcmp(styles[i].name, style); i++)
 		if (i + 1 == ARRAY_SIZE(styles))
 			return -EINVAL;
 	fault->style = &styles[i];
+	prandom_seed_state(&fault->phases, seed * MAX_FAULTS + nr_faults);
 	init_completion(&fault->nudge);
 	init_completion(&fault->done);
 	init_completion(&fault->ended);
@@ -324,8 +374,9 @@ static int faults_show(struct seq_file *file, void *unused)
 		else
 			strscpy(culprit, fault->name, sizeof(culprit));
 		culprit[strcspn(culprit, " ")] = '\0';
-		seq_printf(file, "%s %s %u %llu\n", fault->style->cause, culprit, fault->struck,
-			   fault->worst_ns / NSEC_PER_USEC);
+		seq_printf(file, "%s %s %u %llu %llu\n", fault->style->cause, culprit, fault->struck,
+			   div_u64(fault->worst_ns, NSEC_PER_USEC),
+			   div_u64(fault->longest_ns, NSEC_PER_USEC));
 	}
 	return 0;
 }
@@ -345,7 +396,10 @@ static const struct proc_ops faults_ops = {
 
 static int __init faults_init(void)
 {
-	return proc_create("faults", 0600, NULL, &faults_ops) ? 0 : -ENOMEM;
+	if (!proc_create("faults", 0600, NULL, &faults_ops))
+		return -ENOMEM;
+	radio_listen(faults_hear);
+	return 0;
 }
 module_init(faults_init);
 
@@ -374,7 +428,7 @@ static void __exit faults_exit(void)
 	complete_all(&go);
 	for (i = 0; i < nr_faults; i++)
 		fault_remove(&faults[i]);
-	radio_forget();
+	radio_listen(NULL);
 }
 module_exit(faults_exit);
 

@@ -18,14 +18,13 @@
 #include "radio.h"
 
 #define RADIO_SPI	100
-#define MAX_WAITING	4
 
 static char *name = "radio";
 module_param(name, charp, 0444);
 MODULE_PARM_DESC(name, "The interrupt's name");
 
 static unsigned int period_us = 2000;
-module_param(period_us, uint, 0444);
+module_param(period_us, uint, 0644);
 MODULE_PARM_DESC(period_us, "Between packets; 0 for none but those that other modules send");
 
 static unsigned int work_us = 10;
@@ -35,6 +34,10 @@ MODULE_PARM_DESC(work_us, "The thread's work for a packet");
 static unsigned int cpu;
 module_param(cpu, uint, 0444);
 MODULE_PARM_DESC(cpu, "The CPU that takes the interrupt");
+
+static bool stuck;
+module_param(stuck, bool, 0644);
+MODULE_PARM_DESC(stuck, "The thread waits for a chip that does not answer");
 
 DEFINE_MUTEX(radio_lock);
 EXPORT_SYMBOL_GPL(radio_lock);
@@ -48,7 +51,7 @@ static DEFINE_RAW_SPINLOCK(state_lock);
 static u64 arrived_ns;		/* of the oldest packet that the thread has not handled */
 static u64 queued_ns;		/* likewise, that the daemon has not read */
 static unsigned int nr_readers;
-static struct { u64 *worst_ns, since_ns; } waiting[MAX_WAITING];
+static void (*listener)(u64 arrived_ns, u64 done_ns);
 static struct { u64 packets, thread_ns, daemon_ns; } stats;
 
 unsigned int radio_map_line(unsigned int spi)
@@ -73,42 +76,34 @@ void radio_raise_line(unsigned int irq)
 }
 EXPORT_SYMBOL_GPL(radio_raise_line);
 
-static void radio_arrive(u64 time_ns, u64 *worst_ns)
+static void radio_arrive(u64 time_ns)
 {
 	unsigned long flags;
-	unsigned int i;
 
 	raw_spin_lock_irqsave(&state_lock, flags);
 	arrived_ns = arrived_ns ?: time_ns;
-	for (i = 0; worst_ns && i < MAX_WAITING; i++) {
-		if (!waiting[i].worst_ns) {
-			waiting[i].worst_ns = worst_ns;
-			waiting[i].since_ns = time_ns;
-			break;
-		}
-	}
 	raw_spin_unlock_irqrestore(&state_lock, flags);
 	radio_raise_line(radio_irq);
 }
 
-void radio_receive(u64 *worst_ns)
+void radio_receive(void)
 {
-	radio_arrive(ktime_get_ns(), worst_ns);
+	radio_arrive(ktime_get_ns());
 }
 EXPORT_SYMBOL_GPL(radio_receive);
 
-void radio_forget(void)
+void radio_listen(void (*handled)(u64 arrived_ns, u64 done_ns))
 {
 	raw_spin_lock_irq(&state_lock);
-	memset(waiting, 0, sizeof(waiting));
+	listener = handled;
 	raw_spin_unlock_irq(&state_lock);
 }
-EXPORT_SYMBOL_GPL(radio_forget);
+EXPORT_SYMBOL_GPL(radio_listen);
 
 /* A packet arrives when its time comes, however late this timer runs. */
 static enum hrtimer_restart radio_air(struct hrtimer *timer)
 {
-	radio_arrive(hrtimer_get_expires(timer), NULL);
+	radio_arrive(hrtimer_get_expires(timer));
 	hrtimer_forward_now(timer, (u64)period_us * NSEC_PER_USEC);
 	return HRTIMER_RESTART;
 }
@@ -116,18 +111,12 @@ static enum hrtimer_restart radio_air(struct hrtimer *timer)
 static void radio_deliver(void)
 {
 	u64 now_ns;
-	unsigned int i;
 
 	raw_spin_lock_irq(&state_lock);
 	now_ns = ktime_get_ns();
-	for (i = 0; i < MAX_WAITING; i++) {
-		u64 *worst_ns = waiting[i].worst_ns;
-
-		if (worst_ns)
-			*worst_ns = max(*worst_ns, now_ns - waiting[i].since_ns);
-		waiting[i].worst_ns = NULL;
-	}
 	if (arrived_ns) {
+		if (listener)
+			listener(arrived_ns, now_ns);
 		stats.packets++;
 		stats.thread_ns = max(stats.thread_ns, now_ns - arrived_ns);
 		if (nr_readers)
@@ -143,8 +132,15 @@ static irqreturn_t radio_handler(int irq, void *data)
 	return IRQ_WAKE_THREAD;
 }
 
+static noinline void radio_wait_ready(void)
+{
+	while (READ_ONCE(stuck))
+		msleep(20);
+}
+
 static irqreturn_t radio_thread(int irq, void *data)
 {
+	radio_wait_ready();
 	mutex_lock(&radio_lock);
 	udelay(READ_ONCE(work_us));
 	mutex_unlock(&radio_lock);

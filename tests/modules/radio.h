@@ -8,14 +8,11 @@
 /* The radio's thread takes this for every packet. */
 extern struct mutex radio_lock;
 
-/*
- * A packet arrives now. Once the thread has handled it, @worst_ns is raised to
- * the time that took. Context: any.
- */
-void radio_receive(u64 *worst_ns);
+/* A packet arrives now. Context: any. */
+void radio_receive(void);
 
-/* Forgets every @worst_ns, before its memory goes. */
-void radio_forget(void);
+/* @handled, or NULL, is told of each packet that the thread has done, with IRQs off. */
+void radio_listen(void (*handled)(u64 arrived_ns, u64 done_ns));
 
 /* A spare edge-triggered line of the GIC, or 0; and making its interrupt pending. */
 unsigned int radio_map_line(unsigned int spi);

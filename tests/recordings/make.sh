@@ -3,7 +3,7 @@
 #   for guest in bare full; do scripts/lab run $guest --smp 2 tests/recordings/make.sh; done
 set -e
 insmod armpmu_prof.ko
-insmod radio.ko
+insmod radio.ko period_us=700
 insmod faults.ko
 insmod contend.ko
 cd /tmp

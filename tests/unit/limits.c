@@ -69,13 +69,13 @@ UNIT_TEST(a_full_file_holds_every_round_that_it_took_within_its_limit)
 		struct writer *writer;
 
 		unlink(path);
-		synth_check(writer_open_limited(path, limit, &writer));
+		synth_check(writer_open(path, limit, &writer) ?: outfile_commit(writer_file(writer), false));
 		while (!writer_is_full(writer)) {
 			taken += last;
 			time_ns += synth_random(&seed) % (200 * NS_PER_MS);
 			last = round_write(writer, time_ns, &seed);
 		}
-		synth_check(writer_end(writer, time_ns));
+		synth_check(writer_end(writer, (struct note_end){ .time_ns = time_ns }));
 		synth_check(writer_close(writer));
 		assert_in_range(file_size(), limit.bytes - LARGEST_ROUND, limit.bytes);
 		assert_holds(taken);
@@ -89,7 +89,8 @@ UNIT_TEST(a_file_behind_a_link_is_made_private)
 	struct stat st;
 
 	assert_int_equal(chmod(path, 0644) || symlink(path, link), 0);
-	synth_check(writer_open(link, &writer));
+	synth_check(writer_open(link, (struct writer_limit){}, &writer));
+	synth_check(outfile_commit(writer_file(writer), false));
 	synth_check(writer_close(writer));
 	assert_int_equal(stat(path, &st) || unlink(link), 0);
 	assert_int_equal(st.st_mode & 0777, 0600);

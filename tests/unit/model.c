@@ -254,9 +254,29 @@ static struct synth *synth_with_days(void)
 	return synth;
 }
 
+static void excerpt_add(struct excerpt *excerpt, struct model *model, const struct event *event)
+{
+	struct kept_event *kept = mem_zalloc(sizeof(*kept) + event->raw_size);
+
+	event_keep_at(kept, event);
+	excerpt_add_kept(excerpt, model, kept);
+	free(kept);
+}
+
+static void excerpts_save(const char *path, struct excerpt **excerpts, size_t count)
+{
+	struct setup setup = synth_setup();
+	struct synth *synth = synth_new(&setup);
+
+	synth_check(excerpt_write(synth->writer, excerpts, count));
+	assert_int_equal(link(synth_finish(synth), path), 0);
+	synth_free(synth);
+}
+
 UNIT_TEST(excerpts_stand_alone_and_merge)
 {
-	struct excerpt *excerpts[] = { excerpt_new(), excerpt_new(), excerpt_new() };
+	const struct excerpt_shift none = {};
+	struct excerpt *excerpts[] = { excerpt_new(none), excerpt_new(none), excerpt_new(none) };
 	struct synth *synth = synth_with_days();
 	struct reader *reader = synth_read(synth), *copy;
 	char *path = mem_printf("%s.excerpt", synth->path);
@@ -275,7 +295,7 @@ UNIT_TEST(excerpts_stand_alone_and_merge)
 	}
 	excerpt_add(excerpts[2], reader->model, &reader->event);
 	assert_null(code_space(&reader->model->code, 1));
-	synth_check(excerpt_write(path, reader->model, excerpts, ARRAY_SIZE(excerpts)));
+	excerpts_save(path, excerpts, ARRAY_SIZE(excerpts));
 
 	synth_check(reader_open_file(path, &copy));
 	assert_string_equal(synth_next(copy, EVENT_IRQ_ENTRY)->task->comm, "b");

@@ -120,7 +120,10 @@ static void advice_on_idle(struct advice *advice, const struct model *model, uin
 static void advice_on_unknown(struct advice *advice, const struct model *model,
 			      const struct incident *incident)
 {
-	if (incident_main(incident)->passed_over)
+	if (incident_main(incident)->phase == PHASE_OVERRUN)
+		advice_run(advice, REMEDY_LOOK_AT_JOB, "pmuread sched -d 10 --timeline --task %d",
+			   incident->task.tid);
+	else if (incident_main(incident)->passed_over)
 		advice_run(advice, REMEDY_UNTHROTTLE, "sysctl -w kernel.sched_rt_runtime_us=-1");
 	else if (!model->setup.config.probe_ns)
 		advice_run(advice, REMEDY_LOOK_CLOSER, "pmuread latency -d 60");
@@ -145,6 +148,10 @@ void advice_find(struct advice *advice, const struct model *model, const struct 
 		return advice_on_idle(advice, model, incident->cpu);
 	case CAUSE_OWN_WORK:
 		return advice_say(advice, REMEDY_SHORTEN);
+	case CAUSE_RT_THROTTLED:
+		advice_run(advice, REMEDY_TAME_GLUTTON, "chrt -o -p 0 %d",
+			   incident_main(incident)->task.tid);
+		break;
 	case CAUSE_FIRMWARE:
 		advice_say(advice, REMEDY_ASK_FIRMWARE);
 		break;

@@ -52,13 +52,16 @@ static struct stretch blackout_hole(const struct blackout *blackout, uint64_t st
 	return hole;
 }
 
-/* User code cannot mask interrupts, so a late sample there tells only that something did. */
+/*
+ * User code cannot mask interrupts, so a late sample there tells only that something did.
+ * Nor can the code be blamed that a handler which is not hooked has interrupted.
+ */
 static void part_blame_masked(struct part *part, struct model *model, const struct event *event)
 {
 	callers_read(&part->stack, model, event);
 	part->task = actor_of(event->task);
 	part->measured = event->sample.late_kind == LATE_EXACT;
-	if (event->sample.flags & APMU_SAMPLE_USER) {
+	if (event->sample.flags & (APMU_SAMPLE_USER | APMU_SAMPLE_UNSEEN_IRQ)) {
 		part->measured = false;
 		return;
 	}
@@ -86,15 +89,36 @@ static void blackout_check_cycles(struct blackout *blackout)
 	}
 }
 
-static void blackout_add_sample(struct blackout *blackout, struct model *model,
+/*
+ * A sample's lateness has 32 bits: a timer's stops there, and a counter's starts
+ * again. But the probe's interrupt before this one came within a period of the start.
+ */
+static uint64_t blackout_due_ns(const struct blackout *blackout, const struct model *model,
 				const struct event *event)
 {
 	const struct event_sample *sample = &event->sample;
 	uint64_t due_ns = event->time_ns - min_u64(sample->late_ns, event->time_ns);
+	uint64_t last_ns = blackout_end(blackout);
+	uint64_t wrap_ns = (double)sample->late_ns / sample->late * UINT32_MAX;
+
+	if (!last_ns || last_ns >= due_ns || task_is_idle(event->task))
+		return due_ns;
+	if (sample->late_kind == LATE_EXACT ? sample->late < UINT32_MAX :
+					      due_ns - last_ns < wrap_ns - wrap_ns / 8)
+		return due_ns;
+	return min_u64(last_ns + model->setup.config.probe_ns, due_ns);
+}
+
+static void blackout_add_sample(struct blackout *blackout, struct model *model,
+				const struct event *event)
+{
+	const struct event_sample *sample = &event->sample;
 	struct stretch hole;
+	uint64_t due_ns;
 
 	if (sample->late_ns <= BLACKOUT_BREAK_NS || sample->flags & APMU_SAMPLE_NMI)
 		return;
+	due_ns = blackout_due_ns(blackout, model, event);
 	hole = blackout_hole(blackout, due_ns, blackout->handler_ns ?: event->time_ns);
 	if (hole.end_ns - hole.start_ns <= BLACKOUT_BREAK_NS)
 		return;
@@ -256,4 +280,11 @@ const struct part *blackout_masked_at(const struct blackout *blackout, const str
 
 	return last && last->end_ns == (blackout->handler_ns ?: sample->time_ns) ? last->masked :
 										   NULL;
+}
+
+void blackout_mark_names(const struct blackout *blackout, struct names *names)
+{
+	for (size_t i = 0; i < blackout->count; i++)
+		if (blackout->recent[i].masked)
+			part_mark_names(blackout->recent[i].masked, names);
 }

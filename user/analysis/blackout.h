@@ -50,4 +50,6 @@ void blackout_explain(const struct blackout *blackout, struct incident *incident
 /* What a late sample blames for its lateness; NULL if it is not late. */
 const struct part *blackout_masked_at(const struct blackout *blackout, const struct event *sample);
 
+void blackout_mark_names(const struct blackout *blackout, struct names *names);
+
 #endif

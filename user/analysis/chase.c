@@ -28,12 +28,6 @@ static void chase_charge(struct chase *chase, struct part *part, uint64_t ns)
 	incident_add(&chase->incident, part);
 }
 
-/* Whether the scheduler is right to prefer @task. Normal tasks all take turns. */
-static bool actor_outranks(const struct actor *task, const struct actor *victim)
-{
-	return task->tid > 0 && (task->prio <= victim->prio || !prio_is_realtime(victim->prio));
-}
-
 static bool chase_is_own(const struct chase *chase, const struct actor *task)
 {
 	/* The IRQ's thread, finishing its loop, is no rival of the task that it woke. */
@@ -101,6 +95,25 @@ void chase_advance(struct chase *chase, const struct activity *activity, uint64_
 	}
 }
 
+void chase_bridge(struct chase *chase, const struct event *long_wait, uint64_t now_ns)
+{
+	struct activity activity = { .task = chase->held_task };
+	uint32_t flags = long_wait->long_wait.flags;
+
+	/* The sample that follows stands for the gap; at the end, the one before must. */
+	if (!(flags & APMU_LONG_OVER)) {
+		activity.task = actor_of(long_wait->task);
+		if (flags & APMU_LONG_ASLEEP)
+			chase_sleep(chase);
+		else
+			chase_wake(chase, NULL);
+	}
+	chase_advance(chase, &activity, now_ns);
+	chase->cpu = long_wait->cpu;
+	chase->cut_until_ns = 0;
+	chase->bridged = true;
+}
+
 void chase_enter(struct chase *chase, enum phase phase)
 {
 	if (chase->asleep)
@@ -134,7 +147,8 @@ static struct part chase_judge(const struct chase *chase, struct model *model,
 		part.culprit = NULL;
 	} else {
 		part.measured = false;
-		part.passed_over = !(flags & APMU_SAMPLE_RESCHED) && task.tid != victim->tid;
+		part.passed_over = !(flags & APMU_SAMPLE_RESCHED) && task.tid != victim->tid &&
+				   prio_is_realtime(victim->prio);
 	}
 	return part;
 }
@@ -276,4 +290,14 @@ void chase_wake(struct chase *chase, const struct actor *waker)
 	chase->asleep = false;
 	chase_charge(chase, sleep, sleep->ns);
 	*sleep = (struct part){};
+}
+
+void chase_mark_names(const struct chase *chase, struct names *names)
+{
+	names_mark(names, chase->held_task.comm);
+	part_mark_names(&chase->verdict, names);
+	part_mark_names(&chase->sleep, names);
+	for (size_t i = 0; i < CHASE_RUNNERS; i++)
+		names_mark(names, chase->runners[i].task.comm);
+	incident_mark_names(&chase->incident, names);
 }

@@ -37,7 +37,11 @@ struct chase {
 	struct { struct actor task; uint64_t ns; } runners[CHASE_RUNNERS];
 
 	/* The tracker's own. */
-	bool selected;		/* its IRQ is one that was asked for */
+	uint32_t irq_choices;	/* those of the user's that name its IRQ, as a mask */
+	uint32_t task_choices;
+	uint64_t cut_until_ns;	/* records were lost; the module has until then to tell of it */
+	bool bridged;		/* the module has told of it, and will tell of its end */
+	bool preempted;		/* it did not begin with a wake-up */
 	bool lingering;		/* done, unless what it woke turns up in a moment */
 	bool task_waiting;	/* incident.task is awake, and has not run */
 	bool unconfirmed;	/* a timer is due, but no one may be watching its task */
@@ -54,6 +58,9 @@ void chase_begin(struct chase *chase, enum phase phase, uint32_t cpu, uint64_t s
 
 /* Charges the time up to @now_ns to @activity, which is that of the chase's CPU. */
 void chase_advance(struct chase *chase, const struct activity *activity, uint64_t now_ns);
+
+/* Crosses lost records, up to the module's word on the wait. */
+void chase_bridge(struct chase *chase, const struct event *long_wait, uint64_t now_ns);
 
 /* Settles the time held back, and moves on. */
 void chase_enter(struct chase *chase, enum phase phase);
@@ -73,5 +80,7 @@ void chase_holder_cpu(struct chase *chase, const struct activity *activity, uint
 
 /* @waker may be NULL. */
 void chase_wake(struct chase *chase, const struct actor *waker);
+
+void chase_mark_names(const struct chase *chase, struct names *names);
 
 #endif

@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Matching an IRQ or a task with the name or number that the user typed. */
+/* IRQs and tasks as the user names them: by number, name or pattern, in any letter case. */
 #ifndef ANALYSIS_CHOICE_H
 #define ANALYSIS_CHOICE_H
 
 #include "model/model.h"
 
-/* Letter case does not matter. A shared IRQ answers to each of its handlers' names. */
-bool choice_is_irq(const char *choice, const struct irq *irq);
+#define CHOICES_MAX 16
 
-/* A number is a TID or a PID. A name counts as far as the kernel keeps it. */
-bool choice_is_task(const char *choice, int32_t tid, int32_t pid, const char *comm);
+struct choices {
+	size_t count;
+	const char *items[CHOICES_MAX];
+};
+
+/* Each returns a mask with bit N set if choice N names it. */
+uint32_t choices_of_irq(const struct choices *choices, uint32_t number, const char *name);
+uint32_t choices_of_task(const struct choices *choices, int32_t tid, int32_t pid, const char *comm);
 
 #endif

@@ -54,10 +54,14 @@ static struct victim *victim_find(const struct findings *findings, const struct 
 	return dict_find(&findings->victims, &wanted.key);
 }
 
-const struct victim *findings_victim(const struct findings *findings,
-				     const struct incident *incident)
+const struct victim *findings_victim_named(const struct findings *findings, const char *name)
 {
-	return victim_find(findings, incident);
+	const struct victim *victim;
+
+	dict_for_each(victim, &findings->victims)
+		if (!strcmp(victim->key.name, name))
+			return victim;
+	return NULL;
 }
 
 static struct victim *victim_get(struct findings *findings, struct incident *incident,
@@ -126,6 +130,9 @@ bool findings_add(struct findings *findings, struct incident *incident, struct n
 	if (!incident->hypothetical)
 		histogram_add(&victim->latencies, incident->latency_ns);
 	victim->worst_ns = max_u64(victim->worst_ns, incident->latency_ns);
+	if (incident->assumed_ns)
+		victim->bound_ns = max_u64(victim->bound_ns,
+					   incident->latency_ns + incident->error_ns);
 	if (incident->latency_ns < findings->threshold_ns || !incident->nr_parts) {
 		victim->usual.cycles += incident->work.cycles;
 		victim->usual.instructions += incident->work.instructions;
@@ -213,4 +220,19 @@ struct work victim_usual_work(const struct victim *victim)
 	uint64_t count = victim->nr_usual ?: 1;
 
 	return (struct work){ victim->usual.cycles / count, victim->usual.instructions / count };
+}
+
+void findings_mark_names(const struct findings *findings, struct names *names)
+{
+	const struct victim *victim;
+	const struct group *group;
+
+	dict_for_each(victim, &findings->victims)
+		names_mark(names, victim->key.name);
+	dict_for_each(group, &findings->groups) {
+		names_mark(names, group->key.culprit);
+		incident_mark_names(group->worst, names);
+	}
+	array_for_each(incident, &findings->worst)
+		incident_mark_names(*incident, names);
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/histogram.h"
 #include "analysis/incident.h"
+#include "analysis/judgement.h"
 
 #define GROUP_GAPS 32
 
@@ -13,6 +14,7 @@ struct victim {
 	struct histogram latencies;	/* of real responses, good and bad */
 	uint64_t incidents;
 	uint64_t worst_ns;		/* hypothetical incidents included */
+	uint64_t bound_ns;		/* the same, had masking begun as early as it may have */
 	struct work usual;		/* summed over @nr_usual good responses */
 	uint64_t nr_usual;
 };
@@ -30,7 +32,9 @@ struct findings {
 	size_t keep;
 	uint64_t nr_incidents;
 	uint64_t by_cause[NR_CAUSES];
-	uint64_t abandoned;		/* responses cut by lost events */
+	uint64_t abandoned;		/* responses cut by lost events, or one too many */
+	bool dated;			/* the time of day matters */
+	struct judgement judgement;	/* once it is finished */
 	struct dict victims, groups;	/* worst first, after findings_sort() */
 	ARRAY(struct incident *) worst;	/* worst first */
 };
@@ -44,8 +48,10 @@ bool findings_add(struct findings *findings, struct incident *incident, struct n
 /* At the end. It also adds each group's worst to @worst, so that no cause goes unlisted. */
 void findings_sort(struct findings *findings);
 
-const struct victim *findings_victim(const struct findings *findings,
-				     const struct incident *incident);
+/* Two analyses have their own copies of names, and IRQ numbers change across boots. */
+const struct victim *findings_victim_named(const struct findings *findings, const char *name);
+
+void findings_mark_names(const struct findings *findings, struct names *names);
 
 /* The period with which the group's incidents come, or 0 if they have none. */
 uint64_t group_period_ns(const struct group *group);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/fold.h"
 
-#include "analysis/choice.h"
 #include "base/order.h"
 
 /* A task that is off a CPU. */
@@ -83,8 +82,8 @@ static struct fold_frame *fold_remark(struct fold *fold, struct fold_frame *pare
 
 static struct fold_frame *fold_task(struct fold *fold, const struct task *task)
 {
-	if (fold->options.task &&
-	    !choice_is_task(fold->options.task, task->tid, task->pid, task->comm))
+	if (fold->options.tasks.count &&
+	    !choices_of_task(&fold->options.tasks, task->tid, task->pid, task->comm))
 		return NULL;
 	return fold_child(fold, &fold->root, FOLD_TASK, task->comm, "");
 }

@@ -7,6 +7,7 @@
 #define ANALYSIS_FOLD_H
 
 #include "base/error.h"
+#include "analysis/choice.h"
 #include "model/chain.h"
 
 enum fold_kind {
@@ -42,7 +43,7 @@ struct fold_frame {
 /* All zeroes takes every sample of the first event. */
 struct fold_options {
 	const char *event;
-	const char *task;	/* a name, a PID or a TID */
+	struct choices tasks;	/* none: all */
 	bool off_cpu;
 	bool by_samples;	/* each weighs 1 */
 };

@@ -16,6 +16,7 @@ const char *cause_name(enum cause cause)
 		[CAUSE_IDLE_EXIT] = "idle-exit",
 		[CAUSE_FIRMWARE] = "firmware",
 		[CAUSE_OWN_WORK] = "own-work",
+		[CAUSE_RT_THROTTLED] = "rt-throttled",
 	};
 
 	return names[cause];
@@ -30,6 +31,7 @@ const char *phase_name(enum phase phase)
 		[PHASE_THREAD_WAIT] = "thread-wait",
 		[PHASE_THREAD_RUN] = "thread-run",
 		[PHASE_TASK_WAIT] = "task-wait",
+		[PHASE_OVERRUN] = "overrun",
 	};
 
 	return names[phase];
@@ -86,7 +88,9 @@ static void part_merge(struct part *part, const struct part *like)
 	part->passed_over |= like->passed_over;
 	part->holder_slept |= like->holder_slept;
 	part_merge_stack(part, like);
-	if (like->preempted_ns > part->preempted_ns) {
+	if (like->preemptor.tid == part->preemptor.tid) {
+		part->preempted_ns += like->preempted_ns;
+	} else if (like->preempted_ns > part->preempted_ns) {
 		part->preemptor = like->preemptor;
 		part->preempted_ns = like->preempted_ns;
 	}
@@ -139,7 +143,7 @@ static void part_name_culprit(struct part *part, const struct incident *incident
 	if (!part->culprit)
 		part->culprit = blame_function(&part->stack, names);
 	if (!part->culprit && part->cause == CAUSE_OWN_WORK)
-		part->culprit = incident->irq_name;
+		part->culprit = part->phase == PHASE_OVERRUN ? part->task.comm : incident->irq_name;
 	if (!part->culprit)
 		part->culprit = "";
 }
@@ -176,7 +180,24 @@ void incident_conclude(struct incident *incident, struct names *names)
 	}
 	main = incident_main(incident);
 	incident->cause = main->cause;
-	incident->culprit = names_intern(names, main->culprit);
+	incident->culprit = names_intern_weakly(names, main->culprit);
 	incident->measured = main->measured && 2 * most_ns >= incident->latency_ns;
 	incident->console = blame_is_printing(&main->stack);
+}
+
+void part_mark_names(const struct part *part, struct names *names)
+{
+	names_mark(names, part->culprit);
+	names_mark(names, part->task.comm);
+	names_mark(names, part->preemptor.comm);
+}
+
+void incident_mark_names(const struct incident *incident, struct names *names)
+{
+	names_mark(names, incident->victim);
+	names_mark(names, incident->culprit);
+	names_mark(names, incident->thread.comm);
+	names_mark(names, incident->task.comm);
+	for (size_t i = 0; i < incident->nr_parts; i++)
+		part_mark_names(&incident->parts[i], names);
 }

@@ -19,6 +19,7 @@ enum cause {
 	CAUSE_IDLE_EXIT,
 	CAUSE_FIRMWARE,
 	CAUSE_OWN_WORK,
+	CAUSE_RT_THROTTLED,
 	NR_CAUSES
 };
 
@@ -30,6 +31,8 @@ enum phase {
 	PHASE_THREAD_WAIT,
 	PHASE_THREAD_RUN,
 	PHASE_TASK_WAIT,
+	PHASE_OVERRUN,		/* comes first: the task's timer was due before it went to sleep */
+	NR_PHASES
 };
 
 /* A task, as it was then. @comm is NULL for none. */
@@ -76,10 +79,14 @@ struct incident {
 	uint32_t cpu;
 
 	uint64_t start_ns, latency_ns;
+	uint64_t told_ns;	/* the time of the last event that went into it */
+	uint64_t wall_ns;	/* its start, since 1970; 0 if unknown */
 	uint64_t assumed_ns;	/* of it before entry, as if the device had asked at the start */
 	uint64_t error_ns;	/* how far sampling may have put its ends out */
 	bool hypothetical;	/* IRQs were held off, but the victim's did not come */
 	bool unfinished;	/* still waiting when the recording ended */
+	bool end_lost;		/* records were lost from there on */
+	bool began_earlier;	/* than could be seen */
 	bool from_idle;
 	bool from_timer;	/* it began when the task's own timer was due */
 	struct work work;	/* of the whole CPU, from entry to the end of the IRQ's work */
@@ -103,12 +110,21 @@ struct part *incident_add(struct incident *incident, const struct part *like);
 
 void incident_conclude(struct incident *incident, struct names *names);
 
+/* Spares the names of its tasks in the next names_sweep(). */
+void part_mark_names(const struct part *part, struct names *names);
+void incident_mark_names(const struct incident *incident, struct names *names);
+
 const char *cause_name(enum cause cause);
 const char *phase_name(enum phase phase);
 
 static inline const struct part *incident_main(const struct incident *incident)
 {
 	return &incident->parts[incident->main];
+}
+
+static inline bool incident_is_lower_bound(const struct incident *incident)
+{
+	return incident->unfinished || incident->end_lost || incident->began_earlier;
 }
 
 /* The task that was kept waiting during @part. */
@@ -122,6 +138,12 @@ static inline const struct actor *incident_waiter(const struct incident *inciden
 static inline bool prio_is_realtime(int32_t prio)
 {
 	return prio < 100;
+}
+
+/* Whether the scheduler is right to prefer @task. Normal tasks all take turns. */
+static inline bool actor_outranks(const struct actor *task, const struct actor *victim)
+{
+	return task->tid > 0 && (task->prio <= victim->prio || !prio_is_realtime(victim->prio));
 }
 
 static inline struct actor actor_of(const struct task *task)

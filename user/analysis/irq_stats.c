@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/irq_stats.h"
 
-#include "analysis/choice.h"
 #include "base/order.h"
 
 /* One thread's work for one IRQ. A time is 0 when nothing is under way. */
@@ -36,7 +35,7 @@ static struct irq_row *irq_stats_row(struct irq_stats *stats, struct model *mode
 	const struct irq *irq = measure == IRQ_SOFTIRQ ? NULL : model_irq(model, number);
 	struct irq_row *row;
 
-	if (stats->only && (!irq || !choice_is_irq(stats->only, irq)))
+	if (stats->only.count && (!irq || !choices_of_irq(&stats->only, irq->number, irq->name)))
 		return NULL;
 	row = dict_get(&stats->rows[measure],
 		       (int32_t[]){ number, stats->per_cpu ? (int32_t)cpu : IRQ_ALL_CPUS });

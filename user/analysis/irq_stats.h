@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_IRQ_STATS_H
 #define ANALYSIS_IRQ_STATS_H
 
+#include "analysis/choice.h"
 #include "analysis/histogram.h"
 #include "model/model.h"
 
@@ -25,7 +26,7 @@ struct irq_row {
 
 struct irq_stats {
 	bool per_cpu;
-	const char *only;		/* an IRQ's name or number, or NULL */
+	struct choices only;		/* none: all */
 	struct dict rows[IRQ_NR_MEASURES];
 	struct dict threads;
 };

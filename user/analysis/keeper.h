@@ -5,37 +5,53 @@
  *
  *	options.on_incident = keeper_on_incident;
  *	options.context = keeper;
+ *	keeper_follow(keeper, model);
  *	for each event:
  *		keeper_add(keeper, event);
  *		latency_add(latency, event);
  *	latency_finish(latency);
- *	keeper_write(keeper, path);
+ *	keeper_write(keeper, ...);
  */
 #ifndef ANALYSIS_KEEPER_H
 #define ANALYSIS_KEEPER_H
 
-#include "analysis/incident.h"
-#include "base/error.h"
+#include "analysis/latency.h"
+#include "model/reader.h"
 
 #define KEEPER_DEFAULT_LEAD_NS	2000000
 #define KEEPER_DEFAULT_BYTES	(512U << 10)
 
-/* An incident whose events overflow @history_bytes is kept without its beginning. */
-struct keeper *keeper_new(struct model *model, size_t count, uint64_t lead_ns,
-			  size_t history_bytes);
+struct keeper_counts {
+	size_t kept;
+	size_t earlier;		/* of those, from the runs before this one */
+	size_t cut;		/* of this run's, with events older than the history */
+};
+
+struct keeper *keeper_new(size_t count, uint64_t lead_ns, size_t history_bytes);
 void keeper_free(struct keeper *keeper);
 
+/* Begins a run, whose incidents join those of the runs before. */
+void keeper_follow(struct keeper *keeper, struct model *model);
+
+/* Ends it, if another is to follow; its model may then be freed. */
+void keeper_leave(struct keeper *keeper, uint64_t threshold_ns);
+
 void keeper_add(struct keeper *keeper, const struct event *event);
+
+/* All of the above for a recording. The caller frees the finished analysis. */
+struct latency *keeper_read(struct keeper *keeper, struct reader *reader,
+			    struct latency_options options);
+
+/* One that is unfinished gives way to the next word on it. */
 void keeper_on_incident(void *context, const struct incident *incident);
 
-size_t keeper_count(const struct keeper *keeper);
+struct keeper_counts keeper_counts(const struct keeper *keeper);
 
-/* How many of those kept lack their beginning. */
-size_t keeper_cut(const struct keeper *keeper);
-
-/* Whether there is anything that the last keeper_write() did not have. */
+/* Whether this run has anything that the last keeper_write() did not have. */
 bool keeper_changed(const struct keeper *keeper);
 
-struct error *keeper_write(struct keeper *keeper, const char *path);
+/* @options are this run's. See outfile_commit() for @keep_old. */
+struct error *keeper_write(struct keeper *keeper, const struct latency_options *options,
+			   const char *path, bool keep_old);
 
 #endif

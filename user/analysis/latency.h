@@ -15,24 +15,7 @@
 #define ANALYSIS_LATENCY_H
 
 #include "analysis/findings.h"
-
-#define LATENCY_DEFAULT_THRESHOLD_NS	500000
-#define LATENCY_DEFAULT_KEEP		100
-
-/* The probe's period is this share of the threshold. */
-#define LATENCY_PROBES_PER_THRESHOLD	5
-
-/* All zeroes picks the victims itself. */
-struct latency_options {
-	const char *irq;	/* a name or a number */
-	const char *task;	/* a name, a PID or a TID */
-	uint64_t threshold_ns;	/* 0: the one that the recording was made for */
-	uint32_t keep;		/* incidents to list */
-
-	/* Called as each incident ends; it lasts only for the call. May be NULL. */
-	void (*on_incident)(void *context, const struct incident *incident);
-	void *context;
-};
+#include "analysis/latency_options.h"
 
 struct latency *latency_new(struct model *model, const struct latency_options *options);
 void latency_add(struct latency *latency, const struct event *event);
@@ -40,12 +23,21 @@ void latency_add(struct latency *latency, const struct event *event);
 /* So far, and unsorted. */
 const struct findings *latency_findings(const struct latency *latency);
 
-/* Ends what is still open, and sorts. */
-const struct findings *latency_finish(struct latency *latency);
+/* As completed from the recording. */
+const struct latency_options *latency_options_of(const struct latency *latency);
 
-/* Whether the IRQ and the task asked for have turned up at all. */
-bool latency_found_irq(const struct latency *latency);
-bool latency_found_task(const struct latency *latency);
+/* Passes on_incident() each response that is still open after @age_ns, as it stands. */
+void latency_peek(struct latency *latency, uint64_t age_ns);
+
+/* Keeps memory flat while tasks come and go; see model_shed_tasks(). Call it between events. */
+void latency_shed_tasks(struct latency *latency);
+
+/* Ends what is still open, sorts, and judges. */
+struct findings *latency_finish(struct latency *latency);
+
+/* The first IRQ, or task, that was asked for and has not turned up at all; or NULL. */
+const char *latency_absent_irq(const struct latency *latency);
+const char *latency_absent_task(const struct latency *latency);
 
 void latency_free(struct latency *latency);
 

@@ -31,22 +31,26 @@ static void sched_woken(struct sched_stats *stats, struct sched_row *row, uint64
 	for (size_t cpu = 0; cpu < APMU_MAX_CPUS; cpu++)
 		if (stats->cpus[cpu].task == row)
 			return;
-	row->woken_ns = row->woken_ns ?: time_ns;
+	if (row->ready_ns)
+		return;
+	row->ready_ns = time_ns;
+	row->woken = true;
 }
 
 static void sched_ran(struct sched_row *row, uint64_t time_ns)
 {
-	row->delayed = row->woken_ns;
+	row->delayed = row->ready_ns;
 	if (!row->delayed)
 		return;
-	row->last_delay_ns = time_ns - min_u64(row->woken_ns, time_ns);
-	row->wakes++;
+	row->last_delay_ns = time_ns - min_u64(row->ready_ns, time_ns);
+	row->wakes += row->woken;
+	row->delays++;
 	row->delay_ns += row->last_delay_ns;
 	if (row->last_delay_ns >= row->max_delay_ns) {
 		row->max_delay_ns = row->last_delay_ns;
-		row->max_delay_at_ns = row->woken_ns;
+		row->max_delay_at_ns = row->ready_ns;
 	}
-	row->woken_ns = 0;
+	row->ready_ns = 0;
 }
 
 static void sched_leave(struct sched_stats *stats, struct sched_row *row, struct stay *stay)
@@ -80,7 +84,11 @@ static void sched_switch(struct sched_stats *stats, struct model *model, const s
 		stats->cpus[event->cpu].since_ns = model->start_ns;
 	stay->state = event_state_letter(event->sched.state);
 	sched_leave(stats, prev, stay);
-	prev->preempted += prev->key.tid && event->sched.state == APMU_STATE_RUNNABLE;
+	if (prev->key.tid && event->sched.state == APMU_STATE_RUNNABLE) {
+		prev->preempted++;
+		prev->ready_ns = event->time_ns;
+		prev->woken = false;
+	}
 	sched_ran(next, event->time_ns);
 	sched_arrive(stats, next, event->cpu, event->time_ns);
 }
@@ -91,7 +99,9 @@ static bool sched_running(struct sched_stats *stats, struct model *model, const 
 {
 	struct sched_row *next = sched_row(stats, model, event, event->running.task.tid);
 	struct sched_row *prev = stats->cpus[event->cpu].task;
+	bool slept = next->sleeps != event->running.sleeps;
 
+	next->sleeps = event->running.sleeps;
 	next->switches += event->running.missed;
 	if (prev == next)
 		return false;
@@ -101,6 +111,11 @@ static bool sched_running(struct sched_stats *stats, struct model *model, const 
 	if (prev)
 		sched_leave(stats, prev, stay);
 	next->delayed = false;
+	if (next->key.tid && next->left_ns && !slept) {
+		next->ready_ns = next->left_ns;
+		next->woken = false;
+		sched_ran(next, stay->end_ns);
+	}
 	sched_arrive(stats, next, event->cpu, stats->cpus[event->cpu].since_ns ? stay->end_ns :
 										 model->start_ns);
 	return prev;
@@ -110,8 +125,10 @@ static void sched_forget(struct sched_stats *stats, const struct event *event)
 {
 	struct sched_row *row;
 
-	dict_for_each(row, &stats->rows)
-		row->woken_ns = 0;
+	dict_for_each(row, &stats->rows) {
+		row->ready_ns = 0;
+		row->sleeps = UINT32_MAX;
+	}
 	for (uint32_t cpu = 0; cpu < APMU_MAX_CPUS; cpu++) {
 		if (event->type == EVENT_LOST && cpu != event->cpu)
 			continue;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Each task's time on a CPU, its switches, and its waits after waking. */
+/* Each task's time on a CPU, its switches, and its waits for a CPU. */
 #ifndef ANALYSIS_SCHED_STATS_H
 #define ANALYSIS_SCHED_STATS_H
 
@@ -12,10 +12,13 @@ struct sched_row {
 	uint64_t run_ns;
 	uint64_t switches;	/* off a CPU; where inferred, the missed ones too */
 	uint64_t preempted;
-	uint64_t wakes, delay_ns, max_delay_ns, max_delay_at_ns;
+	uint64_t wakes;
+	uint64_t delays;	/* after a wake-up, or after being preempted */
+	uint64_t delay_ns, max_delay_ns, max_delay_at_ns;
 
-	uint64_t woken_ns, left_ns, waited_ns, last_delay_ns;
-	bool delayed;
+	uint64_t ready_ns, left_ns, waited_ns, last_delay_ns;
+	uint32_t sleeps;	/* at its last sighting, where switches are inferred */
+	bool woken, delayed;
 };
 
 /* One stay of a task on a CPU, at its end. */

@@ -7,6 +7,7 @@ enum error_kind {
 	ERROR_FAILURE = 1,
 	ERROR_USAGE = 2,
 	ERROR_LIMIT = 3,
+	ERROR_UNDECIDED = 4,
 };
 
 /* A function that can fail returns one of these, or NULL. The caller owns it. */

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -18,14 +19,17 @@ enum { MINOR_ABSENT = -1, MINOR_UNKNOWN = -2 };
 static int device_minor(void)
 {
 	FILE *file = fopen("/proc/misc", "re");
-	int minor, found = MINOR_ABSENT;
-	char name[64];
+	int found = MINOR_ABSENT;
+	char line[80], *name;
 
 	if (!file)
 		return MINOR_UNKNOWN;
-	while (fscanf(file, "%d %63[^\n]", &minor, name) == 2)
-		if (!strcmp(name, APMU_DEVICE_NAME))
+	while (fgets(line, sizeof(line), file)) {
+		long minor = strtol(line, &name, 10);
+
+		if (!strcmp(name, " " APMU_DEVICE_NAME "\n"))
 			found = minor;
+	}
 	fclose(file);
 	return found;
 }

@@ -47,21 +47,27 @@ static struct error *kconfig_load(const char *path, struct buffer *text)
 }
 
 /* Returns whether the line is a setting. As in kbuild, the last one wins. */
-static bool kconfig_take_line(struct kconfig *config, const char *line)
+static bool kconfig_take_line(struct kconfig *config, char *line)
 {
-	const char *at = line + strspn(line, " \t\xef\xbb\xbf");
+	char *at = line + strspn(line, " \t\xef\xbb\xbf"), *name, *value;
 	bool comment = *at == '#', set;
-	char name[64], value[4];
 
-	if (sscanf(at, "# Linux/%*s %31s", config->version) == 1)
-		return false;
 	at += strspn(at, "# \t");
+	if (comment && !strncmp(at, "Linux/", strlen("Linux/"))) {
+		strtok_r(at, " \t", &at);
+		snprintf(config->version, sizeof(config->version), "%s",
+			 strtok_r(NULL, " \t\r", &at) ?: "");
+		return false;
+	}
 	if (strncasecmp(at, "CONFIG_", strlen("CONFIG_")) != 0)
 		return false;
-	at += strlen("CONFIG_");
-	set = sscanf(at, "%63[^= \t] = %3s", name, value) == 2;
+	name = at + strlen("CONFIG_");
+	at = name + strcspn(name, "= \t");
+	set = at[strspn(at, " \t")] == '=';
 	if (comment ? set || !strcasestr(at, " is not set") : !set)
 		return false;
+	*at = '\0';
+	value = strtok_r(at + 1, "= \t\r", &at) ?: "";
 	for (int option = 0; option < KCONFIG_NR_OPTIONS; option++)
 		if (!strcasecmp(name, names[option]))
 			config->has[option] = set && !strcasecmp(value, "y");

@@ -22,6 +22,8 @@ static bool roster_parse(struct roster_thread *thread, char *stat)
 		return false;
 	*rest = '\0';
 	rest += 2;
+	if (*rest == 'Z' || *rest == 'X')
+		return false;
 	thread->comm = open + 1;
 	for (int i = 0; rest; i++) {
 		const char *field = strsep(&rest, " ");

@@ -6,12 +6,12 @@
 #include "base/array.h"
 
 static volatile sig_atomic_t stop_wanted;
-static bool caught;
+static bool caught, outliving;
 
 static void signal_stop(int number)
 {
-	(void)number;
-	stop_wanted = true;
+	if (!outliving || (number != SIGHUP && number != SIGPIPE))
+		stop_wanted = number;
 }
 
 static void signal_wake(int number)
@@ -34,7 +34,7 @@ static struct signal_use {
 
 void signals_catch(void)
 {
-	stop_wanted = false;
+	stop_wanted = 0;
 	for (size_t i = 0; !caught && i < ARRAY_SIZE(signal_uses); i++) {
 		struct signal_use *use = &signal_uses[i];
 		struct sigaction action = { .sa_handler = use->handler, .sa_flags = SA_RESTART };
@@ -49,12 +49,17 @@ void signals_catch(void)
 
 void signals_restore(void)
 {
-	for (size_t i = 0; caught && i < ARRAY_SIZE(signal_uses); i++)
+	for (size_t i = 0; caught && !outliving && i < ARRAY_SIZE(signal_uses); i++)
 		sigaction(signal_uses[i].number, &signal_uses[i].before, NULL);
-	caught = false;
+	caught &= outliving;
 }
 
-bool signals_want_stop(void)
+void signals_outlive_terminal(void)
+{
+	outliving = true;
+}
+
+int signals_want_stop(void)
 {
 	return stop_wanted;
 }

@@ -11,6 +11,10 @@ void signals_catch(void);
 /* Puts back what was there before; does nothing unless they are caught. */
 void signals_restore(void);
 
-bool signals_want_stop(void);
+/* From now on SIGHUP and SIGPIPE stop nothing, and stay caught to the program's end. */
+void signals_outlive_terminal(void);
+
+/* The signal that asked for it, or 0. */
+int signals_want_stop(void);
 
 #endif

@@ -191,12 +191,33 @@ void system_describe(const struct system_probe *probe, uint64_t cpus)
 			state++;
 }
 
-static void system_describe_module(const struct system_probe *probe, const char *line)
+uint64_t system_count_switches(void)
 {
-	char name[64], size[24], address[24], hex[2 * SYSTEM_MAX_BUILD_ID + 1];
+	FILE *stream = fopen("/proc/stat", "re");
+	uint64_t count = 0;
+	char *line = NULL;
+	size_t room = 0;
+
+	if (!stream)
+		return 0;
+	while (getline(&line, &room, stream) > 0)
+		if (!strncmp(line, "ctxt ", strlen("ctxt ")))
+			count = strtoull(line + strlen("ctxt "), NULL, 10);
+	free(line);
+	fclose(stream);
+	return count;
+}
+
+/* A line is: name, size, users, dependants, state, address. */
+static void system_describe_module(const struct system_probe *probe, char *line)
+{
+	char hex[2 * SYSTEM_MAX_BUILD_ID + 1], *rest, *address = NULL;
+	const char *name = strtok_r(line, " \n", &rest), *size = strtok_r(NULL, " \n", &rest);
 	struct system_file file;
 
-	if (sscanf(line, "%63s %23s %*s %*s %*s %23s", name, size, address) != 3)
+	for (int field = 3; field <= 6; field++)
+		address = strtok_r(NULL, " \n", &rest);
+	if (!address)
 		return;
 	system_put(probe, address, "modules.%s.address", name);
 	system_put(probe, size, "modules.%s.size", name);

@@ -16,4 +16,7 @@ void system_describe(const struct system_probe *probe, uint64_t cpus);
 
 void system_describe_modules(const struct system_probe *probe);
 
+/* The context switches of all CPUs since boot, by the kernel's own count. */
+uint64_t system_count_switches(void);
+
 #endif

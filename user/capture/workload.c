@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "capture/memory.h"
+
 #define WORKLOAD_NOT_RUN	127
 #define WORKLOAD_GRACE_STEPS	50
 #define WORKLOAD_STEP_MS	10
@@ -17,6 +19,7 @@ static _Noreturn void workload_child(int gate, int report, char **argv)
 	int code;
 	char go;
 
+	memory_volunteer(false);
 	if (read(gate, &go, 1) != 1)
 		_exit(WORKLOAD_NOT_RUN);
 	execvp(argv[0], argv);

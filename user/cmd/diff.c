@@ -31,7 +31,7 @@ struct diff {
 };
 
 static const struct option_spec diff_options[] = {
-	{ 0, "percent-limit", "N", "hide the changes under N points", sieve_set_percent,
+	{ 0, "percent-limit", "N", "hide the changes under N points", option_set_percent,
 	  offsetof(struct diff, min_percent) },
 	{}
 };

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/latency.h"
+#include "base/mem.h"
 #include "base/order.h"
 #include "cmd/folding.h"
 #include "cmd/output.h"
 #include "cmd/view.h"
-#include "cmd/vigil.h"
 #include "render/chrome.h"
 #include "render/flame.h"
 #include "render/page.h"
@@ -18,6 +18,7 @@ struct export {
 	const struct export_format *format;
 	struct folding folding;
 	uint64_t threshold_ns;
+	bool arguments;
 	struct output output;
 	struct view view;
 };
@@ -65,7 +66,7 @@ static struct error *export_pprof(struct export *export)
 
 static struct error *export_perf(struct export *export)
 {
-	const char *path = export->output.draft ? export->output.path : export->format->file;
+	const char *path = export->output.draft.name ? export->output.path : export->format->file;
 	const struct event *event;
 	struct perf_data *perf;
 	struct error *err = perf_data_open(export->view.model, path, &perf);
@@ -161,11 +162,8 @@ static struct error *export_page(struct export *export, struct page *page, struc
 				"choose a part, such as --time %s,%s",
 				unit_timestamp(page->from_ns).text,
 				unit_timestamp(model->now_ns - (model->now_ns - page->from_ns) / 2).text);
-	else if (page->from_ns > page->to_ns)
-		err = error_fix(error_new("--time lies outside the recording"),
-				"it runs from %s to %s", unit_timestamp(model->start_ns).text,
-				unit_timestamp(model->end_ns).text);
-	else
+	err = err ?: view_check_range(&export->view);
+	if (!err)
 		page_write(page, export->output.file, model, findings,
 			   fold->root.total[FOLD_NOW] ? fold : NULL);
 	latency_free(pass.latency);
@@ -220,8 +218,10 @@ static const struct option_spec export_options[] = {
 	{ 'f', "format", "NAME", EXPORT_FORMATS, export_set_format, AT(format) },
 	{ 'o', "output", "FILE", "the file, if not the one named below; - is stdout",
 	  option_set_text, AT(output.path) },
-	{ 0, "threshold", "TIME", "what counts as an incident, for chrome and html", vigil_set_time,
+	{ 0, "threshold", "TIME", "what counts as an incident, for chrome and html", option_set_latency,
 	  AT(threshold_ns) },
+	{ 0, "arguments", NULL, "give the recorded command line, which may hold secrets",
+	  option_set_flag, AT(arguments) },
 	{}
 };
 
@@ -238,11 +238,21 @@ static struct error *export_check(const struct export *export)
 		return error_fix(error_usage("--json does not go with --format %s",
 					     export->format->name), "chrome is the JSON format");
 	if (!export->format->folds &&
-	    (stacks->event || stacks->task || stacks->off_cpu || stacks->by_samples))
+	    (stacks->event || stacks->tasks.count || stacks->off_cpu || stacks->by_samples))
 		return error_fix(error_usage("--format %s does not choose among stacks",
 					     export->format->name),
 				 "leave out --off-cpu, --of, --task and --samples");
 	return NULL;
+}
+
+/* An export is made to be passed on. */
+static void export_hide_arguments(struct facts *facts)
+{
+	const char *program = facts_text(facts, "command.program");
+	char *line = mem_printf("pmuread%s%s", *program ? " -- " : "", program);
+
+	facts_set(facts, "command", line);
+	free(line);
 }
 
 static struct error *export_write(struct export *export)
@@ -252,7 +262,10 @@ static struct error *export_write(struct export *export)
 	export->output.fallback = export->format->file;
 	export->output.piped = !export->format->binary;
 	export->output.binary = export->format->binary;
+	export->view.range = &export->folding.range;
 	err = view_open(&export->view);
+	if (!err && !export->arguments)
+		export_hide_arguments(&export->view.model->facts);
 	err = err ?: output_open(&export->output, export->view.input);
 	return err ?: export->format->write(export);
 }

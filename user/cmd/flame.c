@@ -94,6 +94,8 @@ static struct error *flame_run(int argc, char **argv)
 	before.symbols.kallsyms = NULL;
 	if (!err && args.before)
 		err = view_open(&before);
+	view.range = &args.folding.range;
+	err = err ?: output_check(&args.output, args.before);
 	err = err ?: output_open(&args.output, view.input);
 	err = err ?: view_open(&view);
 	err = err ?: flame_show(&view, &before, &args);

@@ -11,8 +11,8 @@ const struct option_spec folding_options[] = {
 	  option_set_flag, AT(options.off_cpu) },
 	{ 0, "of", "EVENT", "which of several recorded events (the first)", option_set_text,
 	  AT(options.event) },
-	{ 0, "task", "NAME", "only this task's stacks; a PID or TID works too", option_set_text,
-	  AT(options.task) },
+	{ 0, "task", "NAME", "only this task, by name, pattern, PID or TID; repeat for more",
+	  option_add_choice, AT(options.tasks) },
 	{ 0, "samples", NULL, "count samples, instead of weighing each by its events",
 	  option_set_flag, AT(options.by_samples) },
 	{ 0, "time", "FROM,TO", "only this range, in seconds as script prints them",
@@ -22,7 +22,7 @@ const struct option_spec folding_options[] = {
 
 static struct error *folding_check(const struct fold *fold, const struct time_range *range)
 {
-	bool narrowed = fold->options.task || range->from_ns || range->to_ns;
+	bool narrowed = fold->options.tasks.count || range->from_ns || range->to_ns;
 
 	if (!fold->root.total[fold->side])
 		return error_fix(error_new("the %srecording has no %s%s",

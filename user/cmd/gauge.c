@@ -76,7 +76,7 @@ struct error *gauge_open(struct gauge *gauge, struct session *session)
 {
 	session->request.config.record |= APMU_RECORD_TALLY;
 	session->request.hooks = (struct live_hooks){
-		gauge_prepare, gauge_started, gauge_read, gauge
+		gauge_prepare, gauge_started, gauge_read, .context = gauge
 	};
 	return session_open(session, &gauge->reader);
 }
@@ -169,6 +169,6 @@ struct error *gauge_close(struct gauge *gauge, const struct session *session)
 		gauge->meter->ops->close(gauge->meter);
 	if (!gauge->reader)
 		return NULL;
-	session_report_command(session, gauge->reader);
+	session_report_end(session, gauge->reader);
 	return reader_close(gauge->reader);
 }

@@ -16,7 +16,8 @@ struct irq_args {
 #define AT(member) offsetof(struct irq_args, member)
 
 static const struct option_spec irq_options[] = {
-	{ 0, "irq", "NAME", "only this IRQ, by name or number", option_set_text, AT(stats.only) },
+	{ 0, "irq", "NAME", "only this IRQ, by name, pattern or number; repeat for more",
+	  option_add_choice, AT(stats.only) },
 	{ 0, "per-cpu", NULL, "a row for each CPU", option_set_flag, AT(stats.per_cpu) },
 	{ 0, "histogram", NULL, "histograms as well", option_set_flag, AT(histograms) },
 	{}
@@ -180,10 +181,10 @@ static void irq_show(struct view *view, struct irq_args *args)
 		(view->format == FORMAT_TEXT ? irq_print_text : irq_print_data)(view, args);
 	if (view->model->setup.config.irq_source == APMU_SOURCE_NONE)
 		notice("IRQs were not recorded; record without -e, or with -e irq:irq_handler_entry");
-	else if (args->stats.only && !dict_count(&args->stats.rows[IRQ_HANDLER]) &&
+	else if (args->stats.only.count && !dict_count(&args->stats.rows[IRQ_HANDLER]) &&
 		 !dict_count(&args->stats.rows[IRQ_THREAD]))
 		notice("no IRQ '%s' fired; leave --irq out to list those that did",
-		       args->stats.only);
+		       args->stats.only.items[0]);
 	irq_stats_free(&args->stats);
 }
 

@@ -87,6 +87,7 @@ static struct error *lock_run(int argc, char **argv)
 	struct view view = {
 		.no_sampling = true,
 		.always_live = record,
+		.only_records = record,
 		.operands.bare_command = record,
 		.session.default_record = LOCK_RECORD,
 		.session.request.output = record ? VIEW_DEFAULT_PATH : NULL,

@@ -5,6 +5,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "armpmu_prof.h"
 #include "base/array.h"
@@ -15,6 +16,7 @@
 
 #define OPTION_FIRST_LONG	256
 #define OPTION_HELP_COLUMN	26
+#define OPTION_BLANKS		" \t\r\n"
 
 struct option_entry {
 	const struct option_spec *spec;
@@ -191,6 +193,31 @@ struct error *option_set_text(void *field, const char *text)
 	return NULL;
 }
 
+struct error *option_set_list(void *field, const char *text)
+{
+	if (*(const char **)field)
+		return error_fix(error_usage("it is given twice"), "give one list, with commas");
+	return option_set_text(field, text);
+}
+
+struct error *option_add_choice(void *field, const char *text)
+{
+	struct choices *choices = field;
+
+	if (!*text)
+		return error_usage("the name is empty");
+	if (choices->count == CHOICES_MAX)
+		return error_fix(error_usage("more than %d names", CHOICES_MAX),
+				 "use a pattern, such as 'eth*'");
+	choices->items[choices->count++] = text;
+	return NULL;
+}
+
+static const char *skip_blanks(const char *text)
+{
+	return text + strspn(text, OPTION_BLANKS);
+}
+
 /* Reads digits, and returns what follows; NULL if there are none, or too many. */
 static const char *parse_digits(const char *text, uint64_t *value)
 {
@@ -203,10 +230,17 @@ static const char *parse_digits(const char *text, uint64_t *value)
 	return text;
 }
 
+/* The same, with any blanks around them. */
+static const char *parse_number(const char *text, uint64_t *value)
+{
+	text = parse_digits(skip_blanks(text), value);
+	return text ? skip_blanks(text) : NULL;
+}
+
 struct error *option_set_count(void *field, const char *text)
 {
 	uint64_t value;
-	const char *end = parse_digits(text, &value);
+	const char *end = parse_number(text, &value);
 
 	if (!end || *end || !value || value > UINT32_MAX)
 		return error_usage("'%s' is not a whole number from 1 to %u", text, UINT32_MAX);
@@ -214,40 +248,107 @@ struct error *option_set_count(void *field, const char *text)
 	return NULL;
 }
 
+/* Each spelling of a unit, in any letter case, is followed by a space. */
 struct suffix {
-	const char *text;
+	const char *spellings;
 	uint64_t scale;
 };
 
 static const struct suffix time_suffixes[] = {
-	{ "", NS_PER_S }, { "ns", 1 }, { "us", NS_PER_US }, { "ms", NS_PER_MS }, { "s", NS_PER_S },
-	{ "m", 60 * NS_PER_S }, { "h", 3600 * NS_PER_S }, { "d", 86400 * NS_PER_S }, {}
+	{ "ns nsec ", 1 },
+	{ "us usec \u00b5s \u03bcs ", NS_PER_US },
+	{ "ms msec ", NS_PER_MS },
+	{ " s sec secs second seconds ", NS_PER_S },
+	{ "m min mins minute minutes ", 60 * NS_PER_S },
+	{ "h hr hour hours ", 3600 * NS_PER_S },
+	{ "d day days ", 86400 * NS_PER_S },
+	{}
 };
 
 static const struct suffix byte_suffixes[] = {
-	{ "", 1 }, { "B", 1 }, { "K", 1 << 10 }, { "M", 1 << 20 }, { "G", 1 << 30 },
-	{ "k", 1 << 10 }, { "m", 1 << 20 }, { "g", 1 << 30 }, {}
+	{ " b bytes ", 1 }, { "k kb kib ", 1 << 10 }, { "m mb mib ", 1 << 20 },
+	{ "g gb gib ", 1 << 30 }, {}
 };
 
-/* In integers, since a double cannot hold weeks of uptime to the nanosecond. */
-static bool parse_scaled(const char *text, const struct suffix *suffix, uint64_t *value)
-{
-	const char *fraction = *text == '.' && isdigit((unsigned char)text[1]) ? text : NULL;
-	const char *end;
-	uint64_t part = 0;
+static const struct suffix rate_suffixes[] = {
+	{ " hz ", 1 }, { "k khz ", 1000 }, { "m mhz ", 1000000 }, { "g ", 1000000000 }, {}
+};
 
+/* 0 if @text is none of them. */
+static uint64_t suffix_scale(const struct suffix *suffix, const char *text)
+{
+	size_t length = strcspn(text, OPTION_BLANKS);
+
+	for (; suffix->spellings && !*skip_blanks(text + length); suffix++)
+		for (const char *at = suffix->spellings; *at; at = strchr(at, ' ') + 1)
+			if (!strncasecmp(at, text, length) && at[length] == ' ')
+				return suffix->scale;
+	return 0;
+}
+
+static const char *text_suffix(const char *text)
+{
+	text = skip_blanks(text);
+	return skip_blanks(text + strspn(text, "0123456789."));
+}
+
+/* In integers, since a double cannot hold weeks of uptime to the nanosecond. */
+static bool parse_scaled(const char *text, const struct suffix *suffixes, uint64_t *value)
+{
+	const char *fraction, *end;
+	uint64_t part = 0, scale;
+
+	text = skip_blanks(text);
 	*value = 0;
-	fraction = fraction ?: parse_digits(text, value);
+	fraction = *text == '.' && isdigit((unsigned char)text[1]) ? text : parse_digits(text, value);
 	if (!fraction)
 		return false;
 	fraction += *fraction == '.';
 	end = fraction + strspn(fraction, "0123456789");
-	while (suffix->text && strcmp(suffix->text, end) != 0)
-		suffix++;
+	scale = suffix_scale(suffixes, skip_blanks(end));
 	while (end > fraction)
-		part = (part + (*--end - '0') * suffix->scale) / 10;
-	return suffix->text && !__builtin_mul_overflow(*value, suffix->scale, value) &&
+		part = (part + (*--end - '0') * scale) / 10;
+	return scale && !__builtin_mul_overflow(*value, scale, value) &&
 	       !__builtin_add_overflow(*value, part, value);
+}
+
+struct error *option_set_rate(void *field, const char *text)
+{
+	uint64_t value;
+
+	if (!parse_scaled(text, rate_suffixes, &value) || !value || value > UINT32_MAX)
+		return error_fix(error_usage("'%s' is not a number from 1 to %u", text, UINT32_MAX),
+				 "give digits, or a number with k or M, such as 4k");
+	*(uint32_t *)field = value;
+	return NULL;
+}
+
+struct error *option_set_percent(void *field, const char *text)
+{
+	static const struct suffix millionths[] = { { " % ", 1000000 }, {} };
+	uint64_t value;
+
+	if (!parse_scaled(text, millionths, &value) || value > 100 * millionths->scale)
+		return error_usage("'%s' is not a share from 0 to 100", text);
+	*(double *)field = (double)value / millionths->scale;
+	return NULL;
+}
+
+/* Seconds or minutes would pass anything, so neither is taken on a guess. */
+struct error *option_set_latency(void *field, const char *text)
+{
+	struct error *err = option_set_duration(field, text);
+	const char *suffix = text_suffix(text);
+	int digits = strspn(skip_blanks(text), "0123456789.");
+
+	if (err)
+		return err;
+	if (!*suffix || (tolower((unsigned char)*suffix) == 'm' && !*skip_blanks(suffix + 1)))
+		return error_fix(error_usage("'%s' %s", text,
+					     *suffix ? "may mean minutes or milliseconds" : "has no unit"),
+				 "write %.*s%s or %.*sms", digits, skip_blanks(text),
+				 *suffix ? "min" : "us", digits, skip_blanks(text));
+	return *(uint64_t *)field < NS_PER_US ? error_usage("it must be 1us or more") : NULL;
 }
 
 struct error *option_set_duration(void *field, const char *text)
@@ -270,10 +371,10 @@ struct error *option_set_cpus(void *field, const char *text)
 {
 	uint64_t *mask = field, first, last;
 
-	for (const char *at = text; (at = parse_digits(at, &first)); at++) {
+	for (const char *at = text; (at = parse_number(at, &first)); at++) {
 		last = first;
 		if (*at == '-')
-			at = parse_digits(at + 1, &last);
+			at = parse_number(at + 1, &last);
 		if (!at || first > last || last >= APMU_MAX_CPUS || (*at && *at != ','))
 			break;
 		while (first <= last)
@@ -294,9 +395,9 @@ struct error *option_set_time_range(void *field, const char *text)
 	*range = (struct time_range){};
 	if (good) {
 		*to++ = '\0';
-		good = (!*from || parse_scaled(from, time_suffixes, &range->from_ns)) &&
-		       (!*to || (parse_scaled(to, time_suffixes, &range->to_ns) && range->to_ns &&
-				 range->to_ns >= range->from_ns));
+		good = (!*skip_blanks(from) || parse_scaled(from, time_suffixes, &range->from_ns)) &&
+		       (!*skip_blanks(to) || (parse_scaled(to, time_suffixes, &range->to_ns) &&
+					      range->to_ns && range->to_ns >= range->from_ns));
 	}
 	free(from);
 	if (good)

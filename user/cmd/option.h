@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "analysis/choice.h"
 #include "cmd/command.h"
 
 struct option_spec {
@@ -54,6 +55,11 @@ static inline bool time_range_holds(const struct time_range *range, uint64_t tim
 /* Setters, with the type of their field. */
 struct error *option_set_flag(void *field, const char *text);		/* bool */
 struct error *option_set_text(void *field, const char *text);		/* const char * */
+struct error *option_set_list(void *field, const char *text);		/* the same, once */
+struct error *option_add_choice(void *field, const char *text);		/* struct choices */
+struct error *option_set_rate(void *field, const char *text);		/* uint32_t: 4k, 1M */
+struct error *option_set_percent(void *field, const char *text);	/* double: 0.5, 2% */
+struct error *option_set_latency(void *field, const char *text);	/* uint64_t ns: 500us */
 struct error *option_set_count(void *field, const char *text);		/* uint32_t, from 1 */
 struct error *option_set_duration(void *field, const char *text);	/* uint64_t ns: 500us, 2 */
 struct error *option_set_bytes(void *field, const char *text);		/* uint64_t: 64K, 2M */

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "base/draft.h"
 #include "cmd/command.h"
 
 struct output {
@@ -15,8 +16,11 @@ struct output {
 	bool binary;		/* never for a terminal, and as private as a recording */
 
 	FILE *file;
-	char *draft;
+	struct draft draft;
 };
+
+/* Fails if -o names @input, which may be NULL. */
+struct error *output_check(const struct output *output, const char *input);
 
 /*
  * A regular file is replaced only once the new one is whole, and never if it is

@@ -124,7 +124,7 @@ static struct error *receive_write(const char *path, const struct buffer *file)
 
 	if (err)
 		return err;
-	err = outfile_write(outfile, file->data, file->size);
+	err = outfile_write(outfile, file->data, file->size) ?: outfile_commit(outfile, true);
 	return error_first(err, outfile_close(outfile));
 }
 

@@ -46,14 +46,16 @@ static struct record_totals record_totals(const struct reader *reader)
 	const struct counts *counts = live_counts(reader->live);
 	bool inferred = reader->model->setup.config.switch_source == APMU_SOURCE_INFERRED;
 	bool points = reader->model->setup.nr_points;
+	uint64_t switches = facts_number(&reader->model->facts, "kernel.switches");
 	struct record_totals totals;
 
 	snprintf(totals.text, sizeof(totals.text),
-		 "%s%s%s samples, %s IRQs, %s switches%s, %s lost",
+		 "%s%s%s samples, %s IRQs, %s switches%s%s%s, %s lost",
 		 points ? unit_count(counts->hits).text : "", points ? " hits, " : "",
 		 unit_count(counts->samples).text,
 		 unit_count(counts->irq_entries ?: counts->irq_exits).text,
 		 unit_count(counts->switches).text, inferred ? " seen" : "",
+		 switches ? " of " : "", switches ? unit_count(switches).text : "",
 		 unit_count(counts_lost(counts)).text);
 	return totals;
 }
@@ -104,7 +106,7 @@ static struct error *record_finish(const struct session *session, struct reader 
 	uint32_t filled = live_files_filled(reader->live);
 	struct error *err;
 
-	session_report_command(session, reader);
+	session_report_end(session, reader);
 	err = reader_close(reader);
 	if (err)
 		return err;

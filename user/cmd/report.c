@@ -31,7 +31,7 @@ static struct error *report_add_tree_word(void *context, const char *word)
 	} else if (!strcasecmp(word, "fp") || !strcasecmp(word, "dwarf")) {
 		err = session_set_call_graph(&report->view.session, word);
 	} else if (strcasecmp(word, "graph") != 0 && strcasecmp(word, "function") != 0) {
-		err = sieve_set_percent(&report->min_branch_percent, word);
+		err = option_set_percent(&report->min_branch_percent, word);
 	}
 	return err ? error_fix(err,
 			       "a tree takes caller or callee, a least share, srcline, or none") :
@@ -56,7 +56,7 @@ static const struct option_spec report_options[] = {
 	{ 0, "children", NULL, "add what each function calls, and sort by that", option_set_flag,
 	  AT(children) },
 	{ 0, "no-children", NULL, "do not, even with trees", option_set_flag, AT(no_children) },
-	{ 0, "percent-limit", "N", "hide the rows under N percent", sieve_set_percent,
+	{ 0, "percent-limit", "N", "hide the rows under N percent", option_set_percent,
 	  AT(min_percent) },
 	{ 'n', "show-nr-samples", NULL, NULL, option_set_flag, AT(ignored) },
 	{ 0, "stdio", NULL, NULL, option_set_flag, AT(ignored) },
@@ -69,9 +69,6 @@ static struct error *report_complete(struct report *report)
 	const char *how = report->view.operands.items[0];
 	struct error *err = NULL;
 
-	if (how && !report->trees)
-		return error_fix(error_usage("unexpected argument '%s'", how),
-				 "name a recording with -i");
 	if (how)
 		err = report_set_trees(report, how);
 	options->children = !report->no_children && (report->children || report->trees);
@@ -123,7 +120,8 @@ static void report_show(struct report *report)
 static struct error *report_run(int argc, char **argv)
 {
 	struct report report = {
-		.view = { .filters = true, .operands.max = 1, .session.default_events = "cycles" },
+		.view = { .filters = true, .claims_operand = &report.trees,
+			  .session.default_events = "cycles" },
 		.sieve.profile.order = { 3, { SORT_COMM, SORT_DSO, SORT_SYMBOL } },
 		.min_branch_percent = REPORT_MIN_BRANCH_PERCENT,
 	};

@@ -10,7 +10,7 @@
 #include "render/unit.h"
 
 struct sched_args {
-	const char *task;
+	struct choices tasks;
 	bool timeline, by_delay;
 	struct time_range range;
 	struct json json;
@@ -26,7 +26,8 @@ static struct error *sched_set_sort(void *field, const char *text)
 #define AT(member) offsetof(struct sched_args, member)
 
 static const struct option_spec sched_options[] = {
-	{ 0, "task", "NAME|PID", "only this task", option_set_text, AT(task) },
+	{ 0, "task", "NAME|PID", "only this task, or a pattern; repeat for more", option_add_choice,
+	  AT(tasks) },
 	{ 's', "sort", "KEY", "runtime, or delay for the worst delay first", sched_set_sort,
 	  AT(by_delay) },
 	{ 0, "timeline", NULL, "a line for each switch", option_set_flag, AT(timeline) },
@@ -56,7 +57,8 @@ static bool sched_is_inferred(const struct view *view)
 
 static bool sched_shows(const struct sched_args *args, const struct sched_row *row)
 {
-	return !args->task || choice_is_task(args->task, row->key.tid, row->key.pid, row->comm);
+	return !args->tasks.count ||
+	       choices_of_task(&args->tasks, row->key.tid, row->key.pid, row->comm);
 }
 
 static void table_maybe(struct table *table, bool known, uint64_t value)
@@ -77,9 +79,9 @@ static void sched_add_row(struct table *table, const struct sched_row *row, bool
 	table_uint(table, row->switches);
 	table_maybe(table, !inferred, row->preempted);
 	table_maybe(table, row->wakes, row->wakes);
-	table_maybe(table, row->wakes, row->delay_ns / (row->wakes ?: 1));
-	table_maybe(table, row->wakes, row->max_delay_ns);
-	table_maybe(table, row->wakes, row->max_delay_at_ns);
+	table_maybe(table, row->delays, row->delay_ns / (row->delays ?: 1));
+	table_maybe(table, row->delays, row->max_delay_ns);
+	table_maybe(table, row->delays, row->max_delay_at_ns);
 }
 
 static void stay_json(struct json *json, const struct stay *stay)
@@ -175,9 +177,9 @@ static void sched_print_rows(const struct view *view, struct sched_args *args,
 	} else if (!args->timeline) {
 		table_print(&table, view->format, stdout);
 	}
-	if (args->task && !table_rows(&table))
+	if (args->tasks.count && !table_rows(&table))
 		notice("no task '%s' was seen; leave --task out to list those that were",
-		       args->task);
+		       args->tasks.items[0]);
 	table_free(&table);
 }
 
@@ -214,6 +216,7 @@ static struct error *sched_run(int argc, char **argv)
 	struct sched_args args = { .json.out = stdout };
 	struct error *err = view_parse(&view, &sched_command, argc, argv, sched_options, &args);
 
+	view.range = &args.range;
 	err = err ?: view_open(&view);
 	err = err ?: sched_show(&view, &args);
 	return view_close(&view, err);
@@ -223,8 +226,9 @@ const struct command sched_command = {
 	.name = "sched",
 	.summary = "run time, switches and wake-up delay of each task",
 	.usage = "[OPTIONS] [-- COMMAND]",
-	.details = "Delay runs from a task's wake-up until it has a CPU. With tracepoints, measuring\n"
-		   "live gives it for every task; otherwise it is known for IRQ threads.\n"
+	.details = "Delay runs from a task's wake-up, or from its being preempted, until it has a\n"
+		   "CPU. With tracepoints, measuring live gives every wake-up; otherwise they are\n"
+		   "known for IRQ threads.\n"
 		   "Prio is the kernel's: below 100 is real-time, and lower comes first.\n"
 		   "\nExamples:\n"
 		   "  pmuread sched -d 10 --sort delay\n"

@@ -63,6 +63,7 @@ static struct error *script_run(int argc, char **argv)
 		err = error_fix(error_usage("--header and --json are different formats"),
 				"give one of them");
 	view.session.request.command_to_stderr = args.as_perf;
+	view.range = &args.range;
 	err = err ?: view_open(&view);
 	if (!err)
 		(args.as_perf ? script_print_as_perf : script_print)(&view, &args.range);

@@ -68,10 +68,11 @@ static const struct option_spec send_options[] = {
 	  0 },
 	{ 'w', "worst", "N", "only the N worst incidents, each with its lead-up", option_set_count,
 	  AT(latency.keep) },
-	{ 0, "irq", "NAME", "with --worst, those of this IRQ", option_set_text, AT(latency.irq) },
-	{ 0, "task", "NAME", "with --worst, those of this task", option_set_text,
-	  AT(latency.task) },
-	{ 0, "threshold", "TIME", "with --worst, what counts as late", vigil_set_time,
+	{ 0, "irq", "NAME", "with --worst, those of this IRQ", option_add_choice,
+	  AT(latency.irqs) },
+	{ 0, "task", "NAME", "with --worst, those of this task", option_add_choice,
+	  AT(latency.tasks) },
+	{ 0, "threshold", "TIME", "with --worst, what counts as late", option_set_latency,
 	  AT(latency.threshold_ns) },
 	{}
 };
@@ -190,7 +191,8 @@ static void send_make_repeatable(FILE *file)
 	}
 }
 
-static struct error *send_kept(struct send *send, struct keeper *keeper)
+static struct error *send_kept(struct send *send, struct keeper *keeper,
+			       const struct latency *latency)
 {
 	char *folder = mem_printf("%s/pmuread-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
 	bool made = mkdtemp(folder);
@@ -198,7 +200,7 @@ static struct error *send_kept(struct send *send, struct keeper *keeper)
 	char *path = mem_printf("%s/worst.bin", folder);
 	FILE *file;
 
-	err = err ?: keeper_write(keeper, path);
+	err = err ?: keeper_write(keeper, latency_options_of(latency), path, false);
 	file = err ? NULL : fopen(path, "r+e");
 	if (!file)
 		err = error_fix(err ?: error_errno(errno, "cannot open %s", path),
@@ -219,30 +221,19 @@ static struct error *send_kept(struct send *send, struct keeper *keeper)
 
 static struct error *send_incidents(struct send *send, struct reader *reader)
 {
-	struct keeper *keeper = keeper_new(reader->model, send->latency.keep,
-					   KEEPER_DEFAULT_LEAD_NS, KEEPER_DEFAULT_BYTES);
-	struct vigil vigil = { .options = send->latency };
-	const struct event *event;
-	struct latency *latency;
-	struct error *err;
+	struct keeper *keeper = keeper_new(send->latency.keep, KEEPER_DEFAULT_LEAD_NS,
+					   KEEPER_DEFAULT_BYTES);
+	struct latency *latency = keeper_read(keeper, reader, send->latency);
+	struct keeper_counts counts = keeper_counts(keeper);
+	struct error *err = latency_options_choose(&send->latency) ? vigil_check(latency) : NULL;
 
-	vigil.options.on_incident = keeper_on_incident;
-	vigil.options.context = keeper;
-	latency = latency_new(reader->model, &vigil.options);
-	while ((event = reader_next(reader))) {
-		keeper_add(keeper, event);
-		latency_add(latency, event);
-	}
-	latency_finish(latency);
-	err = vigil_check(&vigil, latency);
-	if (!err && !keeper_count(keeper))
+	if (!err && !counts.kept)
 		err = error_fix(error_new("%s has no incidents", send->input),
 				"lower --threshold, or leave --worst out");
 	if (!err && !reader->err)
-		err = send_kept(send, keeper);
-	if (!err && keeper_cut(keeper))
-		notice("%zu of the incidents are too long, and lack their beginning",
-		       keeper_cut(keeper));
+		err = send_kept(send, keeper, latency);
+	if (!err && counts.cut)
+		notice("%zu of the incidents are long, and go without their first events", counts.cut);
 	latency_free(latency);
 	keeper_free(keeper);
 	return err;
@@ -265,9 +256,11 @@ static struct error *send_run(int argc, char **argv)
 	struct send send = { .input = VIEW_DEFAULT_PATH };
 	const struct option_group groups[] = { { send_options, &send }, {} };
 	const struct latency_options *latency = &send.latency;
-	struct error *err = option_parse(&send_command, argc, argv, groups, NULL);
+	struct operands operands = { .max = 1 };
+	struct error *err = option_parse(&send_command, argc, argv, groups, &operands);
 
-	if (!err && !latency->keep && (latency->irq || latency->task || latency->threshold_ns))
+	send.input = operands.items[0] ?: send.input;
+	if (!err && !latency->keep && (latency_options_choose(latency) || latency->threshold_ns))
 		err = error_fix(error_usage("--irq, --task and --threshold choose incidents"),
 				"add --worst 10");
 	err = err ?: (latency->keep ? send_worst : send_whole)(&send);

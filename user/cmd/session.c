@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/session.h"
 
+#include <strings.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include "model/events.h"
 #include "render/notice.h"
 #include "render/summary.h"
+#include "render/unit.h"
 
 #define SESSION_STACK_COPY 8192
 
@@ -57,7 +59,7 @@ static struct error *config_set_ring(void *field, const char *text)
 
 	if (err)
 		return err;
-	if (!text[strspn(text, "0123456789")] && bytes <= APMU_MAX_RING_BYTES)
+	if (!text[strspn(text, "0123456789 \t\r\n")] && bytes <= APMU_MAX_RING_BYTES)
 		bytes *= page;
 	if (bytes > APMU_MAX_RING_BYTES)
 		return error_usage("a ring holds %d MiB at most", APMU_MAX_RING_BYTES >> 20);
@@ -73,11 +75,11 @@ struct error *session_set_call_graph(void *field, const char *text)
 	uint32_t bytes = SESSION_STACK_COPY;
 	struct error *err = NULL;
 
-	if (!strcmp(text, "fp"))
+	if (!strcasecmp(text, "fp"))
 		bytes = 0;
-	else if (!strncmp(text, "dwarf,", strlen("dwarf,")))
+	else if (!strncasecmp(text, "dwarf,", strlen("dwarf,")))
 		err = option_set_count(&bytes, text + strlen("dwarf,"));
-	else if (strcmp(text, "dwarf") != 0)
+	else if (strcasecmp(text, "dwarf") != 0)
 		err = error_usage("'%s' is not fp, dwarf or dwarf,BYTES", text);
 	if (!err && bytes > APMU_MAX_STACK_COPY)
 		err = error_usage("at most %d bytes of stack are copied", APMU_MAX_STACK_COPY);
@@ -98,16 +100,16 @@ const struct option_spec session_options[] = {
 	{ 'p', "pid", "LIST", "sample only these processes, and their new children",
 	  config_set_pids, AT(request.config) },
 	{ 't', "tid", "LIST", "sample only these threads", config_set_tids, AT(request.config) },
-	{ 'm', "mmap-pages", "SIZE", "each CPU's ring, in pages or with K or M (256K)",
+	{ 'm', "mmap-pages", "SIZE", "each CPU's ring, in pages or with K or M (256K; more with dwarf)",
 	  config_set_ring, AT(request.config.ring_bytes) },
 	{}
 };
 
 const struct option_spec session_sampling_options[] = {
 	{ 'e', "event", "LIST", "only these events; see 'pmuread list'", session_set_events, 0 },
-	{ 'F', "freq", "HZ", "samples a second on each CPU (4000)", option_set_count,
+	{ 'F', "freq", "HZ", "samples a second on each CPU (4000)", option_set_rate,
 	  AT(frequency) },
-	{ 'c', "count", "N", "sample every N events instead", option_set_count, AT(period) },
+	{ 'c', "count", "N", "sample every N events instead", option_set_rate, AT(period) },
 	{ 'g', "stacks", NULL, "record call stacks, by frame pointer", option_set_flag,
 	  AT(stacks) },
 	{ 0, "call-graph", "HOW", "fp, or dwarf[,BYTES] to copy user stacks as well (8192)",
@@ -157,6 +159,9 @@ static struct error *session_complete(struct session *session)
 	session_set_rates(session);
 	if (session->stacks)
 		request->config.record |= session_stack_bits(session);
+	if (session->has_events && !request->config.nr_counters &&
+	    request->config.record & APMU_RECORD_SWITCH)
+		request->config.record |= APMU_RECORD_SIGHTINGS;
 	if (session->all_tasks)
 		request->config.nr_targets = 0;
 	request->command_is_target = !session->all_tasks && !request->config.nr_targets;
@@ -186,6 +191,8 @@ static void session_warn(const struct session *session, const struct setup *setu
 		session_warn_of_event(setup, i);
 	if (session->has_events && refused & SELECTOR_NEED_TRACEPOINTS)
 		notice("softirqs and wake-ups are left out: the kernel has no tracepoints");
+	if (session->has_events && setup->config.switch_source == APMU_SOURCE_INFERRED)
+		notice("this kernel has no hook on switches: they are inferred, and short stays go unseen");
 }
 
 struct error *session_open(struct session *session, struct reader **reader)
@@ -198,10 +205,15 @@ struct error *session_open(struct session *session, struct reader **reader)
 	return err;
 }
 
-void session_report_command(const struct session *session, const struct reader *reader)
+void session_report_end(const struct session *session, const struct reader *reader)
 {
+	uint64_t crowded_ns = live_crowded_ns(reader->live);
 	int status = live_command_status(reader->live);
 
+	if (crowded_ns)
+		notice("%s is in RAM, and was ended after %s, before memory runs short; "
+		       "record to flash, to a pipe, or with --max-size and --rotate",
+		       session->request.output, unit_duration(crowded_ns).text);
 	if (WIFSIGNALED(status))
 		notice("'%s' was killed by signal %d (%s)", session->request.command[0],
 		       WTERMSIG(status), strsignal(WTERMSIG(status)));

@@ -30,8 +30,8 @@ struct error *session_set_call_graph(void *field, const char *text);
 /* Completes the request, starts it, and warns of what the kernel cannot give. */
 struct error *session_open(struct session *session, struct reader **reader);
 
-/* Warns if the command failed, once the events have ended. */
-void session_report_command(const struct session *session, const struct reader *reader);
+/* Warns if the command failed or RAM ran short, once the events have ended. */
+void session_report_end(const struct session *session, const struct reader *reader);
 
 void session_free(struct session *session);
 

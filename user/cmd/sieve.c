@@ -39,26 +39,15 @@ static struct error *sieve_set_relative(void *field, const char *text)
 	       error_usage("'%s' is not relative or absolute", text);
 }
 
-struct error *sieve_set_percent(void *field, const char *text)
-{
-	char *end;
-	double percent = strtod(text, &end);
-
-	if (end == text || end[*end == '%'] || !(percent >= 0 && percent <= 100))
-		return error_usage("'%s' is not a share from 0 to 100", text);
-	*(double *)field = percent;
-	return NULL;
-}
-
 #define AT(member) offsetof(struct sieve, member)
 
 const struct option_spec sieve_options[] = {
 	{ 's', "sort", "KEYS", "of comm, pid, tid, cpu, context, dso, symbol, srcline",
 	  sieve_set_order, AT(profile.order) },
-	{ 0, "comms", "LIST", "only tasks of these names", option_set_text,
+	{ 0, "comms", "LIST", "only tasks of these names", option_set_list,
 	  AT(profile.filter.comms) },
-	{ 0, "dsos", "LIST", "only these objects", option_set_text, AT(profile.filter.dsos) },
-	{ 'S', "symbols", "LIST", "only these functions", option_set_text, AT(profile.filter.symbols) },
+	{ 0, "dsos", "LIST", "only these objects", option_set_list, AT(profile.filter.dsos) },
+	{ 'S', "symbols", "LIST", "only these functions", option_set_list, AT(profile.filter.symbols) },
 	{ 0, "percentage", "HOW", "absolute, or relative to what the filters pass", sieve_set_relative,
 	  AT(profile.relative) },
 	{}
@@ -70,8 +59,9 @@ const struct option_spec sieve_time_options[] = {
 	{}
 };
 
-void sieve_adopt(struct sieve *sieve, const struct view *view)
+void sieve_adopt(struct sieve *sieve, struct view *view)
 {
+	view->range = &sieve->range;
 	if (view_is_live(view))
 		return;
 	sieve->cpus = view->session.request.config.cpus;

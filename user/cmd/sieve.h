@@ -19,10 +19,9 @@ extern const struct option_spec sieve_options[];
 extern const struct option_spec sieve_time_options[];
 
 /* An option setter for a double. */
-struct error *sieve_set_percent(void *field, const char *text);
 
 /* Takes over -C, -p and -t if the view reads a recording. The view must outlast the sieve. */
-void sieve_adopt(struct sieve *sieve, const struct view *view);
+void sieve_adopt(struct sieve *sieve, struct view *view);
 
 static inline bool sieve_passes(const struct sieve *sieve, const struct event *event)
 {

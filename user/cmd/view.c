@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/view.h"
 
+#include <unistd.h>
+
+#include "base/clock.h"
 #include "render/notice.h"
 #include "render/unit.h"
 
@@ -96,11 +99,27 @@ static struct error *view_check(const struct view *view, const struct session *b
 	return NULL;
 }
 
+static struct error *view_take_operand(struct view *view)
+{
+	const char *path = view->operands.items[0];
+
+	if (!path || (view->claims_operand && *view->claims_operand && access(path, F_OK)))
+		return NULL;
+	view->operands.items[0] = NULL;
+	if (view->input || (strcmp(path, "-") != 0 && access(path, F_OK)))
+		return error_fix(error_usage("unexpected argument '%s'%s", path,
+					     view->input ? "" : ": there is no such file"),
+				 "name one recording%s", view->file_only ? "" : ", or a command after '--'");
+	view->input = path;
+	return NULL;
+}
+
 struct error *view_parse_groups(struct view *view, const struct command *command, int argc,
 				char **argv, const struct option_group *groups)
 {
 	ARRAY(struct option_group) all = {};
 	struct session before = view->session;
+	bool names_input = !view->operands.max && !view->operands.bare_command;
 	struct error *err;
 
 	for (; groups->specs; groups++)
@@ -119,7 +138,10 @@ struct error *view_parse_groups(struct view *view, const struct command *command
 			(struct option_group){ session_sampling_options, &view->session };
 	array_push(&all);
 	view->operands.takes_command = !view->file_only;
+	view->operands.max += names_input;
 	err = option_parse(command, argc, argv, all.items, &view->operands);
+	if (!err && names_input)
+		err = view_take_operand(view);
 	view->session.request.command = view->operands.command;
 	array_free(&all);
 	return err ?: view_check(view, &before);
@@ -139,6 +161,7 @@ struct error *view_open(struct view *view)
 
 	if (view->format != FORMAT_TEXT)
 		view->session.request.command_to_stderr = true;
+	view->session.request.outlasts_output = !view->only_records;
 	if (view_is_live(view))
 		err = session_open(&view->session, &view->reader);
 	else
@@ -153,6 +176,8 @@ static void view_warn(const struct reader *reader)
 {
 	uint64_t lost = counts_lost(&reader->model->counts);
 	uint64_t damaged = reader->source->damaged_chunks;
+	uint64_t overwritten = facts_number(&reader->model->facts, "lost.files");
+	uint64_t poller_ms = facts_number(&reader->model->facts, "lost.poller_ms");
 	struct error *warning;
 
 	while ((warning = debuginfo_next_warning(reader->model->debuginfo))) {
@@ -162,6 +187,12 @@ static void view_warn(const struct reader *reader)
 	if (lost)
 		notice("%s events were lost to full rings; record with a larger -m",
 		       unit_count(lost).text);
+	if (overwritten)
+		notice("%s file%s written over while being recorded: some code has no name",
+		       unit_count(overwritten).text, overwritten == 1 ? " was" : "s were");
+	if (poller_ms)
+		notice("the poll was held up for %s in all: waits in that time are missed",
+		       unit_duration(poller_ms * NS_PER_MS).text);
 	if (damaged)
 		notice("skipped %s damaged chunk%s", unit_count(damaged).text,
 		       damaged == 1 ? "" : "s");
@@ -170,17 +201,35 @@ static void view_warn(const struct reader *reader)
 		       unit_duration(model_duration_ns(reader->model)).text);
 }
 
+struct error *view_check_range(const struct view *view)
+{
+	const struct time_range *range = view->range;
+	const struct model *model = view->model;
+
+	if (!range || view->reader->err ||
+	    ((!view->reader->source->ended || range->from_ns <= model->end_ns) &&
+	     (!range->to_ns || range->to_ns >= model->start_ns)))
+		return NULL;
+	while (reader_next_round(view->reader))
+		;
+	return error_fix(error_new("--time lies outside the recording"),
+			 "it runs from %s to %s, on the kernel's clock",
+			 unit_timestamp(model->start_ns).text, unit_timestamp(model->end_ns).text);
+}
+
 struct error *view_close(struct view *view, struct error *err)
 {
 	struct reader *reader = view->reader;
 
 	fflush(stdout);
 	if (reader && reader->live)
-		session_report_command(&view->session, reader);
+		session_report_end(&view->session, reader);
 	if (reader && !reader->err && !view->quiet)
 		view_warn(reader);
-	if (reader)
+	if (reader) {
+		err = error_first(view_check_range(view), err);
 		err = error_first(reader_close(reader), err);
+	}
 	session_free(&view->session);
 	view->reader = NULL;
 	view->model = NULL;

@@ -33,7 +33,10 @@ struct view {
 	bool no_symbols;	/* it names no code */
 	bool filters;		/* it applies -C, -p and -t to a recording itself */
 	bool quiet;		/* it reports losses and damage itself */
-	struct operands operands;
+	bool only_records;	/* it has no result but the recording */
+	const struct time_range *range;	/* of --time, or NULL */
+	struct operands operands;	/* if it takes none, one may name the recording */
+	const bool *claims_operand;	/* if then true, one that names no file is its own */
 	struct session session;	/* may also be changed until view_open() */
 
 	const char *input;
@@ -53,6 +56,9 @@ struct error *view_parse_groups(struct view *view, const struct command *command
 
 bool view_is_live(const struct view *view);
 struct error *view_open(struct view *view);
+
+/* Fails if --time lies outside what has been read. view_close() asks too. */
+struct error *view_check_range(const struct view *view);
 
 /* Warns of losses, damage and a failed command; frees all; returns the first error. */
 struct error *view_close(struct view *view, struct error *err);

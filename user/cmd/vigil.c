@@ -1,133 +1,134 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/vigil.h"
 
-#include <string.h>
-#include <unistd.h>
-
-#include "analysis/choice.h"
 #include "base/clock.h"
 #include "base/order.h"
-#include "capture/roster.h"
+#include "render/answer.h"
 #include "render/notice.h"
 
-#define MIN_THRESHOLD_NS	1000
-#define SCAN_NS			(2 * NS_PER_S)
-
 /* A probe leaves two or three records, and the reader may be kept off the CPU for a while. */
-#define RING_BYTES		(512U << 10)
-
-struct error *vigil_set_time(void *field, const char *text)
-{
-	struct error *err = option_set_duration(field, text);
-
-	if (!err && !text[strspn(text, "0123456789.")])
-		return error_fix(error_usage("'%s' has no unit", text), "write %sus or %sms", text,
-				 text);
-	if (!err && *(uint64_t *)field < MIN_THRESHOLD_NS)
-		return error_usage("it must be 1us or more");
-	return err;
-}
+#define RING_BYTES (512U << 10)
 
 #define AT(member) offsetof(struct vigil, member)
 
 const struct option_spec vigil_options[] = {
-	{ 0, "irq", "NAME", "follow only this IRQ, by name or number", option_set_text,
-	  AT(options.irq) },
-	{ 0, "task", "NAME|PID", "follow only this task, whatever its priority", option_set_text,
-	  AT(options.task) },
-	{ 0, "threshold", "TIME", "a longer response is an incident (500us)", vigil_set_time,
+	{ 0, "irq", "NAME", "follow this IRQ, by name, pattern or number; repeat for more",
+	  option_add_choice, AT(options.irqs) },
+	{ 0, "task", "NAME|PID", "follow this task, whatever its priority; likewise",
+	  option_add_choice, AT(options.tasks) },
+	{ 0, "threshold", "TIME", "a longer response is an incident (500us)", option_set_latency,
 	  AT(options.threshold_ns) },
+	{ 0, "max", "TIME", "exit with 3 if any is longer, and with 4 if there is no telling",
+	  option_set_latency, AT(options.limit_ns) },
 	{ 0, "deep-idle", NULL, "let idle CPUs sleep, and measure their waking", option_set_flag,
 	  AT(deep_idle) },
 	{}
 };
 
-void vigil_request(const struct vigil *vigil, struct session *session)
+static struct error *vigil_prepare(void *context, struct live *live, const struct setup *setup)
 {
-	struct apmu_config *config = &session->request.config;
-	uint64_t threshold_ns = vigil->options.threshold_ns ?: LATENCY_DEFAULT_THRESHOLD_NS;
+	struct vigil *vigil = context;
 
+	watched_tasks_init(&vigil->tasks, live, &vigil->options.tasks, setup);
+	return NULL;
+}
+
+static struct error *vigil_started(void *context)
+{
+	struct vigil *vigil = context;
+
+	latency_options_send(&vigil->options, live_notes(vigil->tasks.live));
+	return watched_tasks_start(&vigil->tasks);
+}
+
+static bool vigil_is_sound(void *context)
+{
+	const struct vigil *vigil = context;
+
+	return !latency_absent_irq(vigil->latency) && !latency_absent_task(vigil->latency);
+}
+
+static void vigil_request(struct vigil *vigil, struct live_request *request)
+{
+	struct apmu_config *config = &request->config;
+	uint64_t threshold_ns;
+
+	latency_options_complete(&vigil->options, NULL);
+	threshold_ns = vigil->options.threshold_ns;
 	config->record |= SESSION_DEFAULT_RECORD | APMU_RECORD_SOFTIRQ | APMU_RECORD_WAKE |
 			  APMU_RECORD_COUNTS | (vigil->deep_idle ? APMU_RECORD_DEEP_IDLE : 0);
 	config->probe_ns = min_u64(max_u64(threshold_ns / LATENCY_PROBES_PER_THRESHOLD,
 					   APMU_MIN_PROBE_NS), NS_PER_S);
+	config->long_wait_ns = threshold_ns / 2;
 	config->ring_bytes = config->ring_bytes ?: RING_BYTES;
+	request->hooks = (struct live_hooks){
+		.prepare = vigil_prepare, .started = vigil_started, .is_sound = vigil_is_sound,
+		.context = vigil,
+	};
 }
 
-static bool vigil_wants(const struct vigil *vigil, const struct roster_thread *thread)
+struct error *vigil_open(struct vigil *vigil, struct view *view)
 {
-	if (vigil->options.task)
-		return choice_is_task(vigil->options.task, thread->tid, thread->pid, thread->comm);
-	return !thread->kernel && prio_is_realtime(thread->prio) && thread->pid != getpid();
-}
+	struct error *err;
 
-struct scan {
-	const struct vigil *vigil;
-	ARRAY(struct roster_thread) found;
-};
-
-static void scan_visit(void *context, const struct roster_thread *thread)
-{
-	struct scan *scan = context;
-
-	if (vigil_wants(scan->vigil, thread))
-		*array_push(&scan->found) = *thread;
-}
-
-static int scan_compare(const void *left, const void *right)
-{
-	const struct roster_thread *a = left, *b = right;
-
-	return a->prio - b->prio ?: a->tid - b->tid;
-}
-
-void vigil_round(struct vigil *vigil, struct reader *reader)
-{
-	uint64_t now_ns = reader->model->end_ns, start_ns = reader->model->start_ns;
-	struct scan scan = { .vigil = vigil };
-
-	if (!reader->live || (now_ns < vigil->next_scan_ns && !vigil->hurried))
-		return;
-	/* Often at first, while the programs under test start. */
-	vigil->next_scan_ns = now_ns +
-			      min_u64(SCAN_NS, now_ns > start_ns ? (now_ns - start_ns) / 2 : 0);
-	vigil->hurried = false;
-	roster_walk(scan_visit, &scan);
-	array_sort(&scan.found, scan_compare);
-	if (scan.found.count > APMU_MAX_WATCHED && !vigil->warned)
-		notice("watching the %d highest of %zu tasks; --task chooses others",
-		       APMU_MAX_WATCHED, scan.found.count);
-	vigil->warned |= scan.found.count > APMU_MAX_WATCHED;
-	vigil->nr_watched = min_u64(scan.found.count, APMU_MAX_WATCHED);
-	for (size_t i = 0; i < vigil->nr_watched; i++)
-		vigil->watched[i] = scan.found.items[i].tid;
-	reader->err = error_first(reader->err,
-				  live_watch(reader->live, vigil->watched, vigil->nr_watched));
-	array_free(&scan.found);
-}
-
-void vigil_event(struct vigil *vigil, const struct event *event)
-{
-	const struct task *task = event->task;
-
-	if (event->type != EVENT_RUNNING || vigil->nr_watched == APMU_MAX_WATCHED ||
-	    !vigil_wants(vigil,
-			 &(struct roster_thread){ task->tid, task->pid, task->prio,
-						  task->flags & APMU_TASK_KTHREAD, task->comm }))
-		return;
-	for (size_t i = 0; i < vigil->nr_watched; i++)
-		if (vigil->watched[i] == task->tid)
-			return;
-	vigil->hurried = true;
-}
-
-struct error *vigil_check(const struct vigil *vigil, const struct latency *latency)
-{
-	if (vigil->options.irq && !latency_found_irq(latency))
-		return error_fix(error_new("there is no IRQ '%s'", vigil->options.irq),
-				 "'pmuread irq' and /proc/interrupts list their names");
-	if (vigil->options.task && !latency_found_task(latency))
-		return error_fix(error_new("no task '%s' was seen", vigil->options.task),
-				 "'pmuread sched' lists those that ran");
+	if (view_is_live(view))
+		vigil_request(vigil, &view->session.request);
+	err = view_open(view);
+	if (err)
+		return err;
+	vigil->latency = latency_new(view->model, &vigil->options);
+	if (!view->reader->live || view->session.request.command)
+		return NULL;
+	/* Now, and not at the end of a long wait. */
+	if (latency_absent_irq(vigil->latency))
+		notice("there is no IRQ '%s' yet", latency_absent_irq(vigil->latency));
+	if (latency_absent_task(vigil->latency))
+		notice("there is no task '%s' yet", latency_absent_task(vigil->latency));
 	return NULL;
+}
+
+void vigil_free(struct vigil *vigil)
+{
+	latency_free(vigil->latency);
+	vigil->latency = NULL;
+}
+
+struct error *vigil_check(const struct latency *latency)
+{
+	if (latency_absent_irq(latency))
+		return error_fix(error_new("there is no IRQ '%s'", latency_absent_irq(latency)),
+				 "'pmuread irq' and /proc/interrupts list their names; give one to each --irq");
+	if (latency_absent_task(latency))
+		return error_fix(error_new("no task '%s' was seen", latency_absent_task(latency)),
+				 "'pmuread sched' lists those that ran; give one to each --task");
+	return NULL;
+}
+
+bool vigil_has_result(const struct latency *latency)
+{
+	return dict_count(&latency_findings(latency)->victims) ||
+	       (!latency_absent_irq(latency) && !latency_absent_task(latency));
+}
+
+struct error *vigil_conclude(const struct latency *latency, const struct model *model)
+{
+	const struct findings *findings = latency_findings(latency);
+	const struct judgement *judgement = &findings->judgement;
+	bool late = judgement->answer == ANSWER_LATE;
+	struct error *err = vigil_check(latency);
+	char *reason;
+
+	/* What a file was made for is no mistake of whoever reads it. */
+	if (err && late && (judgement->limit_is_stated || model->incidents.count)) {
+		notice("%s", err->cause);
+		error_free(err);
+		err = NULL;
+	}
+	if (err || !judgement->limit_is_stated || judgement->answer == ANSWER_ON_TIME)
+		return err;
+	reason = answer_reason(findings, model);
+	err = error_new("%s%s", late ? "" : "cannot tell whether the limit was kept: ", reason);
+	err->kind = late ? ERROR_LIMIT : ERROR_UNDECIDED;
+	free(reason);
+	return late ? err : error_fix(err, "%s", answer_doubt_cure(judgement->doubts[0].kind));
 }

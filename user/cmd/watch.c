@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "analysis/keeper.h"
 #include "base/clock.h"
-#include "base/mem.h"
-#include "cmd/view.h"
+#include "base/order.h"
+#include "capture/signals.h"
+#include "cmd/output.h"
 #include "cmd/vigil.h"
 #include "render/metrics.h"
 #include "render/notice.h"
@@ -20,9 +18,13 @@
 #define WATCH_MIN_HISTORY	(64U << 10)
 #define WATCH_MAX_HISTORY	(256U << 20)
 
-/* To spare the flash, and a serial console. */
+/* To spare the flash. Only a new worst cannot wait, as a reset may well follow it. */
 #define SAVE_NS		(5 * NS_PER_S)
+#define SAVE_WORST_NS	(500 * NS_PER_MS)
 #define METRICS_NS	(15 * NS_PER_S)
+
+/* A response that has been open for this long is kept as it stands: it may never end. */
+#define STUCK_NS	(500 * NS_PER_MS)
 
 struct watch {
 	struct vigil vigil;
@@ -30,9 +32,10 @@ struct watch {
 	uint64_t lead_ns, history_bytes;
 
 	struct keeper *keeper;
-	struct latency *latency;
-	uint64_t worst_ns;
-	uint64_t next_save_ns, next_metrics_ns;
+	enum place place;	/* of the output */
+	bool continues;		/* that file's incidents are among those kept */
+	uint64_t worst_ns, told_ns, saved_worst_ns;
+	uint64_t saved_ns, next_metrics_ns;	/* 0 until the first try */
 	bool saved, complained;
 };
 
@@ -41,9 +44,9 @@ struct watch {
 static const struct option_spec watch_options[] = {
 	{ 'o', "output", "FILE", "where to keep the incidents (" WATCH_DEFAULT_PATH ")",
 	  option_set_text, AT(output) },
-	{ 'n', "keep", "N", "how many of the worst to keep (10)", option_set_count,
+	{ 'n', "keep", "N", "how many of the worst to keep, with earlier runs' (10)", option_set_count,
 	  AT(vigil.options.keep) },
-	{ 0, "lead", "TIME", "how much to keep before each (2ms)", vigil_set_time, AT(lead_ns) },
+	{ 0, "lead", "TIME", "how much to keep before each (2ms)", option_set_latency, AT(lead_ns) },
 	{ 0, "history", "SIZE", "memory for the latest events (512K)", option_set_bytes,
 	  AT(history_bytes) },
 	{ 0, "metrics", "FILE", "keep Prometheus metrics there", option_set_text, AT(metrics) },
@@ -55,48 +58,56 @@ static void watch_incident(void *context, const struct incident *incident)
 	struct watch *watch = context;
 
 	keeper_on_incident(watch->keeper, incident);
-	if (incident->latency_ns < watch->worst_ns + watch->worst_ns / 8)
+	watch->worst_ns = max_u64(watch->worst_ns, incident->latency_ns);
+	/* To spare a serial console. */
+	if (incident->latency_ns < watch->told_ns + watch->told_ns / (incident->unfinished ? 1 : 8))
 		return;
-	watch->worst_ns = incident->latency_ns;
-	notice("at %s, %s for %s: %s %s", unit_timestamp(incident->start_ns).text,
+	watch->told_ns = incident->latency_ns;
+	notice("at %s, %s%s for %s: %s %s",
+	       (incident->wall_ns ? unit_date(incident->wall_ns) : unit_timestamp(incident->start_ns)).text,
+	       incident_is_lower_bound(incident) ? "at least " : "",
 	       unit_duration(incident->latency_ns).text, incident->victim,
 	       cause_name(incident->cause), incident->culprit);
 }
 
-/* By way of another file, so that a power cut leaves the incidents that were there. */
-static struct error *watch_save(struct watch *watch)
+static bool watch_is_due(const struct watch *watch, uint64_t now_ns)
 {
-	char *draft = mem_printf("%s.new", watch->output),
-	     *old = mem_printf("%s.old", watch->output);
-	struct error *err;
+	/* A device cannot be written again from its start. */
+	return watch->place <= PLACE_FILE &&
+	       (!watch->saved_ns || now_ns - watch->saved_ns >=
+		(watch->worst_ns > watch->saved_worst_ns ? SAVE_WORST_NS : SAVE_NS));
+}
 
-	unlink(draft);
-	err = keeper_write(watch->keeper, draft);
-	if (!err && !watch->saved)
-		rename(watch->output, old);
-	if (!err && rename(draft, watch->output))
-		err = error_fix(error_errno(errno, "cannot write %s", watch->output),
-				"name another file with -o");
-	if (err)
-		unlink(draft);
+static struct error *watch_save(struct watch *watch, uint64_t now_ns)
+{
+	struct error *err = keeper_write(watch->keeper, latency_options_of(watch->vigil.latency),
+					 watch->output, !watch->saved && !watch->continues);
+
+	watch->saved_ns = now_ns;
+	watch->saved_worst_ns = watch->worst_ns;
 	watch->saved |= !err;
-	free(old);
-	free(draft);
 	return err;
+}
+
+static struct error *watch_write_metrics(const struct watch *watch, const struct model *model)
+{
+	struct output output = { .path = watch->metrics };
+	struct error *err = output_open(&output, watch->output);
+
+	if (!err)
+		metrics_print(output.file, latency_findings(watch->vigil.latency), model);
+	return output_close(&output, err);
 }
 
 static struct error *watch_write(struct watch *watch, const struct model *model, bool last)
 {
 	struct error *err = NULL;
 
-	if (keeper_changed(watch->keeper) && (last || model->end_ns >= watch->next_save_ns)) {
-		watch->next_save_ns = model->end_ns + SAVE_NS;
-		err = watch_save(watch);
-	}
+	if (keeper_changed(watch->keeper) && (last || watch_is_due(watch, model->end_ns)))
+		err = watch_save(watch, model->end_ns);
 	if (watch->metrics && (last || model->end_ns >= watch->next_metrics_ns)) {
 		watch->next_metrics_ns = model->end_ns + METRICS_NS;
-		err = error_first(err, metrics_write(watch->metrics,
-						     latency_findings(watch->latency), model));
+		err = error_first(err, watch_write_metrics(watch, model));
 	}
 	return err;
 }
@@ -104,17 +115,19 @@ static struct error *watch_write(struct watch *watch, const struct model *model,
 /* A disk that is full today may have room tomorrow, and the incidents are still in memory. */
 static void watch_follow(struct watch *watch, struct reader *reader)
 {
+	struct vigil *vigil = &watch->vigil;
 	const struct event *event;
 	struct error *err;
 
-	vigil_round(&watch->vigil, reader);
 	while (reader_next_round(reader)) {
 		while ((event = reader_next_in_round(reader))) {
-			vigil_event(&watch->vigil, event);
+			watched_tasks_event(&vigil->tasks, event);
 			keeper_add(watch->keeper, event);
-			latency_add(watch->latency, event);
+			latency_add(vigil->latency, event);
 		}
-		vigil_round(&watch->vigil, reader);
+		watched_tasks_round(&vigil->tasks, reader);
+		latency_peek(vigil->latency, STUCK_NS);
+		latency_shed_tasks(vigil->latency);
 		err = watch_write(watch, reader->model, false);
 		if (err && !watch->complained)
 			notice("%s; going on, and trying again", err->cause);
@@ -125,7 +138,8 @@ static void watch_follow(struct watch *watch, struct reader *reader)
 
 static void watch_print(const struct watch *watch, const struct view *view)
 {
-	const struct findings *findings = latency_findings(watch->latency);
+	const struct findings *findings = latency_findings(watch->vigil.latency);
+	struct keeper_counts counts = keeper_counts(watch->keeper);
 	struct json json = { .out = stdout };
 
 	if (view->format == FORMAT_JSON) {
@@ -138,68 +152,89 @@ static void watch_print(const struct watch *watch, const struct view *view)
 		verdict_print(stdout, findings, view->model);
 	}
 	fflush(stdout);
-	if (watch->saved)
-		notice("kept the worst %zu in %s", keeper_count(watch->keeper), watch->output);
-	if (keeper_cut(watch->keeper))
-		notice("%zu of them lack their beginning; raise --history",
-		       keeper_cut(watch->keeper));
+	if (watch->saved && !counts.earlier)
+		notice("kept the worst %zu in %s", counts.kept, watch->output);
+	else if (counts.earlier)
+		notice("kept the worst %zu in %s, %zu of them from earlier runs", counts.kept,
+		       watch->output, counts.earlier);
+	if (counts.cut)
+		notice("%zu of them lack their first events; raise --history for those", counts.cut);
+}
+
+/* Takes in what an earlier run kept. Any other file there becomes FILE.old at the first save. */
+static void watch_recall(struct watch *watch)
+{
+	struct reader *reader = NULL;
+	uint32_t keep = watch->vigil.options.keep;
+	bool whole;
+
+	if (watch->place == PLACE_FILE)
+		error_free(reader_open_file(watch->output, &reader));
+	if (!keep && reader)
+		keep = min_u64(reader->model->incidents.count, WATCH_MAX_KEEP);
+	if (!watch->vigil.options.keep)
+		watch->vigil.options.keep = max_u64(keep, WATCH_DEFAULT_KEEP);
+	watch->keeper = keeper_new(watch->vigil.options.keep, watch->lead_ns, watch->history_bytes);
+	if (!reader)
+		return;
+	whole = facts_number(&reader->model->facts, "excerpt");
+	if (whole) {
+		struct latency *latency = keeper_read(watch->keeper, reader, (struct latency_options){});
+
+		keeper_leave(watch->keeper, latency_options_of(latency)->threshold_ns);
+		latency_free(latency);
+	}
+	watch->continues = whole && !reader->err && reader->model->complete &&
+			   !reader->model->damaged_chunks;
+	error_free(reader_close(reader));
 }
 
 static struct error *watch_show(struct watch *watch, struct view *view)
 {
-	struct latency_options *options = &watch->vigil.options;
 	struct error *err;
 
-	options->on_incident = watch_incident;
-	options->context = watch;
-	watch->keeper = keeper_new(view->model, options->keep, watch->lead_ns,
-				   watch->history_bytes);
-	watch->latency = latency_new(view->model, options);
-	if (options->irq && !latency_found_irq(watch->latency) && view->reader->live)
-		notice("there is no IRQ '%s' yet", options->irq);
+	keeper_follow(watch->keeper, view->model);
 	watch_follow(watch, view->reader);
-	latency_finish(watch->latency);
+	latency_finish(watch->vigil.latency);
 	err = watch_write(watch, view->model, true);
-	watch_print(watch, view);
-	err = error_first(err, vigil_check(&watch->vigil, watch->latency));
-	latency_free(watch->latency);
-	keeper_free(watch->keeper);
-	return err;
+	if (vigil_has_result(watch->vigil.latency))
+		watch_print(watch, view);
+	return error_first(err, vigil_conclude(watch->vigil.latency, view->model));
 }
 
 /* Now, and not when the spike comes next week. */
-static struct error *watch_check_folder(const char *path)
+static struct error *watch_check_file(const char *path, const char *input, enum place *place)
 {
-	char *folder = mem_strdup(path), *slash = strrchr(folder, '/');
-	struct error *err = NULL;
+	struct error *err = output_check(&(struct output){ .path = path }, input);
 
-	if (slash)
-		slash[1] = '\0';
-	if (access(slash ? folder : ".", W_OK | X_OK))
-		err = error_fix(error_errno(errno, "cannot write %s", path),
-				"name a file in a folder that is writable");
-	free(folder);
-	return err;
+	if (!err && strcmp(path, "-") != 0)
+		err = draft_check(path, place);
+	if (err || (strcmp(path, "-") != 0 && *place != PLACE_STREAM))
+		return err;
+	return error_fix(error_usage("%s cannot be rewritten as worse incidents come", path),
+			 "name a file, or /dev/null");
 }
 
-static struct error *watch_check(const struct watch *watch)
+static struct error *watch_check(struct watch *watch, const char *input)
 {
+	enum place place;
+
 	if (watch->vigil.options.keep > WATCH_MAX_KEEP)
 		return error_usage("--keep: at most %d", WATCH_MAX_KEEP);
 	if (watch->history_bytes < WATCH_MIN_HISTORY || watch->history_bytes > WATCH_MAX_HISTORY)
 		return error_usage("--history: from 64K to 256M");
-	if (!strcmp(watch->output, "-"))
-		return error_fix(error_usage("the incidents are rewritten as worse ones come"),
-				 "name a file with -o");
-	return watch_check_folder(watch->output) ?:
-	       (watch->metrics ? watch_check_folder(watch->metrics) : NULL);
+	if (draft_same_place(watch->output, watch->metrics))
+		return error_fix(error_usage("-o and --metrics both name %s", watch->output),
+				 "give each a file of its own");
+	return watch_check_file(watch->output, input, &watch->place) ?:
+	       (watch->metrics ? watch_check_file(watch->metrics, input, &place) : NULL);
 }
 
 static struct error *watch_run(int argc, char **argv)
 {
 	struct view view = { .always_live = true, .no_sampling = true };
 	struct watch watch = {
-		.vigil.options.keep = WATCH_DEFAULT_KEEP,
+		.vigil.options = { .dated = true, .on_incident = watch_incident, .context = &watch },
 		.output = WATCH_DEFAULT_PATH,
 		.lead_ns = KEEPER_DEFAULT_LEAD_NS,
 		.history_bytes = KEEPER_DEFAULT_BYTES,
@@ -209,10 +244,14 @@ static struct error *watch_run(int argc, char **argv)
 	};
 	struct error *err = view_parse_groups(&view, &watch_command, argc, argv, groups);
 
-	vigil_request(&watch.vigil, &view.session);
-	err = err ?: watch_check(&watch);
-	err = err ?: view_open(&view);
+	signals_outlive_terminal();
+	err = err ?: watch_check(&watch, view.input);
+	if (!err)
+		watch_recall(&watch);
+	err = err ?: vigil_open(&watch.vigil, &view);
 	err = err ?: watch_show(&watch, &view);
+	vigil_free(&watch.vigil);
+	keeper_free(watch.keeper);
 	return view_close(&view, err);
 }
 
@@ -220,8 +259,9 @@ const struct command watch_command = {
 	.name = "watch",
 	.summary = "wait for a rare spike, and keep the worst with their lead-up",
 	.usage = "[OPTIONS] [-- COMMAND]",
-	.details = "It runs until Ctrl-C or SIGTERM in fixed memory, and writes no recording while\n"
-		   "all is well. The file is whole at every moment, and any view reads it.\n"
+	.details = "It runs until Ctrl-C or SIGTERM in fixed memory, outlives its terminal, and\n"
+		   "writes no recording while all is well. The file is whole at every moment, any\n"
+		   "view reads it, and a later run adds to it.\n"
 		   "\nExamples:\n"
 		   "  pmuread watch --irq radio --threshold 2ms -o /data/spikes.bin &\n"
 		   "  pmuread latency -i /data/spikes.bin\n"

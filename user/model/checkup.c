@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -74,18 +75,21 @@ static void checkup_read_settings(struct checkup_settings *settings)
 static void checkup_read_cores(struct checkup *checkup)
 {
 	FILE *file = fopen("/proc/cpuinfo", "re");
-	unsigned int cpu = 0, value;
+	unsigned int cpu = 0;
 	char line[256];
 
 	while (file && fgets(line, sizeof(line), file)) {
-		if (sscanf(line, "processor : %u", &value) == 1)
+		const char *colon = strchr(line, ':');
+		unsigned int value = colon ? strtoul(colon + 1, NULL, 0) : 0;
+
+		if (!strncmp(line, "processor", strlen("processor")))
 			cpu = value;
 		if (cpu >= APMU_MAX_CPUS)
 			break;
 		checkup->cpus |= UINT64_C(1) << cpu;
-		if (sscanf(line, "CPU implementer : %x", &value) == 1)
+		if (!strncmp(line, "CPU implementer", strlen("CPU implementer")))
 			checkup->cores[cpu].midr |= value << 24;
-		if (sscanf(line, "CPU part : %x", &value) == 1)
+		if (!strncmp(line, "CPU part", strlen("CPU part")))
 			checkup->cores[cpu].midr |= value << 4;
 	}
 	if (file)

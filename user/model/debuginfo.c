@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/debuginfo.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/mem.h"
@@ -60,11 +62,8 @@ static struct elf_build_id build_id_parse(const char *hex)
 {
 	struct elf_build_id id = {};
 
-	while (id.size < ELF_MAX_BUILD_ID && hex[0] && hex[1] &&
-	       sscanf(hex, "%2hhx", &id.bytes[id.size]) == 1) {
-		id.size++;
-		hex += 2;
-	}
+	for (; id.size < ELF_MAX_BUILD_ID && isxdigit((unsigned char)hex[0]) && hex[1]; hex += 2)
+		id.bytes[id.size++] = strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16);
 	return id;
 }
 
@@ -207,10 +206,15 @@ static struct error *debuginfo_open_kernel(struct debuginfo *debuginfo)
 	uint64_t anchor = model->setup.info.anchor;
 	struct error *err = NULL;
 
+	if ((options->vmlinux || options->kallsyms) && facts_number(&model->facts, "excerpt.moved"))
+		return error_fix(error_new("the incidents come from boots with the kernel at different addresses"),
+				 "leave out --vmlinux and --kallsyms: the file has the names");
 	if (options->vmlinux)
 		err = vmlinux_open(options->vmlinux, &id, anchor, &kernel->file);
 	if (!err && options->kallsyms)
 		err = kallsyms_open(options->kallsyms, anchor, &debuginfo->kallsyms);
+	if (err && !err->fix)
+		error_fix(err, "name that file of the recorded kernel, or leave the option out");
 	return err;
 }
 

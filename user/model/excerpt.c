@@ -19,6 +19,7 @@ struct item {
 };
 
 struct excerpt {
+	struct excerpt_shift shift;
 	ARRAY(struct item) items;
 	struct buffer notes, records;
 	struct mentions said;
@@ -26,16 +27,35 @@ struct excerpt {
 	int64_t running[APMU_MAX_CPUS];	/* who a reader will take to be running: a TID plus one */
 };
 
-static void excerpt_keep_note(void *notes, const struct note *note)
+static void excerpt_shift_time(const struct excerpt *excerpt, uint64_t *time_ns)
 {
-	note_encode(notes, note);
+	*time_ns = max_u64(*time_ns, excerpt->shift.start_ns) + excerpt->shift.time_ns;
 }
 
-struct excerpt *excerpt_new(void)
+static void excerpt_keep_note(void *context, const struct note *given)
+{
+	struct excerpt *excerpt = context;
+	struct note note = *given;
+
+	if (note.type == NOTE_FILE)
+		note.file.id += excerpt->shift.file;
+	else if (note.type == NOTE_SEGMENT)
+		note.segment.file += excerpt->shift.file;
+	else if (note.type == NOTE_SYMBOL)
+		note.symbol.file += excerpt->shift.file;
+	else
+		excerpt_shift_time(excerpt, &note.time_ns);	/* all the others begin with it */
+	if (note.type == NOTE_MAP)
+		note.map.file += excerpt->shift.file;
+	note_encode(&excerpt->notes, &note);
+}
+
+struct excerpt *excerpt_new(struct excerpt_shift shift)
 {
 	struct excerpt *excerpt = mem_zalloc(sizeof(*excerpt));
 
-	mentions_init(&excerpt->said, (struct note_sink){ excerpt_keep_note, &excerpt->notes });
+	excerpt->shift = shift;
+	mentions_init(&excerpt->said, (struct note_sink){ excerpt_keep_note, excerpt });
 	return excerpt;
 }
 
@@ -48,12 +68,6 @@ void excerpt_free(struct excerpt *excerpt)
 	buffer_free(&excerpt->records);
 	mentions_forget(&excerpt->said);
 	free(excerpt);
-}
-
-size_t excerpt_bytes(const struct excerpt *excerpt)
-{
-	return excerpt->items.room * sizeof(struct item) + excerpt->notes.room +
-	       excerpt->records.room + mentions_bytes(&excerpt->said);
 }
 
 void event_keep_at(struct kept_event *kept, const struct event *event)
@@ -103,6 +117,8 @@ static void excerpt_say_payload(struct excerpt *excerpt, struct model *model,
 		mention_irq(&excerpt->said, model_irq(model, event->irq.number), event->time_ns);
 	else if (event->type >= EVENT_THREAD_WAKE && event->type <= EVENT_THREAD_END)
 		mention_irq(&excerpt->said, model_irq(model, event->thread.irq), event->time_ns);
+	else if (event->type == EVENT_LONG_WAIT && event->long_wait.flags & APMU_LONG_THREAD)
+		mention_irq(&excerpt->said, model_irq(model, event->long_wait.irq), event->time_ns);
 	excerpt_say_stack(excerpt, model, &event->kernel_stack, false, event->time_ns);
 	excerpt_say_stack(excerpt, model, &event->user_stack, true, event->time_ns);
 }
@@ -160,14 +176,9 @@ static void excerpt_append(struct excerpt *excerpt, struct model *model, const s
 	excerpt_say_running(excerpt, model, event, running);
 	buffer_add(&excerpt->records, event->raw, event->raw_size);
 	*array_push(&excerpt->items) = (struct item){
-		event->time_ns, event->index, event->cpu, excerpt->notes.size, excerpt->records.size
+		event->time_ns + excerpt->shift.time_ns, event->index + excerpt->shift.index,
+		event->cpu, excerpt->notes.size, excerpt->records.size
 	};
-}
-
-void excerpt_add(struct excerpt *excerpt, struct model *model, const struct event *event)
-{
-	excerpt_append(excerpt, model, event,
-		       (struct event_task){ event->task->tid, event->task->prio });
 }
 
 void excerpt_add_kept(struct excerpt *excerpt, struct model *model, const struct kept_event *kept)
@@ -241,35 +252,31 @@ static struct error *picks_write(const struct pick *picks, size_t count, struct 
 	for (size_t i = 0; !err && i < count; i++) {
 		const struct item *item = picks[i].item, *before = i ? picks[i - 1].item : item;
 
-		/* Notes must not run so far ahead of their events that a reader forgets them. */
-		if (item->time_ns - before->time_ns > NS_PER_S)
-			err = composer_flush(&composer) ?: writer_flush(writer);
-		if (!err && i && item->index > covered + 1)
+		if (i && item->index > covered + 1)
 			err = picks_write_gap(&composer, item->time_ns);
+		/*
+		 * Notes must not run so far ahead of their events that a reader forgets them,
+		 * nor reach it while it still has use for those of another run.
+		 */
+		if (!err && (item->time_ns - before->time_ns > NS_PER_S ||
+			     (i && picks[i].excerpt->shift.index != picks[i - 1].excerpt->shift.index)))
+			err = composer_flush(&composer) ?: writer_flush(writer);
 		covered = max_u64(covered, pick_last_index(&picks[i]));
 		err = err ?: pick_write(&picks[i], &composer, i && item->index == before->index);
 	}
 	return error_first(err, composer_flush(&composer));
 }
 
-struct error *excerpt_write(const char *path, struct model *model,
-			    struct excerpt *const *excerpts, size_t count)
+struct error *excerpt_write(struct writer *writer, struct excerpt *const *excerpts, size_t count)
 {
 	ARRAY(struct pick) picks = {};
-	struct note_sink notes;
-	struct writer *writer;
-	struct error *err = writer_open(path, &writer);
+	struct error *err;
 
-	if (err)
-		return err;
 	for (size_t i = 0; i < count; i++)
 		array_for_each(item, &excerpts[i]->items)
 			*array_push(&picks) = (struct pick){ excerpts[i], item };
 	array_sort(&picks, pick_compare);
-	notes = (struct note_sink){ excerpt_take_note, writer };
-	mention_facts(&notes, model);
-	fact_send_number(&notes, 1, "excerpt");
-	err = picks_write(picks.items, picks.count, writer) ?: writer_end(writer, model->end_ns);
+	err = picks_write(picks.items, picks.count, writer);
 	array_free(&picks);
-	return error_first(err, writer_close(writer));
+	return err;
 }

@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "model/model.h"
+#include "stream/writer.h"
 
 /* An event that outlives its round. */
 struct kept_event {
@@ -25,21 +26,25 @@ struct kept_event {
 /* @kept has room for the event's raw bytes behind it. */
 void event_keep_at(struct kept_event *kept, const struct event *event);
 
-struct excerpt *excerpt_new(void);
+/*
+ * What moves one run's excerpts clear of those of the runs before, which may be
+ * from another boot, so that all fit in one recording. All zeroes moves nothing.
+ */
+struct excerpt_shift {
+	uint64_t start_ns;	/* of the run; notes from before it count from here */
+	uint64_t time_ns, index, file;	/* each is added */
+};
+
+struct excerpt *excerpt_new(struct excerpt_shift shift);
 void excerpt_free(struct excerpt *excerpt);
 
 /* Add events in the order read. */
-void excerpt_add(struct excerpt *excerpt, struct model *model, const struct event *event);
 void excerpt_add_kept(struct excerpt *excerpt, struct model *model, const struct kept_event *kept);
 
-/* The memory that it holds. */
-size_t excerpt_bytes(const struct excerpt *excerpt);
-
 /*
- * Writes the excerpts, in any order and overlapping or not, as one complete
- * recording with the model's facts. An EVENT_GAP parts those that do not touch.
+ * Writes the events of the excerpts, which may be in any order and may overlap.
+ * An EVENT_GAP parts those that do not touch.
  */
-struct error *excerpt_write(const char *path, struct model *model,
-			    struct excerpt *const *excerpts, size_t count);
+struct error *excerpt_write(struct writer *writer, struct excerpt *const *excerpts, size_t count);
 
 #endif

@@ -107,6 +107,7 @@ static const struct field setup_fields[] = {
 	FIELD("config.ring_bytes", setup, config.ring_bytes, DECIMAL),
 	FIELD("config.rings", setup, config.nr_rings, DECIMAL),
 	FIELD("config.probe_ns", setup, config.probe_ns, DECIMAL),
+	FIELD("config.long_wait_ns", setup, config.long_wait_ns, DECIMAL),
 	FIELD("config.max_frames", setup, config.max_frames, DECIMAL),
 	FIELD("config.stack_copy_bytes", setup, config.stack_copy_bytes, DECIMAL),
 	FIELD("config.counters", setup, config.nr_counters, DECIMAL),

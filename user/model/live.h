@@ -24,6 +24,10 @@ struct live_hooks {
 
 	/* Just before the stop, which takes a while. */
 	struct error *(*stopping)(void *context);
+
+	/* Until it is true, the start may yet prove a mistake, and no earlier file is moved. */
+	bool (*is_sound)(void *context);
+
 	void *context;
 };
 
@@ -37,6 +41,7 @@ struct live_request {
 	bool command_to_stderr;		/* keep its output out of ours */
 	const char *output;		/* NULL, or also write a recording */
 	struct writer_limit limit;	/* a full file ends the session, unless it is rotated */
+	bool outlasts_output;		/* go on without the recording if RAM runs short */
 	struct live_hooks hooks;
 };
 
@@ -46,6 +51,12 @@ struct source *live_source(struct live *live);
 
 /* Ends the session; the events up to now are still delivered. */
 void live_stop(struct live *live);
+
+/* Where notes reach the model, and the recording if there is one. */
+const struct note_sink *live_notes(const struct live *live);
+
+/* The length at which the recording ended for want of RAM, or 0. */
+uint64_t live_crowded_ns(const struct live *live);
 
 /* When it ended, or 0. */
 uint64_t live_stopped_ns(const struct live *live);

@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/order.h"
 #include "capture/device.h"
+#include "symbols/elf_source.h"
 
 #define MAPPED_MAX_OPEN	48
 #define MAPPED_IDLE_NS	(10 * NS_PER_S)
@@ -26,6 +27,7 @@ struct mapped_file {
 	uint64_t id;
 	bool is_elf;
 	bool unreachable;	/* by its path; only a new map can open it again */
+	bool overwritten;
 	struct elf_file *elf;	/* NULL while closed */
 	dev_t st_dev;		/* as stat() has them, which on overlayfs differs from the map */
 	ino_t st_ino;
@@ -115,13 +117,30 @@ static void mapped_open_vdso(struct mapped_files *files, struct mapped_file *fil
 	mapped_opened(files, file, elf_file_open_memory(image, size, "[vdso]", &file->elf));
 }
 
+static bool mapped_is_same(const struct mapped_file *file, const struct stat *st)
+{
+	return (uint64_t)st->st_size == file->identity.size &&
+	       st->st_mtim.tv_sec * NS_PER_S + st->st_mtim.tv_nsec == file->identity.mtime_ns;
+}
+
+/* Whatever is read from a file that was written over in place belongs to other code. */
+static bool mapped_check(struct mapped_files *files, struct mapped_file *file, int fd)
+{
+	struct stat st;
+
+	if (!file->overwritten && !fstat(fd, &st) && !mapped_is_same(file, &st)) {
+		file->overwritten = true;
+		files->overwritten++;
+	}
+	return !file->overwritten;
+}
+
 static bool mapped_is_at(const struct mapped_file *file, const char *path)
 {
 	struct stat st;
 
 	return !stat(path, &st) && S_ISREG(st.st_mode) && st.st_dev == file->st_dev &&
-	       st.st_ino == file->st_ino && (uint64_t)st.st_size == file->identity.size &&
-	       st.st_mtim.tv_sec * NS_PER_S + st.st_mtim.tv_nsec == file->identity.mtime_ns;
+	       st.st_ino == file->st_ino && mapped_is_same(file, &st);
 }
 
 static void mapped_open_map(struct mapped_files *files, struct mapped_file *file, int device,
@@ -132,7 +151,7 @@ static void mapped_open_map(struct mapped_files *files, struct mapped_file *file
 
 	if (fd < 0)
 		return;
-	if (fstat(fd, &st) || !S_ISREG(st.st_mode)) {
+	if (fstat(fd, &st) || !S_ISREG(st.st_mode) || !mapped_check(files, file, fd)) {
 		close(fd);
 		return;
 	}
@@ -213,6 +232,7 @@ uint64_t mapped_add(struct mapped_files *files, int device, const struct apmu_ma
 	if (!known) {
 		*array_push(&files->by_id) = file;
 		file->id = files->by_id.count;
+		files->met_ns = files->now_ns;
 		mapped_describe(files, file, map_path(map), map->flags);
 	}
 	return file->id;
@@ -222,11 +242,12 @@ bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t o
 		   struct elf_range *range)
 {
 	struct mapped_file *file = files->by_id.items[dso->id - 1];
+	struct elf_source source;
 	uint64_t start_ns;
 
 	if (!file->elf && file->is_elf && !file->unreachable)
 		mapped_reopen(files, file, dso->path);
-	if (!file->elf || offset == UINT64_MAX)
+	if (!file->elf || file->overwritten || offset == UINT64_MAX)
 		return false;
 	file->used_ns = files->now_ns;
 	if (file->lookup_ns > MAPPED_INDEX_NS && file->lookup_ns != UINT64_MAX) {
@@ -237,5 +258,5 @@ bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t o
 	elf_file_lookup(file->elf, offset, range);
 	if (file->lookup_ns != UINT64_MAX)
 		file->lookup_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
-	return true;
+	return !elf_source_get(file->elf, 0, &source) || mapped_check(files, file, source.fd);
 }

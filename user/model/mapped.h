@@ -17,6 +17,8 @@ struct mapped_files {
 	ARRAY(struct mapped_file *) open;
 	struct note_sink notes;
 	uint64_t now_ns;
+	uint64_t met_ns;	/* when the latest new file turned up */
+	uint32_t overwritten;	/* files that changed before all their names were read */
 	bool kernel_is_64bit;
 };
 

@@ -15,11 +15,6 @@ void mentions_forget(struct mentions *mentions)
 	dict_free(&mentions->said);
 }
 
-size_t mentions_bytes(const struct mentions *mentions)
-{
-	return dict_count(&mentions->said) * 2 * sizeof(struct said);
-}
-
 bool mention_is_news(struct mentions *mentions, enum note_type type, uint64_t a, uint64_t b,
 		     uint64_t c)
 {

@@ -15,8 +15,6 @@ void mentions_init(struct mentions *mentions, struct note_sink notes);
 /* Frees its memory, and has everything said afresh. */
 void mentions_forget(struct mentions *mentions);
 
-size_t mentions_bytes(const struct mentions *mentions);
-
 /* True the first time that it is asked about this type and key. */
 bool mention_is_news(struct mentions *mentions, enum note_type type, uint64_t a, uint64_t b,
 		     uint64_t c);

@@ -8,7 +8,9 @@
 #include "base/order.h"
 #include "model/debuginfo.h"
 
-#define MODEL_SWEEP_NS (60 * NS_PER_S)
+#define MODEL_SWEEP_NS		(60 * NS_PER_S)
+#define MODEL_SHED_NAMINGS	1024
+#define MODEL_MAX_INCIDENTS	4096
 
 struct model *model_new(void)
 {
@@ -26,6 +28,9 @@ struct model *model_new(void)
 
 void model_free(struct model *model)
 {
+	array_for_each(incident, &model->incidents)
+		buffer_free(&incident->notes);
+	array_free(&model->incidents);
 	debuginfo_free(model->debuginfo);
 	free(model->resolve_cache);
 	dict_free(&model->irqs);
@@ -93,6 +98,22 @@ static void model_note_task(struct model *model, const struct note_task *note)
 			   note->time_ns);
 }
 
+static void model_note_incident(struct model *model, const struct note *note)
+{
+	struct model_incident *last;
+
+	if (note->type == NOTE_INCIDENT && model->incidents.count < MODEL_MAX_INCIDENTS) {
+		last = array_push(&model->incidents);
+		last->start_ns = note->incident.start_ns;
+		last->told_ns = note->incident.told_ns;
+		note_encode(&last->notes, note);
+	} else if (note->type == NOTE_INCIDENT_PART && model->incidents.count) {
+		last = &model->incidents.items[model->incidents.count - 1];
+		if (last->start_ns == note->part.start_ns)
+			note_encode(&last->notes, note);
+	}
+}
+
 void model_note(struct model *model, const struct note *note)
 {
 	switch (note->type) {
@@ -107,7 +128,12 @@ void model_note(struct model *model, const struct note *note)
 		break;
 	case NOTE_END:
 		model->complete = true;
-		model->end_ns = note->time_ns;
+		model->end = note->end;
+		model->end_ns = note->end.time_ns;
+		break;
+	case NOTE_INCIDENT:
+	case NOTE_INCIDENT_PART:
+		model_note_incident(model, note);
 		break;
 	default:
 		code_note(&model->code, note);
@@ -130,6 +156,17 @@ static void model_sweep(struct model *model)
 		model->cpus[cpu].task->seen = true;
 	tasks_sweep(&model->tasks);
 	code_sweep(&model->code, model->swept_ns);
+}
+
+void model_shed_tasks(struct model *model, void (*mark)(void *context), void *context)
+{
+	if (model->tasks.namings < MODEL_SHED_NAMINGS)
+		return;
+	for (int cpu = 0; cpu < APMU_MAX_CPUS; cpu++)
+		model->cpus[cpu].task->spared = true;
+	tasks_shed(&model->tasks);
+	mark(context);
+	names_sweep(&model->names);
 }
 
 void model_begin_round(struct model *model, uint64_t end_ns)
@@ -294,6 +331,7 @@ static void model_apply_type(struct model *model, struct event *event)
 	case EVENT_TASK:
 		tasks_name(&model->tasks, model_task(model, event->cpu, event->named.tid),
 			   event->named.pid, event->named.flags, event->named.comm, event->time_ns);
+		tasks_note_slot(&model->tasks, event->ring, event->named.tid);
 		break;
 	case EVENT_THREAD_START:
 	case EVENT_THREAD_END:
@@ -305,6 +343,10 @@ static void model_apply_type(struct model *model, struct event *event)
 		break;
 	case EVENT_TASK_STATE:
 		model_sight(model, event, event->task_state.task);
+		break;
+	case EVENT_LONG_WAIT:
+		model_run(model, event, event->long_wait.running);
+		model_sight(model, event, event->long_wait.task);
 		break;
 	case EVENT_CONTEXT:
 		model_run(model, event, event->context.task);

@@ -2,7 +2,7 @@
 /*
  * The machine at the moment of the latest event. A reader (model/reader.h) feeds
  * it; views only look. Every name in it is interned: it stays valid until the
- * model is freed, and equal names are one pointer.
+ * model is freed, or model_shed_tasks() is called, and equal names are one pointer.
  */
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
@@ -29,6 +29,12 @@ struct model_cpu {
 	struct lateness lateness;
 };
 
+/* The notes of an incident that the recording carries ready explained. */
+struct model_incident {
+	uint64_t start_ns, told_ns;
+	struct buffer notes;
+};
+
 struct model {
 	struct names names;
 	struct facts facts;
@@ -38,11 +44,14 @@ struct model {
 	struct dict irqs;
 	struct model_cpu cpus[APMU_MAX_CPUS];
 	struct counts counts;
+	ARRAY(struct model_incident) incidents;
 
 	uint64_t start_ns;	/* of the recording */
 	uint64_t now_ns;	/* of the latest event */
 	uint64_t end_ns;	/* as far as it has been read */
 	bool complete;		/* its end note has been read */
+	struct note_end end;
+	uint64_t damaged_chunks;
 
 	bool keep_all;		/* a view may set it: forget no task, space or module */
 	struct debuginfo *debuginfo;	/* may be NULL; see model/debuginfo.h */
@@ -59,6 +68,13 @@ struct note_sink model_sink(struct model *model);
 void model_note(struct model *model, const struct note *note);
 void model_begin_round(struct model *model, uint64_t end_ns);
 void model_apply(struct model *model, struct event *event);
+
+/*
+ * For a reader that must run for weeks while tasks come and go: once there are
+ * many, forgets those that the module will name again, and frees their names.
+ * @mark is then called to names_mark() those of tasks that the caller still holds.
+ */
+void model_shed_tasks(struct model *model, void (*mark)(void *context), void *context);
 
 /* Never NULL. @cpu tells the idle tasks apart. */
 struct task *model_task(struct model *model, uint32_t cpu, int32_t tid);

@@ -51,6 +51,7 @@ bool reader_next_round(struct reader *reader)
 	if (reader->err || reader->source->ended)
 		return false;
 	reader->err = reader->source->ops->next(reader->source, &reader->round);
+	reader->model->damaged_chunks = reader->source->damaged_chunks;
 	more = !reader->err && !reader->source->ended;
 	if (!more)
 		reader->round = (struct round){};

@@ -7,9 +7,18 @@
 #define TASK_IDLE_KEY	(1 << 24)
 #define TASK_NORMAL_PRIO 120
 
+struct ring_slots {
+	uint32_t ring;
+	uint32_t tids[APMU_TASK_SLOTS];
+};
+
 void tasks_init(struct tasks *tasks, struct names *names)
 {
-	*tasks = (struct tasks){ .all = DICT(struct task, key), .names = names };
+	*tasks = (struct tasks){
+		.all = DICT(struct task, key),
+		.slots = DICT(struct ring_slots, ring),
+		.names = names,
+	};
 	tasks->unknown = (struct task){
 		.tid = TASK_UNKNOWN_TID,
 		.pid = TASK_UNKNOWN_TID,
@@ -21,6 +30,7 @@ void tasks_init(struct tasks *tasks, struct names *names)
 void tasks_free(struct tasks *tasks)
 {
 	dict_free(&tasks->all);
+	dict_free(&tasks->slots);
 }
 
 static void task_init(struct tasks *tasks, struct task *task, int32_t tid)
@@ -31,7 +41,7 @@ static void task_init(struct tasks *tasks, struct task *task, int32_t tid)
 	task->tid = tid;
 	task->pid = tid;
 	task->prio = TASK_NORMAL_PRIO;
-	task->comm = names_intern(tasks->names, tid ? comm : "swapper");
+	task->comm = names_intern_weakly(tasks->names, tid ? comm : "swapper");
 }
 
 struct task *tasks_get(struct tasks *tasks, uint32_t cpu, int32_t tid)
@@ -75,9 +85,17 @@ void tasks_name(struct tasks *tasks, struct task *task, int32_t pid, uint32_t fl
 		task_start_life(tasks, task, flags);
 	task->pid = pid;
 	task->flags = flags;
-	task->comm = names_intern(tasks->names, comm);
+	task->comm = names_intern_weakly(tasks->names, comm);
 	task->named = true;
+	task->spared = true;
+	tasks->namings++;
 	task->named_ns = time_ns;
+}
+
+static void task_forget(struct tasks *tasks, const struct task *task)
+{
+	if (task->flags & APMU_TASK_NEW)
+		*tasks_forgotten_byte(tasks, task) |= 1 << task->key % 8;
 }
 
 static bool task_survives(void *item, void *tasks)
@@ -85,8 +103,8 @@ static bool task_survives(void *item, void *tasks)
 	struct task *task = item;
 	bool seen = task->seen;
 
-	if (!seen && (task->flags & APMU_TASK_NEW))
-		*tasks_forgotten_byte(tasks, task) |= 1 << task->key % 8;
+	if (!seen)
+		task_forget(tasks, task);
 	task->seen = false;
 	return seen;
 }
@@ -94,4 +112,34 @@ static bool task_survives(void *item, void *tasks)
 void tasks_sweep(struct tasks *tasks)
 {
 	dict_filter(&tasks->all, task_survives, tasks);
+}
+
+void tasks_note_slot(struct tasks *tasks, uint32_t ring, int32_t tid)
+{
+	struct ring_slots *slots = dict_get(&tasks->slots, &ring);
+
+	slots->tids[(uint32_t)tid % APMU_TASK_SLOTS] = tid;
+}
+
+static bool task_is_spared(void *item, void *context)
+{
+	struct task *task = item;
+	struct tasks *tasks = context;
+	bool spared = task->spared || task_is_idle(task);
+	const struct ring_slots *slots;
+
+	dict_for_each(slots, &tasks->slots)
+		spared |= slots->tids[task->key % APMU_TASK_SLOTS] == task->key;
+	if (spared)
+		names_mark(tasks->names, task->comm);
+	else
+		task_forget(tasks, task);
+	task->spared = false;
+	return spared;
+}
+
+void tasks_shed(struct tasks *tasks)
+{
+	dict_filter(&tasks->all, task_is_spared, tasks);
+	tasks->namings = 0;
 }

@@ -22,6 +22,7 @@ struct task {
 	uint64_t named_ns;
 	bool named;
 	bool seen;		/* since the last sweep */
+	bool spared;		/* by the next tasks_shed() */
 
 	/* Where switches are inferred. */
 	bool counted;		/* @switches is known */
@@ -34,6 +35,8 @@ struct tasks {
 	struct names *names;
 	struct task unknown;	/* runs on a CPU until an event tells better */
 	uint8_t forgotten[4096];	/* a bit for each TID, modulo its size */
+	struct dict slots;	/* by ring: the tasks that it need not name again */
+	size_t namings;		/* since the last tasks_shed() */
 };
 
 void tasks_init(struct tasks *tasks, struct names *names);
@@ -47,6 +50,12 @@ void tasks_name(struct tasks *tasks, struct task *task, int32_t pid, uint32_t fl
 
 /* Frees the tasks unseen since the sweep before. */
 void tasks_sweep(struct tasks *tasks);
+
+/* @ring has just named @tid. */
+void tasks_note_slot(struct tasks *tasks, uint32_t ring, int32_t tid);
+
+/* Frees the tasks that every ring will name again, unless named lately; marks the others' names. */
+void tasks_shed(struct tasks *tasks);
 
 static inline bool task_is_idle(const struct task *task)
 {

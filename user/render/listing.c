@@ -279,6 +279,11 @@ static void listing_payload(const struct listing *listing, const struct event *e
 	case EVENT_LOCK_WAIT:
 		listing_lock_wait(listing, event);
 		break;
+	case EVENT_LONG_WAIT:
+		field_task(listing, "task", event->long_wait.task);
+		field_number(listing, "wait_ns", event->long_wait.wait_ns);
+		field_flag(listing, "over", event->long_wait.flags & APMU_LONG_OVER);
+		break;
 	case EVENT_HIT:
 	case EVENT_RETURN:
 		listing_hit(listing, event);

@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/metrics.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/clock.h"
-#include "base/mem.h"
 #include "render/text.h"
 
 /* Powers of two in nanoseconds, which the histogram counts exactly: 8 us to 1.07 s. */
@@ -59,7 +55,7 @@ static void metrics_histogram(FILE *out, const struct victim *victim)
 	fprintf(out, "} %" PRIu64 "\n", latencies->count);
 }
 
-static void metrics_print(FILE *out, const struct findings *findings, const struct model *model)
+void metrics_print(FILE *out, const struct findings *findings, const struct model *model)
 {
 	const struct victim *victim;
 
@@ -85,26 +81,7 @@ static void metrics_print(FILE *out, const struct findings *findings, const stru
 	metrics_head(out, "lost_events_total", "counter",
 		     "Events dropped because a ring was full.");
 	fprintf(out, "pmuread_lost_events_total %" PRIu64 "\n", counts_lost(&model->counts));
-}
-
-struct error *metrics_write(const char *path, const struct findings *findings,
-			    const struct model *model)
-{
-	char *draft = mem_printf("%s.XXXXXX", path);
-	int fd = mkstemp(draft);
-	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
-	struct error *err = NULL;
-
-	if (out) {
-		/* The collector is seldom root, and there are no addresses in it. */
-		fchmod(fd, 0644);
-		metrics_print(out, findings, model);
-	}
-	if (!out || ferror(out) | fclose(out) || rename(draft, path)) {
-		err = error_fix(error_errno(errno, "cannot write %s", path),
-				"name a file in a folder that is writable and has room");
-		unlink(draft);
-	}
-	free(draft);
-	return err;
+	metrics_head(out, "abandoned_responses_total", "counter",
+		     "Responses that could not be followed to their end.");
+	fprintf(out, "pmuread_abandoned_responses_total %" PRIu64 "\n", findings->abandoned);
 }

@@ -26,9 +26,9 @@ function showHeading() {
 		!data.complete && 'the recording is incomplete',
 	].filter(Boolean).join(' \u00b7 '));
 	byId('about').title = plain(data.command);
-	byId('verdict').textContent = data.latency?.verdict ??
+	byId('verdict').textContent = data.latency?.screen ??
 		'There is no latency verdict, since the recording lacks IRQ entries and exits.';
-	byId('verdict').classList.toggle('late', data.latency?.incident_count > 0);
+	byId('verdict').classList.toggle('late', (data.latency?.verdict ?? 'on-time') !== 'on-time');
 }
 
 function choose(incident) {

@@ -76,6 +76,9 @@ static char *story_unknown(const struct part *main)
 {
 	struct unit_text time = unit_duration(main->ns);
 
+	if (main->phase == PHASE_OVERRUN)
+		return mem_printf("Its job ran %s into the next, and it was mostly asleep in it.",
+				  time.text);
 	if (main->passed_over)
 		return mem_printf("For %s the scheduler preferred %s, as when real-time tasks are throttled.",
 				  time.text, phrase_actor(&main->task).text);
@@ -117,7 +120,13 @@ char *story_cause(const struct incident *incident)
 	case CAUSE_FIRMWARE:
 		return mem_printf("The CPU spent %s outside Linux, in firmware, near %s().",
 				  time.text, function);
+	case CAUSE_RT_THROTTLED:
+		return mem_printf("%s used up the time that real-time tasks are allowed, so %s waited for %s.",
+				  task.text, waiter.text, time.text);
 	case CAUSE_OWN_WORK:
+		if (main->phase == PHASE_OVERRUN)
+			return mem_printf("Its own work, in %s, ran %s into its next period.", function,
+					  time.text);
 		return mem_printf("Its own work took %s, %s %s.", time.text,
 				  main->asleep ? "asleep in" : "in", function);
 	default:
@@ -142,6 +151,8 @@ static char *story_what(const struct part *part)
 		return mem_printf("%s runs", phrase_actor(&part->task).text);
 	case CAUSE_IDLE_EXIT:
 		return mem_strdup("leaving idle");
+	case CAUSE_RT_THROTTLED:
+		return mem_printf("throttled after %s", part->culprit);
 	case CAUSE_FIRMWARE:
 		return mem_strdup("no cycles counted: firmware");
 	case CAUSE_OWN_WORK:
@@ -149,8 +160,8 @@ static char *story_what(const struct part *part)
 				  part->stack.count ? " in " : "",
 				  part->stack.count ? part->culprit : "");
 	default:
-		return mem_strdup(part->phase == PHASE_BEFORE_ENTRY ? "not seen" :
-				  "scheduler, or between samples");
+		return mem_strdup(part->phase == PHASE_BEFORE_ENTRY || part->phase == PHASE_OVERRUN ?
+				  "not seen" : "scheduler, or between samples");
 	}
 }
 
@@ -162,6 +173,7 @@ char *story_step(const struct incident *incident, const struct part *part)
 		[PHASE_SOFTIRQ] = "softirq",
 		[PHASE_THREAD_WAIT] = "thread waits",
 		[PHASE_THREAD_RUN] = "thread works",
+		[PHASE_OVERRUN] = "last job",
 	};
 	char *what = story_what(part), *text;
 
@@ -194,7 +206,12 @@ char *story_bounds(const struct incident *incident)
 	bool rough = 100 * incident->error_ns > incident->latency_ns;
 
 	if (incident->unfinished)
-		return mem_strdup("It was still waiting when the recording ended.");
+		return mem_printf("It was %sstill waiting when the recording ended.",
+				  incident->began_earlier ? "waiting before the start, and " : "");
+	if (incident->began_earlier)
+		return mem_strdup("It began earlier than could be seen.");
+	if (incident->end_lost)
+		return mem_strdup("It was still waiting when events began to be lost.");
 	if (!assumed)
 		return rough ? mem_printf("Its ends were sampled: it may be out by %s.", error.text) : NULL;
 	return mem_printf("The hold-up is measured%s%s%s. %s", rough ? " (up to " : "",
@@ -270,6 +287,7 @@ char *story_remedy(const struct incident *incident, enum remedy remedy)
 		[REMEDY_LIMIT_IDLE] = "stay out of that idle state",
 		[REMEDY_ASK_FIRMWARE] = "look at what the secure firmware does then",
 		[REMEDY_UNTHROTTLE] = "lift the throttle",
+		[REMEDY_LOOK_AT_JOB] = "see where its job sleeps",
 		[REMEDY_LOOK_CLOSER] = "latency mode would tell",
 		[REMEDY_LOOK_OUTSIDE] =
 			"a lower --threshold samples more finely; else suspect firmware or a hypervisor",
@@ -287,6 +305,9 @@ char *story_remedy(const struct incident *incident, enum remedy remedy)
 		return mem_printf("lower %s below those that it holds up", main->task.comm);
 	case REMEDY_RAISE_HOLDER:
 		return mem_printf("raise %s to the waiter's priority", main->task.comm);
+	case REMEDY_TAME_GLUTTON:
+		return mem_printf("have %s sleep now and then, or make it a normal task, which may wait",
+				  main->task.comm);
 	case REMEDY_SHORTEN:
 		return story_shorten(incident);
 	default:

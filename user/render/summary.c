@@ -146,6 +146,9 @@ static void summary_print_traces(const struct model *model, FILE *out)
 	else
 		summary_line(out, "Switches", "%s, source %s", unit_count(counts->switches).text,
 			     setup_source_name(config->switch_source));
+	if (facts_number(&model->facts, "kernel.switches"))
+		summary_line(out, "", "of %s by the kernel's own count",
+			     unit_count(facts_number(&model->facts, "kernel.switches")).text);
 }
 
 static void summary_print_overhead(const struct model *model, FILE *out)
@@ -183,6 +186,8 @@ void summary_print(const struct reader *reader, FILE *out)
 			   "interrupts taken before their IRQ was hooked");
 	summary_print_loss(out, facts_number(&model->facts, "lost.lines_stuck"),
 			   "CPUs' further samples, as their PMU interrupt got stuck");
+	summary_print_loss(out, facts_number(&model->facts, "lost.files"),
+			   "files written over before all their names were read");
 	summary_print_loss(out, reader->source->damaged_chunks, "damaged chunks, skipped");
 }
 
@@ -222,6 +227,7 @@ static void summary_json_losses(const struct reader *reader, struct json *json)
 	json_uint(json, "maps", facts_number(&model->facts, "lost.maps"));
 	json_uint(json, "irqs_unseen", facts_number(&model->facts, "lost.irqs_unseen"));
 	json_uint(json, "lines_stuck", facts_number(&model->facts, "lost.lines_stuck"));
+	json_uint(json, "files", facts_number(&model->facts, "lost.files"));
 	json_uint(json, "damaged_chunks", reader->source->damaged_chunks);
 	json_close(json);
 }

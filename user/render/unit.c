@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "base/clock.h"
 
@@ -53,5 +54,18 @@ struct unit_text unit_timestamp(uint64_t ns)
 
 	snprintf(unit.text, sizeof(unit.text), "%" PRIu64 ".%06u", ns / NS_PER_S,
 		 (unsigned int)(ns % NS_PER_S / NS_PER_US));
+	return unit;
+}
+
+struct unit_text unit_date(uint64_t wall_ns)
+{
+	time_t seconds = wall_ns / NS_PER_S;
+	struct unit_text unit = {};
+	struct tm tm;
+	size_t length = gmtime_r(&seconds, &tm) ? strftime(unit.text, sizeof(unit.text), "%FT%T", &tm) :
+						  0;
+
+	snprintf(unit.text + length, sizeof(unit.text) - length, ".%03uZ",
+		 (unsigned int)(wall_ns % NS_PER_S / NS_PER_MS));
 	return unit;
 }

@@ -21,4 +21,7 @@ struct unit_text unit_count(uint64_t count);
 /* Seconds to the microsecond, as in the kernel's log: "1234.567890". */
 struct unit_text unit_timestamp(uint64_t ns);
 
+/* From ns since 1970: "2026-03-14T09:26:53.589Z". */
+struct unit_text unit_date(uint64_t wall_ns);
+
 #endif

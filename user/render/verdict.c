@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "base/order.h"
+#include "render/answer.h"
 #include "render/story.h"
 #include "render/text.h"
 #include "render/unit.h"
@@ -138,10 +139,13 @@ static void verdict_steps(const struct verdict *verdict, const struct incident *
 	uint64_t rest_ns = 0;
 
 	verdict_line(verdict->out, "Worst",
-		     mem_printf("%s at %s on CPU %u, for %s",
+		     mem_printf("%s%s at %s on CPU %u, for %s",
+				incident_is_lower_bound(incident) ? "at least " : "",
 				unit_duration(incident->latency_ns).text,
 				unit_timestamp(incident->start_ns).text, incident->cpu, victim));
 	free(victim);
+	if (verdict->findings->dated && incident->wall_ns)
+		verdict_line(verdict->out, "When", mem_strdup(unit_date(incident->wall_ns).text));
 	for (size_t i = 0; i < incident->nr_parts; i++) {
 		const struct part *part = &incident->parts[i];
 
@@ -217,19 +221,51 @@ static char *verdict_blind_spot(const struct model *model)
 	return NULL;
 }
 
+static void verdict_sentence(FILE *out, const char *label, char *text)
+{
+	fputs(label, out);
+	text_put_wrapped(out, text, strlen(label), LABEL_COLUMNS);
+	free(text);
+}
+
+/* The answer and its reason, and then up to @most further doubts. */
+static void verdict_answer(FILE *out, const struct findings *findings, const struct model *model,
+			   size_t most)
+{
+	static const char *const labels[] = {
+		[ANSWER_UNKNOWN] = "Could not tell: ", [ANSWER_ON_TIME] = "On time: ",
+		[ANSWER_LATE] = "Late: ",
+	};
+	const struct judgement *judgement = &findings->judgement;
+
+	verdict_sentence(out, labels[judgement->answer], answer_reason(findings, model));
+	for (size_t i = judgement->answer == ANSWER_UNKNOWN; i < judgement->nr_doubts && most--; i++)
+		verdict_sentence(out, judgement->answer == ANSWER_LATE ? "There may be worse: " : "And ",
+				 answer_doubt(&judgement->doubts[i], judgement, model));
+}
+
+/* "No incidents" is never the first thing read, nor said at all, unless it can be trusted. */
 static void verdict_head(const struct verdict *verdict)
 {
 	const struct findings *findings = verdict->findings;
 	uint32_t probe_ns = verdict->model->setup.config.probe_ns;
+	bool unknown = findings->judgement.answer == ANSWER_UNKNOWN;
 
-	fprintf(verdict->out, "%s incident%s over %s in %s",
-		findings->nr_incidents ? unit_count(findings->nr_incidents).text : "No",
-		findings->nr_incidents == 1 ? "" : "s", unit_duration(findings->threshold_ns).text,
+	if (unknown)
+		verdict_answer(verdict->out, findings, verdict->model, 2);
+	if (findings->nr_incidents)
+		fprintf(verdict->out, "%s incident%s", unit_count(findings->nr_incidents).text,
+			findings->nr_incidents == 1 ? "" : "s");
+	else
+		fputs(unknown ? "Nothing was seen" : "No incidents", verdict->out);
+	fprintf(verdict->out, " over %s in %s", unit_duration(findings->threshold_ns).text,
 		facts_number(&verdict->model->facts, "excerpt") ? "excerpts" :
 		unit_duration(model_duration_ns(verdict->model)).text);
 	if (probe_ns)
 		fprintf(verdict->out, ", probing every %s", unit_duration(probe_ns).text);
 	fputc('\n', verdict->out);
+	if (!unknown)
+		verdict_answer(verdict->out, findings, verdict->model, 1);
 }
 
 static void verdict_compose(const struct verdict *verdict)
@@ -239,10 +275,7 @@ static void verdict_compose(const struct verdict *verdict)
 
 	verdict_head(verdict);
 	if (dict_count(&findings->victims))
-		verdict_victims(verdict, group ? verdict->detail.victims : VERDICT_LINES - 5);
-	else
-		fputs("No device interrupt fired and no real-time task woke; --task names another.\n",
-		      verdict->out);
+		verdict_victims(verdict, verdict->detail.victims * (group ? 1 : 6));
 	if (group) {
 		fputc('\n', verdict->out);
 		verdict_cause(verdict, group);
@@ -284,17 +317,6 @@ void verdict_print(FILE *out, const struct findings *findings, const struct mode
 	}
 	fputs(text, out);
 	free(text);
-}
-
-/* The two analyses have their own copies of names, and IRQ numbers change across boots. */
-static const struct victim *victim_named(const struct findings *findings, const char *name)
-{
-	const struct victim *victim;
-
-	dict_for_each(victim, &findings->victims)
-		if (!strcmp(victim->key.name, name))
-			return victim;
-	return NULL;
 }
 
 static void change_victim(FILE *out, const char *name, const struct victim *before,
@@ -358,21 +380,24 @@ static void change_causes(FILE *out, const struct findings *before, const struct
 	}
 }
 
-void verdict_print_change(FILE *out, const struct findings *before, const struct findings *after)
+void verdict_print_change(FILE *out, const struct findings *before, const struct findings *after,
+			  const struct model *model)
 {
 	const struct victim *victim;
 	size_t shown = 0;
 
+	verdict_answer(out, after, model, 1);
 	verdict_victim_head(out, "Victim");
 	dict_for_each(victim, &before->victims)
 		if (shown++ < 3)
 			change_victim(out, victim->key.name, victim,
-				      victim_named(after, victim->key.name));
+				      findings_victim_named(after, victim->key.name));
 	victim = dict_count(&after->victims) ? after->victims.all.items[0] : NULL;
-	if (victim && !victim_named(before, victim->key.name))
+	if (victim && !findings_victim_named(before, victim->key.name))
 		change_victim(out, victim->key.name, NULL, victim);
 	if (!before->nr_incidents && !after->nr_incidents) {
-		fprintf(out, "\nNo incidents over %s, before or after.\n",
+		fprintf(out, "\n%s over %s, before or after.\n",
+			after->judgement.answer == ANSWER_UNKNOWN ? "Nothing was seen" : "No incidents",
 			unit_duration(after->threshold_ns).text);
 		return;
 	}

@@ -12,8 +12,9 @@
 /* Plain text with every name escaped, in VERDICT_LINES lines of 80 columns at most. */
 void verdict_print(FILE *out, const struct findings *findings, const struct model *model);
 
-/* Tails and causes, side by side. */
-void verdict_print_change(FILE *out, const struct findings *before, const struct findings *after);
+/* Tails and causes, side by side. @model is that of @after. */
+void verdict_print_change(FILE *out, const struct findings *before, const struct findings *after,
+			  const struct model *model);
 
 /* Adds "incidents", "victims", "groups" and more to the object that is open. */
 void verdict_json(struct json *json, const struct findings *findings, const struct model *model);

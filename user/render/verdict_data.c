@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The findings as JSON and CSV. */
+#include "render/answer.h"
 #include "render/story.h"
+#include "render/unit.h"
 #include "render/verdict.h"
 
 static const char *confidence_name(const struct incident *incident)
@@ -104,12 +106,14 @@ static void json_incident(struct json *json, const struct incident *incident,
 	json_string(json, "confidence", confidence_name(incident));
 	json_story(json, "summary", story_cause(incident));
 	json_uint(json, "time_ns", incident->start_ns);
+	json_string(json, "date", incident->wall_ns ? unit_date(incident->wall_ns).text : NULL);
 	json_uint(json, "cpu", incident->cpu);
 	json_irq(json, incident->irq);
 	json_us(json, "bound_us", incident->assumed_ns);
 	json_us(json, "error_us", incident->error_ns);
 	json_bool(json, "hypothetical", incident->hypothetical);
 	json_bool(json, "unfinished", incident->unfinished);
+	json_bool(json, "at_least", incident_is_lower_bound(incident));
 	json_bool(json, "from_idle", incident->from_idle);
 	json_bool(json, "console", incident->console);
 	json_actor(json, "thread", &incident->thread);
@@ -153,11 +157,30 @@ static void json_group(struct json *json, const struct group *group)
 	json_close(json);
 }
 
+static void json_judgement(struct json *json, const struct findings *findings,
+			   const struct model *model)
+{
+	const struct judgement *judgement = &findings->judgement;
+
+	json_string(json, "verdict", answer_name(judgement->answer));
+	json_story(json, "reason", answer_reason(findings, model));
+	json_us(json, "limit_us", judgement->limit_ns);
+	json_open_array(json, "doubts");
+	for (size_t i = 0; i < judgement->nr_doubts; i++) {
+		json_open_line(json, NULL);
+		json_string(json, "kind", answer_doubt_key(judgement->doubts[i].kind));
+		json_story(json, "text", answer_doubt(&judgement->doubts[i], judgement, model));
+		json_close(json);
+	}
+	json_close(json);
+}
+
 void verdict_json(struct json *json, const struct findings *findings, const struct model *model)
 {
 	const struct victim *victim;
 	const struct group *group;
 
+	json_judgement(json, findings, model);
 	json_us(json, "threshold_us", findings->threshold_ns);
 	json_us(json, "probe_us", model->setup.config.probe_ns);
 	json_uint(json, "incident_count", findings->nr_incidents);
@@ -183,7 +206,8 @@ void verdict_csv(FILE *out, const struct findings *findings)
 		{ "latency_us", NULL, COLUMN_DURATION }, { "victim", NULL, COLUMN_TEXT },
 		{ "cause", NULL, COLUMN_TEXT }, { "culprit", NULL, COLUMN_TEXT },
 		{ "confidence", NULL, COLUMN_TEXT }, { "time_ns", NULL, COLUMN_COUNT },
-		{ "cpu", NULL, COLUMN_ID },
+		{ "cpu", NULL, COLUMN_ID }, { "date", NULL, COLUMN_TEXT },
+		{ "at_least", NULL, COLUMN_ID },
 	};
 	struct table table = TABLE(columns);
 
@@ -197,6 +221,8 @@ void verdict_csv(FILE *out, const struct findings *findings)
 		table_text(&table, confidence_name(incident));
 		table_uint(&table, incident->start_ns);
 		table_int(&table, incident->cpu);
+		table_text(&table, incident->wall_ns ? unit_date(incident->wall_ns).text : "");
+		table_int(&table, incident_is_lower_bound(incident));
 	}
 	table_print(&table, FORMAT_CSV, out);
 	table_free(&table);

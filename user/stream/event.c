@@ -118,6 +118,16 @@ static void lock_wait_decode(struct event *event, const void *raw)
 	event->lock_wait.holder_cpu = rec->holder_cpu;
 }
 
+static void long_wait_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_long_wait *rec = raw;
+
+	event->long_wait = (struct event_long_wait){
+		task_unpack(rec->task), task_unpack(rec->running), rec->head.arg,
+		(uint16_t)rec->irq, rec->window_ns, rec->wait_ns
+	};
+}
+
 static void hit_decode(struct event *event, const void *raw)
 {
 	const struct apmu_rec_hit *rec = raw;
@@ -239,6 +249,7 @@ static const struct event_kind {
 	[EVENT_TIMER_DUE]	= KIND("timer_due", apmu_rec_timer_due, timer_due_decode),
 	[EVENT_TASK_STATE]	= KIND("task_state", apmu_rec_task_state, task_state_decode),
 	[EVENT_LOCK_WAIT]	= KIND("lock_wait", apmu_rec_lock_wait, lock_wait_decode),
+	[EVENT_LONG_WAIT]	= KIND("long_wait", apmu_rec_long_wait, long_wait_decode),
 	[EVENT_HIT]		= KIND("hit", apmu_rec_hit, hit_decode),
 	[EVENT_RETURN]		= KIND("return", apmu_rec_return, return_decode),
 	[EVENT_SYSCALL_ENTRY]	= KIND("syscall_entry", apmu_rec_syscall_entry, syscall_entry_decode),
@@ -344,6 +355,10 @@ static size_t payload_tasks(const struct event *event, struct event_task *tasks)
 		tasks[0] = event->lock_wait.task;
 		tasks[1] = event->lock_wait.holder;
 		return tasks[1].tid ? 2 : 1;
+	case EVENT_LONG_WAIT:
+		tasks[0] = event->long_wait.task;
+		tasks[1] = event->long_wait.running;
+		return 2;
 	case EVENT_HIT:
 	case EVENT_RETURN:
 		tasks[0] = event->hit.task;

@@ -27,6 +27,7 @@ enum event_type {
 	EVENT_TIMER_DUE		= APMU_REC_TIMER_DUE,		/* .timer_due */
 	EVENT_TASK_STATE	= APMU_REC_TASK_STATE,		/* .task_state */
 	EVENT_LOCK_WAIT		= APMU_REC_LOCK_WAIT,		/* .lock_wait */
+	EVENT_LONG_WAIT		= APMU_REC_LONG_WAIT,		/* .long_wait */
 	EVENT_HIT		= APMU_REC_HIT,			/* .hit */
 	EVENT_RETURN		= APMU_REC_RETURN,		/* .hit */
 	EVENT_SYSCALL_ENTRY	= APMU_REC_SYSCALL_ENTRY,	/* .syscall */
@@ -82,6 +83,13 @@ struct event_running {
 	struct task *prev;	/* model: who was last seen on this CPU */
 	bool changed;		/* model: a seen switch, from a known @prev */
 	uint32_t missed;	/* model: times @task left a CPU unseen, since last sighted */
+};
+
+struct event_long_wait {
+	struct event_task task, running;
+	uint32_t flags;		/* APMU_LONG_* */
+	uint32_t irq, window_ns;
+	uint64_t wait_ns;
 };
 
 /* Of a tracepoint or a probe; model_point_name() names it. */
@@ -150,6 +158,7 @@ struct event {
 			bool holder_on_cpu;
 			uint32_t holder_cpu;
 		} lock_wait;
+		struct event_long_wait long_wait;
 		struct event_hit hit;
 		struct event_syscall syscall;
 		struct event_wait wait;

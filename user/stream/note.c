@@ -16,7 +16,9 @@ static const struct note_shape {
 	[NOTE_KERNEL_SYMBOL]	= { 3, 2 },
 	[NOTE_MODULE_CHANGE]	= { 1, 0 },
 	[NOTE_TASK]		= { 5, 1 },
-	[NOTE_END]		= { 1, 0 },
+	[NOTE_END]		= { 3, 0 },
+	[NOTE_INCIDENT]		= { 12, 4 },
+	[NOTE_INCIDENT_PART]	= { 9, 6 },
 };
 
 #define NOTE_FIELDS offsetof(struct note, fact)

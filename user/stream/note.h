@@ -19,6 +19,8 @@ enum note_type {
 	NOTE_MODULE_CHANGE,
 	NOTE_TASK,
 	NOTE_END,
+	NOTE_INCIDENT,
+	NOTE_INCIDENT_PART,
 };
 
 struct note_fact {
@@ -58,6 +60,30 @@ struct note_task {
 	const char *comm;
 };
 
+enum end_reason {
+	END_AS_PLANNED,
+	END_BY_SIGNAL,		/* detail: the signal */
+	END_COMMAND_FAILED,	/* detail: as wait() gives it */
+	END_TARGETS_GONE,
+	END_FILE_FULL,
+	END_MEMORY_SHORT,
+};
+
+struct note_end {
+	uint64_t time_ns, reason, detail;
+};
+
+struct note_incident {
+	uint64_t start_ns, told_ns, wall_ns, cpu, irq, flags, thread, task;
+	uint64_t assumed_ns, error_ns, cycles, instructions;
+	const char *victim, *irq_name, *thread_comm, *task_comm;
+};
+
+struct note_incident_part {
+	uint64_t start_ns, ns, irq, flags, task, samples, lock, preemptor, preempted_ns;
+	const char *phase, *cause, *culprit, *task_comm, *preemptor_comm, *stack;
+};
+
 struct note {
 	enum note_type type;
 	union {
@@ -69,7 +95,10 @@ struct note {
 		struct note_symbol symbol;
 		struct note_kernel_symbol kernel_symbol;
 		struct note_task task;
-		uint64_t time_ns;	/* NOTE_MODULE_CHANGE, NOTE_END */
+		struct note_end end;
+		struct note_incident incident;
+		struct note_incident_part part;
+		uint64_t time_ns;	/* NOTE_MODULE_CHANGE */
 	};
 };
 

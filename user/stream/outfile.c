@@ -4,22 +4,25 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/draft.h"
 #include "base/mem.h"
 
 struct outfile {
 	int fd;
-	char *name;
+	char *name;		/* with the links followed */
+	struct draft draft;
 	uint32_t files;
 	atomic_bool is_new;	/* its name has yet to reach the medium */
 	atomic_int retired;	/* the file before, until it is synced; or -1 */
@@ -123,34 +126,45 @@ static struct error *outfile_keep_old(const char *path, uint32_t files)
 	return err ?: outfile_move(mem_strdup(path), mem_printf(files ? "%s.1" : "%s.old", path));
 }
 
-/* A link may lead to a file that others can read. */
-static bool outfile_make_private(int fd)
+struct error *outfile_commit(struct outfile *outfile, bool keep_old)
 {
-	struct stat st;
+	struct error *err = NULL;
 
-	return !fstat(fd, &st) &&
-	       (!S_ISREG(st.st_mode) || !(st.st_mode & 077) || !fchmod(fd, 0600));
+	if (!outfile->draft.name)
+		return NULL;
+	if (!keep_old)
+		outfile_sync_fd(outfile, outfile->fd);
+	if (outfile->sync_errno)
+		return outfile_error(outfile, outfile->sync_errno);
+	if (keep_old && outfile_displaces(outfile))
+		err = outfile_keep_old(outfile->name, outfile->files);
+	err = err ?: draft_commit(&outfile->draft);
+	outfile->is_new = true;
+	return err;
 }
 
-static struct error *outfile_create(const char *path, uint32_t files, int *fd)
+bool outfile_displaces(const struct outfile *outfile)
 {
-	struct stat st;
-	bool exists = !lstat(path, &st), special = exists && !S_ISREG(st.st_mode);
-	struct error *err = exists && !special ? outfile_keep_old(path, files) : NULL;
+	return outfile->draft.name && outfile->draft.place == PLACE_FILE;
+}
 
-	if (err)
-		return err;
-	if (special && files)
+bool outfile_is_in_ram(const struct outfile *outfile)
+{
+	struct statfs fs;
+
+	return outfile->regular && !fstatfs(outfile->fd, &fs) &&
+	       (fs.f_type == TMPFS_MAGIC || (uint32_t)fs.f_type == RAMFS_MAGIC);
+}
+
+static struct error *outfile_create(struct draft *draft, const char *path, uint32_t files)
+{
+	enum place place = PLACE_FREE;
+	struct error *err = files ? draft_check(path, &place) : NULL;
+
+	if (place > PLACE_FILE)
 		return error_fix(error_usage("cannot rotate %s: it is not a plain file", path),
 				 "name one with -o, or leave out --rotate");
-	*fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (special ? O_TRUNC : O_EXCL),
-		   0600);
-	if (*fd >= 0 && (!special || outfile_make_private(*fd)))
-		return NULL;
-	err = error_errno(errno, "cannot create %s", path);
-	if (*fd >= 0)
-		close(*fd);
-	return error_fix(err, "name a file in a writable folder, such as '-o /tmp/trace.bin'");
+	return err ?: draft_open(draft, path, 0600);
 }
 
 static struct error *outfile_take_stdout(int *fd)
@@ -167,18 +181,19 @@ struct error *outfile_open(const char *path, uint32_t files, struct outfile **op
 	bool piped = !strcmp(path, "-");
 	struct outfile *outfile;
 	struct stat st;
-	int fd = -1;
-	struct error *err = piped ? outfile_take_stdout(&fd) : outfile_create(path, files, &fd);
+	struct draft draft = {};
+	struct error *err = piped ? outfile_take_stdout(&draft.fd) :
+				    outfile_create(&draft, path, files);
 
 	if (err)
 		return err;
 	outfile = mem_zalloc(sizeof(*outfile));
-	outfile->fd = fd;
+	outfile->fd = draft.fd;
+	outfile->draft = draft;
 	outfile->files = files;
-	outfile->is_new = !piped;
 	outfile->retired = -1;
-	outfile->name = mem_strdup(piped ? "standard output" : path);
-	outfile->regular = !fstat(fd, &st) && S_ISREG(st.st_mode);
+	outfile->name = mem_strdup(piped ? "standard output" : draft.path);
+	outfile->regular = !fstat(draft.fd, &st) && S_ISREG(st.st_mode);
 	if (outfile->regular)
 		outfile_start_syncer(outfile);
 	*opened = outfile;
@@ -188,18 +203,19 @@ struct error *outfile_open(const char *path, uint32_t files, struct outfile **op
 /* The descriptor keeps its number, as the other thread may be about to use it. */
 struct error *outfile_rotate(struct outfile *outfile)
 {
-	int fd = -1, old;
-	struct error *err = outfile_create(outfile->name, outfile->files, &fd);
+	struct error *err;
+	int old;
 
+	draft_free(&outfile->draft);
+	err = outfile_create(&outfile->draft, outfile->name, outfile->files);
 	if (err)
 		return err;
 	old = fcntl(outfile->fd, F_DUPFD_CLOEXEC, 0);
-	if (old < 0 || dup3(fd, outfile->fd, O_CLOEXEC) < 0)
+	if (old < 0 || dup3(outfile->draft.fd, outfile->fd, O_CLOEXEC) < 0)
 		err = outfile_error(outfile, errno);
-	close(fd);
+	close(outfile->draft.fd);
 	outfile_retire(outfile, old);
-	outfile->is_new = true;
-	return err;
+	return err ?: outfile_commit(outfile, true);
 }
 
 struct error *outfile_write(struct outfile *outfile, const void *data, size_t size)
@@ -244,6 +260,7 @@ struct error *outfile_close(struct outfile *outfile)
 		err = outfile_error(outfile, errno);
 	else if (outfile->sync_errno)
 		err = outfile_error(outfile, outfile->sync_errno);
+	draft_free(&outfile->draft);
 	free(outfile->name);
 	free(outfile);
 	return err;

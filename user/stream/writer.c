@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/mem.h"
-#include "stream/outfile.h"
 #include "stream/pack.h"
 
 /* Rounds come 100 ms apart, so this keeps the oldest unwritten event under a second. */
@@ -169,8 +168,7 @@ static void writer_begin(struct writer *writer)
 	writer_put(writer, &header, sizeof(header));
 }
 
-struct error *writer_open_limited(const char *path, struct writer_limit limit,
-				  struct writer **opened)
+struct error *writer_open(const char *path, struct writer_limit limit, struct writer **opened)
 {
 	struct outfile *outfile;
 	struct writer *writer;
@@ -188,9 +186,9 @@ struct error *writer_open_limited(const char *path, struct writer_limit limit,
 	return NULL;
 }
 
-struct error *writer_open(const char *path, struct writer **opened)
+struct outfile *writer_file(const struct writer *writer)
 {
-	return writer_open_limited(path, (struct writer_limit){}, opened);
+	return writer->outfile;
 }
 
 bool writer_is_full(const struct writer *writer)
@@ -248,13 +246,13 @@ uint64_t writer_bytes(const struct writer *writer)
 	return writer->bytes;
 }
 
-struct error *writer_end(struct writer *writer, uint64_t time_ns)
+struct error *writer_end(struct writer *writer, struct note_end end)
 {
 	writer_admit(writer, &no_round);
 	writer_put_pending(writer);
 	/* They would have served only events still to come. */
 	writer->notes.size = 0;
-	note_encode(&writer->notes, &(struct note){ NOTE_END, .time_ns = time_ns });
+	note_encode(&writer->notes, &(struct note){ NOTE_END, .end = end });
 	writer_put_notes(writer);
 	return writer_take_error(writer);
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "stream/note.h"
+#include "stream/outfile.h"
 #include "stream/round.h"
 
 struct writer;
@@ -16,10 +17,9 @@ struct writer_limit {
 	uint32_t files;		/* 0: no rotation */
 };
 
-/* See outfile_open() for @path. */
-struct error *writer_open(const char *path, struct writer **opened);
-struct error *writer_open_limited(const char *path, struct writer_limit limit,
-				  struct writer **opened);
+/* See outfile_open() for @path. The recording gets that name by outfile_commit(). */
+struct error *writer_open(const char *path, struct writer_limit limit, struct writer **opened);
+struct outfile *writer_file(const struct writer *writer);
 
 /* Whether the last round was turned down, with its notes, for want of room. */
 bool writer_is_full(const struct writer *writer);
@@ -42,7 +42,7 @@ struct error *writer_flush(struct writer *writer);
 uint64_t writer_bytes(const struct writer *writer);
 
 /* Marks the recording complete, and flushes it. */
-struct error *writer_end(struct writer *writer, uint64_t time_ns);
+struct error *writer_end(struct writer *writer, struct note_end end);
 
 struct error *writer_close(struct writer *writer);
 

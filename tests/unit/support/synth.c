@@ -63,7 +63,8 @@ struct synth *synth_new(const struct setup *setup)
 	strcpy(synth->path, P_tmpdir "/pmuread-test-XXXXXX");
 	assert_int_equal(close(mkstemp(synth->path)), 0);
 	unlink(synth->path);
-	synth_check(writer_open(synth->path, &synth->writer));
+	synth_check(writer_open(synth->path, (struct writer_limit){}, &synth->writer));
+	synth_check(outfile_commit(writer_file(synth->writer), false));
 	synth->composer.writer = synth->writer;
 	synth->notes = (struct note_sink){ synth_take_note, synth };
 	synth->time_ns = SYNTH_START_NS;
@@ -220,7 +221,8 @@ const char *synth_finish(struct synth *synth)
 {
 	if (synth->writer) {
 		synth_flush(synth);
-		synth_check(writer_end(synth->writer, synth->time_ns) ?: writer_close(synth->writer));
+		synth->end.time_ns = synth->time_ns;
+		synth_check(writer_end(synth->writer, synth->end) ?: writer_close(synth->writer));
 		synth->writer = NULL;
 	}
 	return synth->path;

@@ -32,6 +32,7 @@ struct synth {
 	struct buffer event;		/* the latest, open for attachments */
 	uint32_t cpu;
 	uint64_t time_ns, nr_files;
+	struct note_end end;		/* its reason may be set */
 	struct reader *reader;
 	char *output;
 };

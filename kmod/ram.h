@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Whether an address leads to RAM. Reading a device's register can change its
+ * state or hang the bus, so whatever follows a pointer that it has only guessed
+ * at asks here first. An answer holds for the whole page. Context: IRQs off.
+ */
+#ifndef APMU_RAM_H
+#define APMU_RAM_H
+
+#include <linux/mm.h>
+
+#ifdef CONFIG_ARM64
+
+#define APMU_PAR_FAULT		BIT(0)
+#define APMU_PAR_TYPE_SHIFT	60	/* the outer cache policy */
+#define APMU_PAR_UNCACHED	4	/* and 0 is a device */
+
+/* Asks the MMU. KVM keeps a guest's PAR_EL1 in the register, so it is put back. */
+#define apmu_translate(how, address) ({				\
+	u64 __saved = read_sysreg(par_el1), __result;		\
+								\
+	asm volatile("at " how ", %0" : : "r" (address));	\
+	isb();							\
+	__result = read_sysreg(par_el1);			\
+	write_sysreg(__saved, par_el1);				\
+	__result;						\
+})
+
+/* Drivers map registers and apertures as write-combining too, which is uncached. */
+static __always_inline bool apmu_par_is_ram(u64 par)
+{
+	return !(par & APMU_PAR_FAULT) && par >> APMU_PAR_TYPE_SHIFT & ~APMU_PAR_UNCACHED;
+}
+
+static inline bool apmu_kernel_is_ram(unsigned long address)
+{
+	return address >= PAGE_OFFSET && apmu_par_is_ram(apmu_translate("s1e1r", address));
+}
+
+/* Context: also uaccess_ttbr0_enable(). */
+static __always_inline bool apmu_user_is_ram(unsigned long address)
+{
+	return apmu_par_is_ram(apmu_translate("s1e0r", address));
+}
+
+#else
+
+/* No device is ever mapped in low memory or among the modules. */
+static inline bool apmu_kernel_is_ram(unsigned long address)
+{
+	return virt_addr_valid((void *)address) ||
+	       (address >= MODULES_VADDR && address < MODULES_END);
+}
+
+bool apmu_user_is_ram(unsigned long address);
+
+#endif
+
+/* As copy_from_user_nofault(), within one page, but true if it was RAM and was read. */
+bool apmu_user_read(void *to, unsigned long address, size_t size);
+
+#endif

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What takes a board weeks, reboots or a slow counter to show: on made-up recordings. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "analysis/latency.h"
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/order.h"
+#include "support/synth.h"
+#include "support/unit.h"
+
+enum { TIMER_IRQ = 3, RADIO_IRQ = 5, PROBE_NS = 100000, TEXT = 0x1000 };
+
+#define THREAD	APMU_TASK(40, 49)
+#define HOG	APMU_TASK(41, 30)
+
+static struct synth *gateway_new(enum apmu_source probe, uint64_t anchor)
+{
+	struct setup setup = synth_setup();
+	struct synth *synth;
+
+	setup.info.anchor = anchor;
+	setup.config.probe_ns = PROBE_NS;
+	setup.config.probe_source = probe;
+	synth = synth_new(&setup);
+	synth_irq_name(synth, RADIO_IRQ, "radio");
+	synth_task(synth, 40, "irq/5-radio");
+	return synth;
+}
+
+static void irq_at(struct synth *synth, uint16_t irq, uint64_t time_ns, bool wakes)
+{
+	synth_at(synth, 0, time_ns);
+	synth_irq_entry(synth, irq);
+	if (wakes)
+		SYNTH_RECORD(synth, APMU_REC_THREAD_WAKE, irq, apmu_rec_thread, .task = THREAD);
+	synth_at(synth, 0, time_ns + 1000);
+	synth_irq_exit(synth, irq);
+}
+
+/* The radio's thread waits for @wait_ns, while the task HOG runs in the function at TEXT. */
+static void packet_at(struct synth *synth, uint64_t time_ns, uint64_t wait_ns)
+{
+	synth_at(synth, 0, time_ns - 1);
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, HOG);
+	irq_at(synth, RADIO_IRQ, time_ns, true);
+	synth_at(synth, 0, time_ns + wait_ns);
+	SYNTH_RECORD(synth, APMU_REC_SAMPLE, APMU_SAMPLE_PROBE, apmu_rec_sample, .task = HOG,
+		     .pc = TEXT + 8, .weight = PROBE_NS);
+	synth_switch(synth, HOG, APMU_STATE_SLEEPING, THREAD);
+	SYNTH_RECORD(synth, APMU_REC_THREAD_START, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+	SYNTH_RECORD(synth, APMU_REC_THREAD_END, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+	synth_switch(synth, THREAD, APMU_STATE_SLEEPING, 0);
+}
+
+/* One boot, with its own clock, and its own names for the same task and address. */
+static void boot_and_watch(const char *path, unsigned int day, uint64_t at_ns, uint64_t wait_ns)
+{
+	struct synth *synth = gateway_new(APMU_SOURCE_TIMER, day * 0x10000);
+	char name[16];
+
+	fact_send_number(&synth->notes, day * 86400 * NS_PER_S, "time.wall_ns");
+	snprintf(name, sizeof(name), "hog%u", day);
+	synth_task(synth, 41, name);
+	snprintf(name, sizeof(name), "crunch%u", day);
+	synth_kernel_symbol(synth, name, TEXT, 0x100);
+	packet_at(synth, at_ns, wait_ns);
+	synth_run(synth, &watch_command, "-o", path, NULL);
+	synth_free(synth);
+}
+
+UNIT_TEST(runs_from_several_boots_keep_their_own_names_and_dates)
+{
+	char *path = mem_printf(P_tmpdir "/pmuread-watch-%d", getpid());
+	struct synth *viewer = synth_new(NULL);
+	const char *text;
+
+	boot_and_watch(path, 1, 600 * NS_PER_S, 9 * NS_PER_MS);
+	boot_and_watch(path, 2, 20 * NS_PER_S, 3 * NS_PER_MS);
+	boot_and_watch(path, 3, 20 * NS_PER_S, 5 * NS_PER_MS);
+	boot_and_watch(path, 3, 20 * NS_PER_S, 5 * NS_PER_MS);
+	text = synth_run(viewer, &latency_command, "-i", path, "--csv", NULL);
+	assert_contains(text, "date,at_least\n9000.000,radio,higher-priority-task,hog1,measured,");
+	assert_contains(text, "1970-01-02T00:09:59.999Z,0\n5000.000,radio,higher-priority-task,hog3,");
+	assert_contains(text, "1970-01-04T00:00:19.999Z,0\n3000.000,radio,higher-priority-task,hog2,");
+	assert_string_equal(strrchr(text, 'T') - 10, "1970-01-03T00:00:19.999Z,0\n");
+
+	text = synth_run(viewer, &script_command, "-i", path, NULL);
+	for (int day = 1; day <= 3; day++) {
+		char *name = mem_printf("crunch%d", day);
+
+		assert_contains(text, name);
+		text = strstr(text, name);
+		free(name);
+	}
+	assert_contains(synth_run(viewer, &latency_command, "-i", path, "--threshold", "4ms", NULL),
+			"2 incidents over 4.00 ms");
+	synth_free(viewer);
+	unlink(path);
+	free(path);
+}
+
+UNIT_TEST(a_million_tasks_leave_nothing_behind)
+{
+	struct synth *synth = gateway_new(APMU_SOURCE_TIMER, 0);
+	size_t most_tasks = 0, most_names = 0;
+	const struct findings *findings;
+	const struct event *event;
+	struct latency *latency;
+	struct reader *reader;
+
+	synth_task(synth, 41, "hog");
+	packet_at(synth, NS_PER_MS, 2 * NS_PER_MS);
+	for (uint32_t tid = 1000; tid < 1001000; tid++) {
+		char name[16];
+
+		snprintf(name, sizeof(name), "job-%u", tid);
+		synth_at(synth, 1, NS_PER_S + tid * 10000ULL);
+		synth_task(synth, tid, name);
+		synth_switch(synth, tid - 1, APMU_STATE_DEAD, tid);
+	}
+	synth_at(synth, 0, 20 * NS_PER_S);
+	synth_task(synth, 41, "hog");
+	packet_at(synth, 21 * NS_PER_S, NS_PER_MS);
+
+	reader = synth_read(synth);
+	latency = latency_new(reader->model, &(struct latency_options){});
+	while (reader_next_round(reader)) {
+		while ((event = reader_next_in_round(reader)))
+			latency_add(latency, event);
+		most_tasks = max_u64(most_tasks, dict_count(&reader->model->tasks.all));
+		most_names = max_u64(most_names, reader->model->names.count);
+		latency_shed_tasks(latency);
+	}
+	assert_in_range(most_tasks, 1, 5000);
+	assert_in_range(most_names, 1, 10000);
+	findings = latency_finish(latency);
+	assert_int_equal(findings->nr_incidents, 2);
+	assert_string_equal(findings->worst.items[0]->culprit, "hog");
+	assert_ptr_equal(findings->worst.items[1]->culprit, findings->worst.items[0]->culprit);
+	latency_free(latency);
+	synth_free(synth);
+}
+
+/* IRQs go off just after a look, for 10 s, which a sample's 32 bits cannot hold. */
+static void assert_ten_seconds(enum apmu_source probe, uint32_t late)
+{
+	struct synth *synth = gateway_new(probe, 0);
+
+	synth_task(synth, 50, "flasher");
+	synth_kernel_symbol(synth, "erase", TEXT, 0x100);
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, 50);
+	irq_at(synth, TIMER_IRQ, NS_PER_S, false);
+	synth_at(synth, 0, 11 * NS_PER_S);
+	SYNTH_RECORD(synth, APMU_REC_SAMPLE, APMU_SAMPLE_PROBE, apmu_rec_sample,
+		     .task = synth_field(50), .pc = TEXT + 8, .weight = late, .late = late);
+	assert_contains(synth_run(synth, &latency_command, "--csv", NULL), "\n9999899.000,");
+	assert_contains(synth->output, ",irqs-off,erase,");
+	synth_free(synth);
+}
+
+UNIT_TEST(masking_is_measured_past_32_bits)
+{
+	assert_ten_seconds(APMU_SOURCE_TIMER, UINT32_MAX);
+	assert_ten_seconds(APMU_SOURCE_PMU, (uint32_t)(10 * NS_PER_S - PROBE_NS));
+}
+
+UNIT_TEST(a_wait_whose_end_was_lost_is_at_least_what_was_seen)
+{
+	struct synth *synth = gateway_new(APMU_SOURCE_TIMER, 0);
+
+	synth_task(synth, 41, "hog");
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, HOG);
+	irq_at(synth, RADIO_IRQ, NS_PER_S, true);
+	irq_at(synth, TIMER_IRQ, NS_PER_S + 7 * NS_PER_MS, false);
+	synth_at(synth, 0, 3 * NS_PER_S);
+	synth_lost(synth, APMU_LOSS_IRQS, 500);
+	assert_contains(synth_run(synth, &latency_command, NULL), "Worst  at least 7.00 ms");
+	assert_contains(synth->output, "Cause  higher-priority-task: hog");
+	assert_contains(synth->output, "There may be worse: 500 events were lost");
+	synth_free(synth);
+}
+
+UNIT_TEST(one_response_too_many_is_no_pass)
+{
+	struct synth *synth = gateway_new(APMU_SOURCE_TIMER, 0);
+
+	packet_at(synth, NS_PER_MS, 2000);
+	synth_at(synth, 0, 2 * NS_PER_MS);
+	for (uint32_t tid = 100; tid < 170; tid++)
+		SYNTH_RECORD(synth, APMU_REC_WAKE, 0, apmu_rec_wake, .task = APMU_TASK(tid, 10));
+	assert_contains(synth_run(synth, &latency_command, NULL),
+			"Could not tell: 6 responses could not be followed to their end\n");
+	synth_free(synth);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(runs_from_several_boots_keep_their_own_names_and_dates),
+		cmocka_unit_test(a_million_tasks_leave_nothing_behind),
+		cmocka_unit_test(masking_is_measured_past_32_bits),
+		cmocka_unit_test(a_wait_whose_end_was_lost_is_at_least_what_was_seen),
+		cmocka_unit_test(one_response_too_many_is_no_pass),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
