@@ -1,27 +1,34 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := armpmu_prof.o
 
-armpmu_prof-y := $(addprefix kmod/, \
-	device.o session.o ring.o lane.o task.o \
-	source.o sample.o pmu.o pmu_irq.o timer.o \
-	irq.o irq_desc.o irq_wrap.o irq_thread.o switch.o \
-	probe.o watch.o long_wait.o owner.o maps.o symbol.o \
-	count.o usage.o)
-armpmu_prof-y += $(addprefix kmod/, hook.o point.o syscall.o lock.o lock_poll.o)
-armpmu_prof-y += $(addprefix kmod/, watchdog.o history.o dump.o)
-armpmu_prof-$(CONFIG_KPROBES) += kmod/kprobe.o
-armpmu_prof-y += kmod/pmu_wire.o kmod/pmu_gic.o kmod/stack_copy.o kmod/ram.o
-armpmu_prof-$(CONFIG_ARM64) += kmod/pmu_v8.o kmod/stack.o
-armpmu_prof-$(CONFIG_ARM) += kmod/pmu_v7.o kmod/stack_arm.o
-armpmu_prof-$(CONFIG_PERF_EVENTS) += kmod/perf.o
-armpmu_prof-$(CONFIG_TRACEPOINTS) += kmod/tracepoint.o
+# $(call apmu_in,FOLDER,NAMES). Old kernels key flags by base name, so none is used twice.
+apmu_in = $(patsubst %,kmod/$(1)/%.o,$(2))
 
-include $(src)/kmod/compat.mk
+armpmu_prof-y := kmod/device.o kmod/session.o
+armpmu_prof-y += $(call apmu_in,watchdog,watchdog history dump)
+armpmu_prof-y += $(call apmu_in,hooks,irq irq_wrap irq_thread switch syscall point)
+armpmu_prof-y += $(call apmu_in,hooks,lock lock_poll stat stat_task)
+armpmu_prof-y += $(call apmu_in,counter,source sampler timer)
+armpmu_prof-y += $(call apmu_in,counter,pmu pmu_regs pmu_irq pmu_wire pmu_gic)
+armpmu_prof-y += $(call apmu_in,latency,latency_probe task_poll long_wait)
+armpmu_prof-y += $(call apmu_in,context,sample running hook_lane task maps symbol)
+armpmu_prof-y += $(call apmu_in,context,stack stack_copy ram lock_owner irq_desc)
+armpmu_prof-y += $(call apmu_in,base,ring lane config state)
+armpmu_prof-$(CONFIG_ARM64) += kmod/context/stack_arm64.o
+armpmu_prof-$(CONFIG_ARM) += kmod/context/stack_arm.o
+armpmu_prof-$(CONFIG_KPROBES) += kmod/hooks/kprobe.o
+armpmu_prof-$(CONFIG_PERF_EVENTS) += kmod/counter/perf.o kmod/hooks/switch_perf.o
+armpmu_prof-$(CONFIG_TRACEPOINTS) += kmod/base/tracepoint.o
+
+ccflags-y += -I$(src)/kmod
+include $(src)/kmod/base/compat.mk
 
 # Size comes first, but for what runs on each IRQ, switch or sample. With -Os,
 # GCC drops the alignment of functions that ftrace's call ops depend on.
+apmu_hot := $(call apmu_in,hooks,irq irq_wrap switch)
+apmu_hot += $(call apmu_in,counter,sampler pmu pmu_regs timer)
+apmu_hot += $(call apmu_in,context,sample running stack stack_arm stack_arm64 stack_copy)
+$(foreach file,$(apmu_hot:.o=.c),$(if $(wildcard $(src)/$(file)),,$(error $(file) is gone)))
 ifndef CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS
-apmu_hot := irq irq_wrap switch sample stack stack_arm stack_copy pmu pmu_v7 pmu_v8 timer
-apmu_cold := $(filter-out $(apmu_hot:%=kmod/%.o),$(armpmu_prof-y))
-$(foreach object,$(apmu_cold),$(eval CFLAGS_$(object) += -Os))
+$(foreach object,$(filter-out $(apmu_hot),$(armpmu_prof-y)),$(eval CFLAGS_$(object) += -Os))
 endif

@@ -80,4 +80,4 @@ install: pmuread
 clean:
 	rm -rf build
 	rm -f Module.symvers modules.order \
-		$(foreach dir,. kmod,$(addprefix $(dir)/,*.o *.ko *.mod *.mod.c .*.o .*.cmd .*.d))
+		$(foreach dir,. kmod kmod/*,$(addprefix $(dir)/,*.o *.ko *.mod *.mod.c .*.o .*.cmd .*.d))

@@ -10,19 +10,21 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "count.h"
-#include "irq.h"
-#include "kprobe.h"
-#include "lane.h"
-#include "maps.h"
-#include "point.h"
-#include "pmu_wire.h"
+#include "base/config.h"
+#include "base/lane.h"
+#include "base/state.h"
+#include "context/maps.h"
+#include "context/symbol.h"
+#include "counter/pmu_wire.h"
+#include "counter/source.h"
+#include "hooks/irq.h"
+#include "hooks/kprobe.h"
+#include "hooks/point.h"
+#include "hooks/stat.h"
+#include "hooks/syscall.h"
+#include "latency/task_poll.h"
 #include "session.h"
-#include "source.h"
-#include "symbol.h"
-#include "syscall.h"
-#include "watch.h"
-#include "watchdog.h"
+#include "watchdog/watchdog.h"
 
 union device_arg {
 	struct apmu_info info;
@@ -61,7 +63,7 @@ static int device_open(struct inode *inode, struct file *file)
  */
 static int device_flush(struct file *file, fl_owner_t owner)
 {
-	if (apmu_session_ready())
+	if (apmu_session_exists())
 		apmu_maps_kick();
 	return 0;
 }
@@ -100,7 +102,7 @@ static long device_dispatch(unsigned int nr, union device_arg *arg)
 	case _IOC_NR(APMU_IOC_IRQ):
 		return apmu_desc_describe(&arg->irq);
 	case _IOC_NR(APMU_IOC_WATCH):
-		return apmu_watch_set(&arg->watch);
+		return apmu_task_poll_set(&arg->watch);
 	case _IOC_NR(APMU_IOC_WIRING):
 		return apmu_wire_describe(&arg->wiring);
 	case _IOC_NR(APMU_IOC_POINT):
@@ -110,9 +112,9 @@ static long device_dispatch(unsigned int nr, union device_arg *arg)
 	case _IOC_NR(APMU_IOC_SYSCALLS):
 		return apmu_syscalls_select(&arg->syscalls);
 	case _IOC_NR(APMU_IOC_COUNT):
-		return apmu_count_setup(&arg->count);
+		return apmu_stat_setup(&arg->count);
 	case _IOC_NR(APMU_IOC_TALLY):
-		return apmu_count_read(&arg->tally);
+		return apmu_stat_read(&arg->tally);
 	}
 	return -ENOTTY;
 }
@@ -149,7 +151,7 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	unsigned long pages, index;
 
-	if (!apmu_session_ready() || !(vma->vm_flags & VM_SHARED))
+	if (!apmu_session_exists() || !(vma->vm_flags & VM_SHARED))
 		return -EINVAL;
 	pages = 1 + (apmu_config.ring_bytes >> PAGE_SHIFT);
 	index = vma->vm_pgoff / pages;
@@ -164,7 +166,7 @@ static __poll_t device_poll(struct file *file, poll_table *wait)
 	unsigned int i;
 
 	poll_wait(file, &apmu_reader_wait, wait);
-	if (!apmu_session_ready())
+	if (!apmu_session_exists())
 		return EPOLLERR;
 	if (apmu_symbol_pending() || apmu_maps_pending())
 		return EPOLLIN | EPOLLRDNORM;

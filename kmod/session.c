@@ -2,25 +2,28 @@
 #include <linux/cpuhotplug.h>
 #include <linux/hrtimer.h>
 #include <linux/log2.h>
+#include <linux/slab.h>
 
-#include "compat.h"
-#include "count.h"
-#include "irq.h"
-#include "lane.h"
-#include "lock.h"
-#include "maps.h"
-#include "perf.h"
-#include "pmu.h"
-#include "point.h"
-#include "probe.h"
+#include "base/compat.h"
+#include "base/config.h"
+#include "base/lane.h"
+#include "base/state.h"
+#include "context/maps.h"
+#include "context/stack.h"
+#include "context/symbol.h"
+#include "context/task.h"
+#include "counter/pmu.h"
+#include "counter/source.h"
+#include "hooks/irq.h"
+#include "hooks/lock.h"
+#include "hooks/point.h"
+#include "hooks/stat.h"
+#include "hooks/switch.h"
+#include "hooks/switch_perf.h"
+#include "hooks/syscall.h"
+#include "latency/latency_probe.h"
+#include "latency/task_poll.h"
 #include "session.h"
-#include "source.h"
-#include "stack.h"
-#include "switch.h"
-#include "symbol.h"
-#include "syscall.h"
-#include "task.h"
-#include "watch.h"
 
 #define RECORD_HOOKED	(2 * APMU_RECORD_LOCK_POLL - APMU_RECORD_POINTS)
 #define RECORD_KNOWN	((2 * APMU_RECORD_SIGHTINGS - 1) | RECORD_HOOKED)
@@ -28,32 +31,7 @@
 /* Longer than any hook takes between reading the clock and publishing. */
 #define HORIZON_NS	(100 * NSEC_PER_USEC)
 
-struct apmu_config apmu_config __read_mostly;
-
-static enum {
-	SESSION_NONE,
-	SESSION_READY,
-	SESSION_RUNNING,
-	SESSION_STOPPED,
-} state;
-
 static int hotplug_state;
-
-bool apmu_session_ready(void)
-{
-	/* Pairs with the release in apmu_session_setup(), for poll() and mmap(). */
-	return smp_load_acquire(&state) != SESSION_NONE;
-}
-
-bool apmu_session_running(void)
-{
-	return state == SESSION_RUNNING;
-}
-
-bool apmu_session_waiting(void)
-{
-	return state == SESSION_READY;
-}
 
 static u64 session_online_cpus(void)
 {
@@ -115,34 +93,53 @@ static bool session_config_valid(const struct apmu_config *config)
 	return true;
 }
 
-static int session_prepare(void)
+static int session_equip_lanes(void)
+{
+	struct apmu_lane *lane;
+	unsigned int i;
+
+	apmu_for_each_lane(lane, i) {
+		lane->tasks = kcalloc(APMU_TASK_SLOTS, sizeof(*lane->tasks), GFP_KERNEL);
+		lane->scratch = kzalloc(apmu_stack_scratch_bytes(), GFP_KERNEL);
+		lane->spaces = apmu_maps_cache_new();
+		if (!lane->tasks || !lane->scratch || !lane->spaces)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Turns what was asked for into what this kernel and board can give. */
+static int session_prepare(struct apmu_config *config)
 {
 	int err;
 
-	apmu_config.cpus = (apmu_config.cpus ?: U64_MAX) & session_online_cpus();
-	if (!apmu_config.cpus)
+	config->cpus = (config->cpus ?: U64_MAX) & session_online_cpus();
+	if (!config->cpus)
 		return -EINVAL;
-	apmu_config.max_frames = apmu_config.max_frames ?: APMU_MAX_FRAMES;
-	apmu_config.stack_copy_bytes = round_up(apmu_config.stack_copy_bytes, 8);
-	apmu_irq_choose();
-	apmu_switch_choose();
-	apmu_lock_choose();
-	apmu_syscalls_choose();
+	config->max_frames = config->max_frames ?: APMU_MAX_FRAMES;
+	config->stack_copy_bytes = round_up(config->stack_copy_bytes, 8);
+	apmu_irq_choose(config);
+	apmu_switch_choose(config);
+	apmu_lock_choose(config);
+	apmu_syscalls_choose(config);
 
+	/* The counters are chosen by trying them, on the session's CPUs. */
+	apmu_config_set(config);
 	err = apmu_task_setup();
-	if (!err)
-		err = apmu_source_setup();
-	if (!err)
-		err = apmu_lanes_alloc();
-	apmu_config.nr_rings = apmu_nr_lanes;
+	if (!err) {
+		apmu_source_choose(config);
+		apmu_config_set(config);
+		err = apmu_source_setup() ?: apmu_lanes_alloc() ?: session_equip_lanes();
+	}
+	config->nr_rings = apmu_nr_lanes;
 	return err;
 }
 
 static void session_free(void)
 {
-	apmu_count_release();
+	apmu_stat_release();
 	apmu_points_release();
-	apmu_watch_release();
+	apmu_task_poll_release();
 	apmu_maps_release();
 	apmu_lanes_free();
 	apmu_source_release();
@@ -152,19 +149,16 @@ int apmu_session_setup(struct apmu_config *config)
 {
 	int err;
 
-	if (state != SESSION_NONE)
+	if (apmu_session_exists())
 		return -EBUSY;
 	if (!session_config_valid(config))
 		return -EINVAL;
-	apmu_config = *config;
-	err = session_prepare();
-	*config = apmu_config;
+	err = session_prepare(config);
 	if (err) {
 		session_free();
 		return err;
 	}
-	/* Pairs with the acquire in apmu_session_ready(). */
-	smp_store_release(&state, SESSION_READY);
+	apmu_session_enter(APMU_SESSION_READY);
 	return 0;
 }
 
@@ -172,9 +166,9 @@ int apmu_session_setup(struct apmu_config *config)
 static int session_cpu_stop(unsigned int cpu)
 {
 	if (apmu_cpu_in(cpu, apmu_config.cpus)) {
-		apmu_count_cpu_stop();
+		apmu_stat_cpu_stop();
 		apmu_switch_cpu_stop();
-		apmu_probe_cpu_stop();
+		apmu_latency_probe_cpu_stop();
 		apmu_source_cpu_stop();
 	}
 	return 0;
@@ -190,19 +184,19 @@ static int session_cpu_start(unsigned int cpu)
 	apmu_perf_cpu_start();
 	err = apmu_source_cpu_start();
 	if (!err)
-		err = apmu_count_cpu_start();
+		err = apmu_stat_cpu_start();
 	if (!err)
-		apmu_probe_cpu_start();
+		apmu_latency_probe_cpu_start();
 	else
 		session_cpu_stop(cpu);
 	/* A profiler's trouble must not keep a CPU offline. */
-	return state == SESSION_RUNNING ? 0 : err;
+	return apmu_session_is(APMU_SESSION_RUNNING) ? 0 : err;
 }
 
 static void session_unhook(void)
 {
 	apmu_perf_unhook_switches();
-	apmu_count_stop();
+	apmu_stat_stop();
 	apmu_points_stop();
 	apmu_syscalls_stop();
 	apmu_lock_stop();
@@ -218,7 +212,7 @@ int apmu_session_start(void)
 {
 	int err;
 
-	if (state != SESSION_READY)
+	if (!apmu_session_is(APMU_SESSION_READY))
 		return -EINVAL;
 	err = apmu_irq_start();
 	if (!err)
@@ -226,7 +220,7 @@ int apmu_session_start(void)
 	if (!err)
 		err = apmu_lock_start() ?: apmu_syscalls_start() ?: apmu_points_start();
 	if (!err)
-		err = apmu_count_start();
+		err = apmu_stat_start();
 	if (!err)
 		err = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, KBUILD_MODNAME ":online",
 					session_cpu_start, session_cpu_stop);
@@ -236,7 +230,7 @@ int apmu_session_start(void)
 	}
 	hotplug_state = err;
 	apmu_symbol_start();
-	WRITE_ONCE(state, SESSION_RUNNING);
+	apmu_session_enter(APMU_SESSION_RUNNING);
 	apmu_lanes_set_live(true);
 	return 0;
 }
@@ -247,18 +241,18 @@ int apmu_session_stop(void)
 	unsigned int i;
 	u64 end_ns;
 
-	if (state != SESSION_RUNNING)
+	if (!apmu_session_is(APMU_SESSION_RUNNING))
 		return -EINVAL;
 	apmu_lock_poll_stop();
 	apmu_lanes_set_live(false);
 	end_ns = apmu_now();
-	apmu_count_freeze();
+	apmu_stat_freeze();
 	apmu_symbol_stop();
 	cpuhp_remove_state(hotplug_state);
 	session_unhook();
 	apmu_for_each_lane(lane, i)
 		apmu_ring_finish(&lane->ring, end_ns);
-	WRITE_ONCE(state, SESSION_STOPPED);
+	apmu_session_enter(APMU_SESSION_STOPPED);
 	return 0;
 }
 
@@ -268,11 +262,11 @@ int apmu_session_sync(struct apmu_sync *sync)
 	bool urgent;
 	unsigned int i;
 
-	if (state == SESSION_NONE || sync->flags & ~APMU_SYNC_REFRESH)
+	if (!apmu_session_exists() || sync->flags & ~APMU_SYNC_REFRESH)
 		return -EINVAL;
 	urgent = apmu_symbol_sync(sync);
 	sync->horizon_ns = apmu_now();
-	if (state == SESSION_RUNNING) {
+	if (apmu_session_is(APMU_SESSION_RUNNING)) {
 		apmu_switch_flush();
 		apmu_irq_rescan(urgent);
 		if (urgent)
@@ -296,9 +290,9 @@ int apmu_session_sync(struct apmu_sync *sync)
 
 void apmu_session_release(void)
 {
-	if (state == SESSION_NONE)
+	if (!apmu_session_exists())
 		return;
 	apmu_session_stop();
-	WRITE_ONCE(state, SESSION_NONE);
+	apmu_session_enter(APMU_SESSION_NONE);
 	session_free();
 }

@@ -4,11 +4,8 @@
 
 # The files that go into modules, relative to the checkout.
 module_sources() {
-	local path
-
-	for path in Kbuild kmod tests/modules tests/portable; do
-		[[ ! -e $TOP/$path ]] || (cd "$TOP" && find $path -type f ! -name '.*' ! -name '*.o')
-	done | sort
+	(cd "$TOP" && find Kbuild kmod tests/modules tests/portable -type f ! -name '.*' ! -name '*.o') |
+		sort
 }
 
 # module_tree DIR KERNEL: mirror the sources as links, as kbuild writes beside them.

@@ -37,6 +37,6 @@ install-module:
 
 install-dkms:
 	install -D -m 644 -t $(DKMS_DIR) Kbuild
-	install -D -m 644 -t $(DKMS_DIR)/kmod kmod/*.[ch] kmod/*.mk
-	install -D -m 644 -t $(DKMS_DIR)/kmod/uapi kmod/uapi/*.h
+	find kmod \( -name '*.[ch]' -o -name '*.mk' \) \
+		-exec sh -c 'install -D -m 644 $$1 $(DKMS_DIR)/$$1' sh {} ';'
 	sed 's/#MODULE_VERSION#/$(VERSION)/' scripts/packaging/dkms.conf >$(DKMS_DIR)/dkms.conf

@@ -40,5 +40,5 @@ $(OUT)/workloads/%: tests/workloads/%.c $$(wildcard tests/workloads/$$*.mk)
 -include $(wildcard $(OUT)/tests/workloads/*.d)
 
 .PHONY: guest-programs
-guest-programs: $(WORKLOADS) $(if $(wildcard user/main.c),pmuread)
+guest-programs: $(WORKLOADS) pmuread
 	@rm -f $(filter-out $(WORKLOADS),$(wildcard $(OUT)/workloads/*))

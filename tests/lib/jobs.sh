@@ -43,10 +43,6 @@ sanitized_make() {
 		make -s -j "$(nproc)" -C "$TOP" TARGET=sanitize "$@"
 }
 
-sanitized_pmuread() {
-	[[ ! -e $TOP/user/main.c ]] || sanitized_make pmuread
-}
-
 # jobs_prepare JOB...: do the long builds first, in view and outside the time
 # limits. Each job builds again, and so reports a broken build as its failure.
 jobs_prepare() {
@@ -79,7 +75,7 @@ job_unit() {
 }
 
 job_cli() {
-	sanitized_pmuread
+	sanitized_make pmuread
 	limited "$TOP/tests/lib/host-test" "$SUITE/cli/$1.sh"
 }
 
@@ -93,7 +89,7 @@ job_guest() {
 		--file "$TOP/tests/lib" --file "$TOP/tests/guest/lib.sh" \
 		-c ". /lab/lib.sh; test_main '/lab/$1.sh' $mode" "${@:3}" || return
 	[[ -e $host ]] || return 0
-	sanitized_pmuread
+	sanitized_make pmuread
 	out=$JOB_DIR/out GUEST=$2 limited "$TOP/tests/lib/host-test" "$host"
 }
 

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A lane is one ring with all the state of its writer. Each CPU has one, used
+ * with IRQs off, and a second for NMIs where the kernel has them. So a hook
+ * takes no lock and writes nothing shared.
+ */
+#ifndef APMU_LANE_H
+#define APMU_LANE_H
+
+#include <linux/ktime.h>
+#include <linux/percpu.h>
+
+#include "base/ring.h"
+
+struct apmu_space_cache;
+struct apmu_task_entry;
+
+struct apmu_lane {
+	struct apmu_ring ring;
+	struct apmu_task_entry *tasks;
+	bool live;
+	bool switch_stacks;
+	bool guessing;		/* hooks must notice who is running */
+	bool irq_extras;	/* an IRQ takes more than its two heads */
+	bool irq_plain;		/* neither of those, and no IRQ is an NMI */
+	bool irq_direct;	/* plain and live */
+	bool irq_shared;	/* more handlers of this IRQ are to come */
+	u8 irq_depth;
+	bool irq_unseen;	/* one that is not hooked came just before this one */
+	u32 irqs_taken;		/* by the kernel's count, as of the last exit */
+
+	/* The task last noticed, and a switch whose next task is not yet known. */
+	struct task_struct *seen_task;
+	unsigned long seen_switches;
+	u64 seen_ns;
+	struct {
+		bool open;
+		u16 arg;
+		u32 prev;
+		u32 attached;
+		u64 time_ns;
+	} leaving;
+
+	/* The task whose maps were last found to be in order, and how it was then. */
+	struct {
+		u64 key;
+		u64 stamp;
+		u64 checked;	/* by apmu_maps_page_bit() */
+		u32 space;
+	} mapped;
+
+	/* The stacks that an IRQ's entry left in @scratch, and the ring's end after it. */
+	u32 irq_stack_bytes;
+	void *irq_stack_end;
+
+	void *scratch;		/* attachments, until their size is known */
+	struct apmu_space_cache *spaces;
+};
+
+DECLARE_PER_CPU(struct apmu_lane, apmu_irq_lane);
+DECLARE_PER_CPU(struct apmu_lane, apmu_nmi_lane);
+DECLARE_PER_CPU(struct apmu_lane, apmu_hook_lane);
+
+/* The session's lanes, in the order of their rings' offsets. */
+extern struct apmu_lane *apmu_lanes[];
+extern unsigned int apmu_nr_lanes;
+
+#define apmu_for_each_lane(lane, i) \
+	for ((i) = 0; (i) < apmu_nr_lanes && ((lane) = apmu_lanes[i]); (i)++)
+
+/* With their rings. The session adds @tasks, @scratch and @spaces, which are freed here. */
+int apmu_lanes_alloc(void);
+void apmu_lanes_free(void);
+void apmu_lanes_set_live(bool live);
+
+/* Hidden, or the compiler keeps base and offset apart, in two saved registers. */
+static __always_inline struct apmu_lane *apmu_lane_here(void)
+{
+	struct apmu_lane *lane = raw_cpu_ptr(&apmu_irq_lane);
+
+	OPTIMIZER_HIDE_VAR(lane);
+	return lane;
+}
+
+static __always_inline u64 apmu_now(void)
+{
+	return ktime_get_mono_fast_ns();
+}
+
+static inline u32 apmu_clamp_u32(u64 value)
+{
+	return clamp_t(s64, value, 0, U32_MAX);
+}
+
+/* Publishes @rec, with the first @attached bytes of the scratch space. */
+static __always_inline void apmu_lane_commit(struct apmu_lane *lane, void *rec, u32 size,
+					     u32 attached)
+{
+	if (attached)
+		memcpy(rec + size, lane->scratch, attached);
+	apmu_ring_publish(&lane->ring, rec + size + attached);
+}
+
+/* Writes @rec, whose head is filled in here. For events off the hottest paths. */
+void apmu_lane_write(struct apmu_lane *lane, u64 now_ns, u8 type, u16 arg,
+		     const struct apmu_rec *rec, u32 size, u32 attached);
+
+#endif

@@ -1,0 +1,427 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/compat.h>
+#include <linux/delay.h>
+#include <linux/file.h>
+#include <linux/hash.h>
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include <asm/irq_regs.h>
+
+#include "base/compat.h"
+#include "context/maps.h"
+
+#define NR_SPACES	16
+#define NR_REQUESTS	32
+#define MAX_QUEUED	2048
+#define KNOWN_BITS	10
+#define FILE_BITS	8
+#define DOUBT_NS	(100 * NSEC_PER_MSEC)
+#define LOCK_TRIES	100
+
+struct maps_space {
+	u32 space;
+	u32 faults;
+	u64 checked;	/* pages found sound since that fault, by apmu_maps_page_bit() */
+	unsigned long exec_pages;
+	u64 asked_ns;
+};
+
+struct maps_request {
+	struct mm_struct *mm;
+	u64 time_ns;
+	u32 space;
+	u32 pid;
+	u32 flags;
+};
+
+struct apmu_space_cache {
+	struct maps_space spaces[NR_SPACES];
+	/* Filled by the lane, emptied under maps_lock. */
+	struct maps_request requests[NR_REQUESTS];
+	u32 head, tail;
+};
+
+struct maps_entry {
+	struct list_head node;
+	struct maps_request request;
+	unsigned long start, end, pgoff;
+	struct file *file;
+	u64 size, mtime_ns;	/* of the file, which may be overwritten before the reader comes */
+};
+
+static DEFINE_MUTEX(maps_lock);
+static LIST_HEAD(queue);
+static unsigned int nr_queued;
+static struct maps_entry *taken;
+static atomic_t nr_lost;
+
+/* For each mapping listed: half a hash of its place, and half of what is there. */
+static u32 known[1 << KNOWN_BITS];
+
+/* Hashes of the files listed. The reader is hurried for a new one, while it is still the same. */
+static u32 files[1 << FILE_BITS];
+static bool has_new_file;
+
+static u64 maps_mtime_ns(const struct inode *inode)
+{
+	struct timespec64 mtime = inode_get_mtime(inode);
+
+	return timespec64_to_ns(&mtime);
+}
+
+static u32 maps_file_hash(struct file *file)
+{
+	const struct inode *inode = file_inode(file);
+
+	return hash_64(inode->i_ino + maps_mtime_ns(inode), 32);
+}
+
+static u32 *maps_known(u32 space, const struct vm_area_struct *vma, u32 *print)
+{
+	u32 place = hash_64(vma->vm_start ^ (u64)space << 32, 32);
+	u64 what = vma->vm_file ? maps_file_hash(vma->vm_file) + vma->vm_pgoff * 8191ULL : 0;
+
+	*print = place << 16 | hash_64(what, 16);
+	return &known[place >> (32 - KNOWN_BITS)];
+}
+
+static void maps_entry_free(struct maps_entry *entry)
+{
+	if (entry && entry->file)
+		fput(entry->file);
+	kfree(entry);
+}
+
+/* Never a device: holding one delays its release, and holding our own prevents it. */
+static struct file *maps_pin(struct file *file)
+{
+	return file && S_ISREG(file_inode(file)->i_mode) ? get_file(file) : NULL;
+}
+
+static void maps_stat(struct maps_entry *entry)
+{
+	u32 hash = maps_file_hash(entry->file), *slot = &files[hash >> (32 - FILE_BITS)];
+
+	entry->size = i_size_read(file_inode(entry->file));
+	entry->mtime_ns = maps_mtime_ns(d_inode(file_user_path(entry->file)->dentry));
+	if (*slot != hash)
+		WRITE_ONCE(has_new_file, true);
+	*slot = hash;
+}
+
+/* Context: maps_lock and the mmap lock. */
+static bool maps_queue(const struct maps_request *request, struct vm_area_struct *vma)
+{
+	struct maps_entry *entry = NULL;
+	u32 print, *slot;
+
+	if (nr_queued < MAX_QUEUED)
+		entry = kmalloc(sizeof(*entry), GFP_KERNEL);
+	if (!entry)
+		return false;
+	entry->request = *request;
+	entry->start = vma->vm_start;
+	entry->end = vma->vm_end;
+	entry->file = maps_pin(vma->vm_file);
+	entry->pgoff = entry->file ? vma->vm_pgoff : 0;
+	if (entry->file)
+		maps_stat(entry);
+	if (apmu_vma_is_vdso(vma))
+		entry->request.flags |= APMU_MAP_VDSO;
+	list_add_tail(&entry->node, &queue);
+	WRITE_ONCE(nr_queued, nr_queued + 1);
+	slot = maps_known(request->space, vma, &print);
+	WRITE_ONCE(*slot, print);
+	return true;
+}
+
+/* A process stuck with its mmap lock must not hold up the reader. */
+static bool maps_lock_mm(struct mm_struct *mm)
+{
+	unsigned int i;
+
+	for (i = 0; i < LOCK_TRIES; i++) {
+		if (mmap_read_trylock(mm))
+			return true;
+		usleep_range(100, 200);
+	}
+	return false;
+}
+
+static bool maps_list(const struct maps_request *request)
+{
+	struct vm_area_struct *vma;
+	bool whole = true;
+
+	if (!maps_lock_mm(request->mm))
+		return false;
+	for (vma = find_vma(request->mm, 0); vma && whole; vma = apmu_vma_next(vma))
+		if (vma->vm_flags & VM_EXEC)
+			whole = maps_queue(request, vma);
+	mmap_read_unlock(request->mm);
+	return whole;
+}
+
+static void maps_serve(struct apmu_space_cache *cache)
+{
+	/* Pairs with the release of head in maps_ask(). */
+	u32 head = smp_load_acquire(&cache->head);
+
+	while (cache->tail != head) {
+		const struct maps_request *request = &cache->requests[cache->tail % NR_REQUESTS];
+
+		if (!maps_list(request))
+			atomic_inc(&nr_lost);
+		mmput(request->mm);
+		/* Pairs with the acquire of tail in maps_ask(). */
+		smp_store_release(&cache->tail, cache->tail + 1);
+	}
+}
+
+static void maps_serve_all(struct work_struct *work)
+{
+	struct apmu_lane *lane;
+	unsigned int i;
+
+	mutex_lock(&maps_lock);
+	apmu_for_each_lane(lane, i)
+		if (lane->spaces)
+			maps_serve(lane->spaces);
+	mutex_unlock(&maps_lock);
+	if (apmu_maps_pending())
+		wake_up_interruptible(&apmu_reader_wait);
+}
+
+static DECLARE_WORK(maps_work, maps_serve_all);
+
+/* Promptly, so that the process and not the worker is the last to let go of its memory. */
+void apmu_maps_kick(void)
+{
+	queue_work(system_highpri_wq, &maps_work);
+}
+
+static void maps_kick(struct irq_work *work)
+{
+	apmu_maps_kick();
+}
+
+/* Never in memory that is freed: some RT kernels touch it after irq_work_sync(). */
+static DEFINE_IRQ_WORK(kick_work, maps_kick);
+
+static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u32 space,
+		     u64 now_ns)
+{
+	/* Pairs with the release of tail in maps_serve(). */
+	if (cache->head - smp_load_acquire(&cache->tail) == NR_REQUESTS)
+		return false;
+	mmget(current->mm);
+	cache->requests[cache->head % NR_REQUESTS] = (struct maps_request){
+		.mm = current->mm,
+		.time_ns = now_ns,
+		.space = space,
+		.pid = task->tgid,
+		.flags = apmu_task_is_compat(task) ? APMU_MAP_COMPAT : 0,
+	};
+	/* Pairs with the acquire of head in maps_serve(). */
+	smp_store_release(&cache->head, cache->head + 1);
+	apmu_work_queue(&kick_work);
+	return true;
+}
+
+static bool maps_checked(struct maps_space *entry, struct pt_regs *regs)
+{
+	u32 faults = current->min_flt + current->maj_flt;
+
+	if (entry->faults != faults) {
+		entry->faults = faults;
+		entry->checked = 0;
+	}
+	return entry->checked & apmu_maps_page_bit(regs);
+}
+
+/*
+ * One library swapped for another of its size leaves the totals as they were.
+ * But the new one must fault its pages in, so after a fault, check the mapping
+ * under each page that the PC visits. Unlocking may wake a task, which only a
+ * plain hard IRQ that came from user mode is sure to be allowed.
+ */
+static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now_ns)
+{
+	struct vm_area_struct *vma;
+	u32 print = 0, listed = 0;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || in_nmi() || regs != get_irq_regs() ||
+	    !mmap_read_trylock(current->mm))
+		return false;
+	entry->checked |= apmu_maps_page_bit(regs);
+	vma = find_vma(current->mm, instruction_pointer(regs));
+	if (vma)
+		listed = READ_ONCE(*maps_known(entry->space, vma, &print));
+	mmap_read_unlock(current->mm);
+	/* If the slot holds another place, this may only be a collision. */
+	return listed != print &&
+	       (listed >> 16 == print >> 16 || now_ns - entry->asked_ns > DOUBT_NS);
+}
+
+static struct maps_space *maps_entry_of(struct apmu_lane *lane, u32 space)
+{
+	return &lane->spaces->spaces[space / 2 % NR_SPACES];
+}
+
+static u32 maps_space(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
+		      u64 now_ns)
+{
+	struct mm_struct *mm = current->mm;
+	u32 space = hash_64(task->group_leader->start_time + task->self_exec_id +
+			    (unsigned long)mm, 32) | 1;
+	struct maps_space *entry = maps_entry_of(lane, space);
+	bool met = entry->space == space;
+
+	if (likely(met && entry->exec_pages == mm->exec_vm) &&
+	    likely(!regs || maps_checked(entry, regs) || !maps_swapped(entry, regs, now_ns)))
+		return space;
+	entry->space = space;
+	entry->asked_ns = now_ns;
+	entry->exec_pages = mm->exec_vm;
+	if (!maps_ask(lane->spaces, task, space, now_ns)) {
+		/* Try again next time, but count the space only once. */
+		entry->exec_pages = 0;
+		if (!met)
+			atomic_inc(&nr_lost);
+	}
+	return space;
+}
+
+u32 apmu_maps_space_slowly(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+{
+	u64 stamp = apmu_maps_stamp(current);
+	u32 space = maps_space(lane, current, regs, now_ns);
+	const struct maps_space *entry = maps_entry_of(lane, space);
+
+	if (entry->faults == (u32)stamp && entry->exec_pages == current->mm->exec_vm) {
+		lane->mapped.key = apmu_task_key(current);
+		lane->mapped.stamp = stamp;
+		lane->mapped.checked = entry->checked;
+		lane->mapped.space = space;
+	}
+	return space;
+}
+
+u32 apmu_maps_space_of(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
+{
+	/* Once a task is reaped, its leader may be gone too. */
+	return pid_alive(task) ? maps_space(lane, task, NULL, now_ns) : 0;
+}
+
+void apmu_maps_forget(struct apmu_lane *lane)
+{
+	unsigned int i;
+
+	for (i = 0; i < NR_SPACES; i++)
+		WRITE_ONCE(lane->spaces->spaces[i].space, 0);
+	WRITE_ONCE(lane->mapped.key, 0);
+}
+
+void apmu_maps_sync(struct apmu_sync *sync)
+{
+	maps_serve_all(NULL);
+	WRITE_ONCE(has_new_file, false);
+	sync->maps_lost = atomic_read(&nr_lost);
+}
+
+bool apmu_maps_pending(void)
+{
+	return READ_ONCE(has_new_file) || READ_ONCE(nr_queued) > MAX_QUEUED / 2;
+}
+
+static void maps_describe_file(struct apmu_map *map, struct file *file)
+{
+	static const char deleted[] = " (deleted)";
+	const struct path *name = file_user_path(file);
+	struct inode *inode = d_inode(name->dentry);
+	char *path = d_path(name, map->path, sizeof(map->path));
+	size_t length = IS_ERR(path) ? 0 : strlen(path);
+
+	map->flags |= APMU_MAP_FILE;
+	map->inode = inode->i_ino;
+	map->device = new_encode_dev(inode->i_sb->s_dev);
+	if (d_unlinked(name->dentry) && length > strlen(deleted) &&
+	    !strcmp(path + length - strlen(deleted), deleted)) {
+		map->flags |= APMU_MAP_DELETED;
+		length -= strlen(deleted);
+	}
+	if (length)
+		memmove(map->path, path, length);
+	memset(map->path + length, 0, sizeof(map->path) - length);
+}
+
+int apmu_maps_next(struct apmu_map *map)
+{
+	maps_entry_free(taken);
+	mutex_lock(&maps_lock);
+	taken = list_first_entry_or_null(&queue, struct maps_entry, node);
+	if (taken) {
+		list_del(&taken->node);
+		WRITE_ONCE(nr_queued, nr_queued - 1);
+	}
+	mutex_unlock(&maps_lock);
+	if (!taken)
+		return -EAGAIN;
+	map->time_ns = taken->request.time_ns;
+	map->space = taken->request.space;
+	map->pid = taken->request.pid;
+	map->flags = taken->request.flags;
+	map->start = taken->start;
+	map->end = taken->end;
+	map->offset = (u64)taken->pgoff << PAGE_SHIFT;
+	if (!taken->file)
+		return 0;
+	map->size = taken->size;
+	map->mtime_ns = taken->mtime_ns;
+	maps_describe_file(map, taken->file);
+	return 0;
+}
+
+int apmu_maps_open(void)
+{
+	struct file *file;
+	int fd;
+
+	if (!taken || !taken->file)
+		return -ENOENT;
+	fd = get_unused_fd_flags(O_CLOEXEC);
+	if (fd < 0)
+		return fd;
+	file = dentry_open(file_user_path(taken->file), O_RDONLY | O_LARGEFILE, current_cred());
+	if (IS_ERR(file)) {
+		put_unused_fd(fd);
+		return PTR_ERR(file);
+	}
+	fd_install(fd, file);
+	return fd;
+}
+
+struct apmu_space_cache *apmu_maps_cache_new(void)
+{
+	return kzalloc(sizeof(struct apmu_space_cache), GFP_KERNEL);
+}
+
+void apmu_maps_release(void)
+{
+	struct maps_entry *entry, *next;
+
+	irq_work_sync(&kick_work);
+	cancel_work_sync(&maps_work);
+	maps_serve_all(NULL);
+	list_for_each_entry_safe(entry, next, &queue, node)
+		maps_entry_free(entry);
+	INIT_LIST_HEAD(&queue);
+	nr_queued = 0;
+	has_new_file = false;
+	memset(files, 0, sizeof(files));
+	maps_entry_free(taken);
+	taken = NULL;
+	atomic_set(&nr_lost, 0);
+}

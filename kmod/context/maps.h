@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What user addresses mean. A process may be gone before the reader could open
+ * /proc, and a bare kernel has no hook on mmap or exec. So a hook that meets an
+ * address space which is new or has changed pins it, a worker lists its
+ * executable mappings and pins their files, and the reader collects those.
+ */
+#ifndef APMU_MAPS_H
+#define APMU_MAPS_H
+
+#include "base/lane.h"
+#include "context/task.h"
+
+/* For a lane, which kfree()s it after apmu_maps_release(). */
+struct apmu_space_cache *apmu_maps_cache_new(void);
+
+u32 apmu_maps_space_slowly(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
+
+static __always_inline u64 apmu_maps_page_bit(struct pt_regs *regs)
+{
+	return BIT_ULL(hash_32(instruction_pointer(regs) >> PAGE_SHIFT, 6));
+}
+
+/* New code, from exec or mmap, moves one of these before it can run. */
+static __always_inline u64 apmu_maps_stamp(const struct task_struct *task)
+{
+	return task->min_flt + task->maj_flt + ((u64)task->mm->exec_vm << 32);
+}
+
+/*
+ * Returns the current task's space, having seen to its maps. @regs, if given,
+ * are user registers that this hard IRQ or NMI interrupted or skidded past.
+ * Context: as for apmu_ring_begin(), or an NMI.
+ */
+static __always_inline u32 apmu_maps_space(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+{
+	if (likely(lane->mapped.key == apmu_task_key(current) &&
+		   lane->mapped.stamp == apmu_maps_stamp(current) &&
+		   (!regs || lane->mapped.checked & apmu_maps_page_bit(regs))))
+		return lane->mapped.space;
+	return apmu_maps_space_slowly(lane, regs, now_ns);
+}
+
+/* The same for @task, whose memory the current task is using. */
+u32 apmu_maps_space_of(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
+
+/* Context: any CPU. */
+void apmu_maps_forget(struct apmu_lane *lane);
+
+/* Has the worker let go of every address space that is pinned now. */
+void apmu_maps_kick(void);
+
+void apmu_maps_sync(struct apmu_sync *sync);
+bool apmu_maps_pending(void);
+int apmu_maps_next(struct apmu_map *map);
+int apmu_maps_open(void);
+
+/* Context: all hooks are gone, and the lanes are still there. */
+void apmu_maps_release(void);
+
+#endif

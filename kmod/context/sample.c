@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "context/sample.h"
+
+void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
+{
+	struct pt_regs *regs = sample->regs;
+	u16 arg = sample->arg | apmu_sample_context(regs, in_nmi());
+	struct apmu_rec_sample *rec;
+	u32 space = 0, attached = 0, copied = 0;
+
+	if (lane->irq_unseen)
+		arg |= APMU_SAMPLE_UNSEEN_IRQ;
+	if (arg & APMU_SAMPLE_USER)
+		space = apmu_maps_space(lane, regs, sample->time_ns);
+	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK) {
+		attached = apmu_sample_stacks(lane, regs, sample->time_ns);
+		copied = apmu_stack_copy_room();
+	} else if (sample->explain && !(arg & APMU_SAMPLE_USER)) {
+		attached = apmu_stack_capture_kernel(lane, regs);
+	}
+
+	rec = apmu_ring_begin(&lane->ring, sample->time_ns, APMU_REC_SAMPLE, arg, sizeof(*rec),
+			      attached + copied, APMU_LOSS_SAMPLES);
+	if (unlikely(!rec))
+		return;
+	apmu_sample_fill(rec, regs, space, sample->weight, sample->late);
+	if (attached)
+		memcpy(rec + 1, lane->scratch, attached);
+	if (copied)
+		copied = apmu_stack_copy((void *)(rec + 1) + attached);
+	apmu_ring_commit(&lane->ring, sizeof(*rec) + attached + copied);
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Call stacks; the kernel need not have STACKTRACE. Each capture fills the
+ * lane's scratch space with attachments and returns their size.
+ * Context: as for apmu_ring_begin(), or an NMI.
+ */
+#ifndef APMU_STACK_H
+#define APMU_STACK_H
+
+#include <linux/sched/task_stack.h>
+
+#include "base/lane.h"
+
+/* Another task's stack is read the slow, safe way. */
+#define APMU_MAX_STOPPED_FRAMES 24
+
+/* What the scratch space must hold, with a COUNTS record behind the stacks. */
+size_t apmu_stack_scratch_bytes(void);
+
+/* The kernel and user stacks at @regs; with NULL, at the hook's caller. */
+u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
+
+u32 apmu_stack_capture_kernel(struct apmu_lane *lane, struct pt_regs *regs);
+
+/* Puts the user stack in @rec, for apmu_stack_capture() and the next. */
+u32 apmu_stack_walk_user(struct apmu_rec_stack *rec, struct task_struct *task,
+			 struct pt_regs *regs, u32 space);
+
+/* The user stack of @task at @regs. Its memory must be the current task's. */
+u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
+			    u64 now_ns);
+
+/*
+ * The user registers and a copy of the user stack, which are too large to go by
+ * way of the scratch space: the most that they take, or 0; and putting them @at.
+ */
+u32 apmu_stack_copy_room(void);
+u32 apmu_stack_copy(void *at);
+
+/* Lists up to @max frames of the kernel stack, with no lane or session; returns how many. */
+unsigned int apmu_stack_list(struct pt_regs *regs, u64 *frames, unsigned int max);
+
+/* The kernel stack of a task that is off its CPU. */
+u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task);
+
+#ifdef CONFIG_ARM
+/* The registers that @task left its CPU with, as far as a stack walk needs them. */
+void apmu_stack_saved_regs(struct task_struct *task, struct pt_regs *regs);
+#endif
+
+/* Where the current task entered the kernel, or NULL if it has no user side. */
+static inline struct pt_regs *apmu_stack_user_regs(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER)) &&
+	       user_mode(regs) && instruction_pointer(regs) ? regs : NULL;
+}
+
+#endif

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Copies of the user stack, for unwinding on the PC. */
+#include <linux/uaccess.h>
+
+#include "base/compat.h"
+#include "base/config.h"
+#include "context/ram.h"
+#include "context/stack.h"
+
+#define PIECE_BYTES		1024
+#define NR_USER_REGS		33
+#define NR_COMPAT_REGS		16
+
+u32 apmu_stack_copy_room(void)
+{
+	u32 copy = apmu_config.stack_copy_bytes;
+
+	if (!copy || !apmu_stack_user_regs())
+		return 0;
+	return sizeof(struct apmu_rec_user_regs) + 8 * NR_USER_REGS +
+	       copy + sizeof(struct apmu_rec) * (copy / PIECE_BYTES + 2);
+}
+
+static u32 stack_copy_regs(struct apmu_rec_user_regs *rec, struct pt_regs *regs)
+{
+	bool compat = apmu_user_is_32bit(regs);
+	u32 count = compat ? NR_COMPAT_REGS : NR_USER_REGS;
+
+	apmu_rec_set(rec, APMU_REC_USER_REGS, sizeof(*rec) + 8 * count,
+		     compat ? APMU_TASK_COMPAT : 0, 0);
+	apmu_user_regs_copy(rec->regs, regs, count);
+	if (compat)
+		rec->regs[NR_COMPAT_REGS - 1] = instruction_pointer(regs);
+	return sizeof(*rec) + 8 * count;
+}
+
+#ifdef CONFIG_ARM64
+
+#define BLOCK_BYTES 256
+
+/*
+ * The kernel's own copy takes twice the instructions, and IRQs are off. These
+ * loads have only the task's own rights, so one that strays just faults.
+ */
+static bool stack_read_block(void *to, const void __user *from)
+{
+	unsigned long low, high;
+	bool done = false;
+
+	asm volatile(".irp	at, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+		     "1:	ldtr	%1, [%4, #\\at * 16]\n"
+		     "2:	ldtr	%2, [%4, #\\at * 16 + 8]\n"
+		     "	stp	%1, %2, [%3, #\\at * 16]\n"
+		     APMU_EXTABLE(1b, 3f)
+		     APMU_EXTABLE(2b, 3f)
+		     ".endr\n"
+		     "	mov	%w0, #1\n"
+		     "3:\n"
+		     : "+r" (done), "=&r" (low), "=&r" (high) : "r" (to), "r" (from) : "memory");
+	return done;
+}
+
+static bool stack_read_word(u64 *to, const void __user *from)
+{
+	bool done = false;
+
+	asm volatile("1:	ldtr	%1, [%2]\n"
+		     "	mov	%w0, #1\n"
+		     "2:\n"
+		     APMU_EXTABLE(1b, 2b)
+		     : "+r" (done), "=r" (*to) : "r" (from));
+	return done;
+}
+
+static bool stack_read_piece(void *to, const void __user *from, u32 bytes)
+{
+	void *blocks = to + bytes % BLOCK_BYTES, *end = to + bytes;
+
+	for (; to < blocks; to += sizeof(u64), from += sizeof(u64))
+		if (!stack_read_word(to, from))
+			return false;
+	for (; to < end; to += BLOCK_BYTES, from += BLOCK_BYTES)
+		if (!stack_read_block(to, from))
+			return false;
+	return true;
+}
+
+static void stack_read_begin(void)
+{
+	pagefault_disable();
+	uaccess_ttbr0_enable();
+}
+
+static void stack_read_end(void)
+{
+	uaccess_ttbr0_disable();
+	pagefault_enable();
+}
+
+#else
+
+static bool stack_read_piece(void *to, const void __user *from, u32 bytes)
+{
+	return !copy_from_user_nofault(to, from, bytes);
+}
+
+static void stack_read_begin(void) {}
+static void stack_read_end(void) {}
+
+#endif
+
+/* Pieces are aligned, so that none straddles the end of the stack's last page. */
+static u32 stack_copy_bytes(void *at, unsigned long sp)
+{
+	unsigned long ram_end = 0;
+	u32 left, size = 0;
+
+	if (!IS_ALIGNED(sp, 8) || sp >= TASK_SIZE)
+		return 0;
+	left = min_t(unsigned long, apmu_config.stack_copy_bytes, TASK_SIZE - sp);
+	stack_read_begin();
+	while (left) {
+		struct apmu_rec_user_bytes *rec = at + size;
+		u32 bytes = min_t(u32, left, PIECE_BYTES - sp % PIECE_BYTES);
+
+		if (sp >= ram_end) {
+			if (!apmu_user_is_ram(sp))
+				break;
+			ram_end = (sp & PAGE_MASK) + PAGE_SIZE;
+		}
+		if (!stack_read_piece(rec->bytes, (void __user *)sp, bytes))
+			break;
+		apmu_rec_set(rec, APMU_REC_USER_BYTES, sizeof(*rec) + bytes, 0, 0);
+		size += sizeof(*rec) + bytes;
+		sp += bytes;
+		left -= bytes;
+	}
+	stack_read_end();
+	return size;
+}
+
+u32 apmu_stack_copy(void *at)
+{
+	struct pt_regs *user = task_pt_regs(current);
+	u32 size = stack_copy_regs(at, user);
+
+	return size + stack_copy_bytes(at + size, user_stack_pointer(user));
+}

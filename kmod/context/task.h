@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Naming tasks in the stream, and telling the session's targets from the rest. */
+#ifndef APMU_TASK_H
+#define APMU_TASK_H
+
+#include <linux/sched.h>
+
+#include "base/compat.h"
+#include "base/lane.h"
+
+/* A task as a lane last named it. */
+struct apmu_task_entry {
+	u64 key;
+	u64 comm[2];
+	u64 flags;
+};
+
+/* Resolves the configured targets. */
+int apmu_task_setup(void);
+void apmu_task_forget(struct apmu_lane *lane);
+void apmu_task_announce(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
+
+/* Context: IRQs off. */
+bool apmu_task_is_target(struct task_struct *task);
+
+/* Context: RCU, or IRQs off. */
+struct task_struct *apmu_task_find(u32 tid);
+
+static __always_inline u32 apmu_task_field(const struct task_struct *task)
+{
+	return APMU_TASK(task->pid, task->prio);
+}
+
+static __always_inline unsigned long apmu_task_switches(const struct task_struct *task)
+{
+	return task->nvcsw + task->nivcsw;
+}
+
+static inline u16 apmu_task_state(struct task_struct *task)
+{
+	return apmu_task_queued(task) ? APMU_STATE_RUNNABLE : task_state_index(task);
+}
+
+/* The start time tells apart two tasks that had the same number. */
+static __always_inline u64 apmu_task_key(const struct task_struct *task)
+{
+	return task->start_time + task->pid;
+}
+
+static __always_inline struct apmu_task_entry *apmu_task_entry(const struct apmu_lane *lane,
+							       const struct task_struct *task)
+{
+	return &lane->tasks[(u32)task->pid % APMU_TASK_SLOTS];
+}
+
+static __always_inline bool apmu_task_is_named(const struct apmu_task_entry *entry,
+					       const struct task_struct *task)
+{
+	u64 comm[2];
+
+	__builtin_memcpy(comm, task->comm, sizeof(comm));
+	return entry->key == apmu_task_key(task) && entry->comm[0] == comm[0] &&
+	       entry->comm[1] == comm[1];
+}
+
+/*
+ * Makes sure that the lane has named @task, and returns its APMU_TASK_* flags.
+ * Context: as for apmu_ring_begin().
+ */
+static __always_inline u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task,
+					  u64 now_ns)
+{
+	struct apmu_task_entry *entry = apmu_task_entry(lane, task);
+
+	if (unlikely(!apmu_task_is_named(entry, task)))
+		apmu_task_announce(lane, task, now_ns);
+	return entry->flags;
+}
+
+#endif

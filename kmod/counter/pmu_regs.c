@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The PMU's registers. Both architectures have the same ones, and reach them in their own way. */
+#include <asm/barrier.h>
+
+#include "counter/sampler.h"
+
+#ifdef CONFIG_ARM64
+#include "counter/pmu_v8.h"
+#else
+#include "counter/pmu_v7.h"
+#endif
+
+#define PMCR_ENABLE		BIT(0)
+#define PMCR_COUNTERS		GENMASK(15, 11)
+
+#define FILTER_NO_KERNEL	BIT(31)
+#define FILTER_NO_USER		BIT(30)
+
+void apmu_pmu_identify(void *data)
+{
+	struct apmu_cpu_info *info = data;
+
+	info->midr = read_cpuid_id();
+	info->pmu_version = pmu_version(info->midr);
+	info->nr_counters = 0;
+	info->common_events = 0;
+	if (!info->pmu_version)
+		return;
+	info->nr_counters = FIELD_GET(PMCR_COUNTERS, pmu_get(PMCR));
+	info->common_events = pmu_common_events(info->pmu_version);
+}
+
+void apmu_pmu_reset(bool enable)
+{
+	pmu_set(PMCNTENCLR, U32_MAX);
+	pmu_set(PMINTENCLR, U32_MAX);
+	isb();
+	pmu_set(PMOVSR, U32_MAX);
+	pmu_set(PMCR, enable ? PMCR_ENABLE | PMCR_MODE : 0);
+	isb();
+}
+
+static void pmu_select(unsigned int counter)
+{
+	pmu_set(PMSELR, counter);
+	isb();
+}
+
+void apmu_pmu_program(unsigned int counter, u32 event, u32 flags)
+{
+	u32 filter = (flags & APMU_COUNT_NO_USER ? FILTER_NO_USER : 0) |
+		     (flags & APMU_COUNT_NO_KERNEL ? FILTER_NO_KERNEL : FILTER_KERNEL);
+
+	if (counter == APMU_CYCLE_COUNTER) {
+		pmu_filter_cycles(filter);
+	} else {
+		pmu_select(counter);
+		pmu_set(PMXEVTYPER, filter | event);
+	}
+}
+
+void apmu_pmu_enable(unsigned int counter, bool interrupt)
+{
+	if (interrupt)
+		pmu_set(PMINTENSET, BIT(counter));
+	isb();
+	pmu_set(PMCNTENSET, BIT(counter));
+	isb();
+}
+
+void apmu_pmu_disable(unsigned int counter)
+{
+	pmu_set(PMCNTENCLR, BIT(counter));
+	pmu_set(PMINTENCLR, BIT(counter));
+	isb();
+	pmu_set(PMOVSR, BIT(counter));
+	isb();
+}
+
+u32 apmu_pmu_read(unsigned int counter)
+{
+	if (counter == APMU_CYCLE_COUNTER)
+		return pmu_get(PMCCNTR);
+	pmu_select(counter);
+	return pmu_get(PMXEVCNTR);
+}
+
+void apmu_pmu_write(unsigned int counter, u32 value)
+{
+	if (counter == APMU_CYCLE_COUNTER) {
+		pmu_set(PMCCNTR, CYCLES_HIGH | value);
+	} else {
+		pmu_select(counter);
+		pmu_set(PMXEVCNTR, value);
+	}
+}
+
+u32 apmu_pmu_take_overflows(void)
+{
+	u32 flags = pmu_get(PMOVSR);
+
+	pmu_set(PMOVSR, flags);
+	/* The line must have dropped before the interrupt is ended. */
+	isb();
+	return flags;
+}
+
+s64 apmu_pmu_take_cycles(u32 period)
+{
+	u32 before;
+
+	if (unlikely(!(apmu_pmu_take_overflows() & BIT(APMU_CYCLE_COUNTER))))
+		return -1;
+	before = apmu_pmu_read(APMU_CYCLE_COUNTER);
+	apmu_pmu_write(APMU_CYCLE_COUNTER, -apmu_period_left(period, before));
+	return before;
+}

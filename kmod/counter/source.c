@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/delay.h>
+#include <linux/moduleparam.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "base/config.h"
+#include "counter/perf.h"
+#include "counter/pmu.h"
+#include "counter/source.h"
+
+/* The counters asked for, the probe, the sightings, and the two behind APMU_RECORD_COUNTS. */
+#define MAX_SAMPLERS	(APMU_MAX_COUNTERS + 4)
+
+#define SIGHTINGS_HZ	4000
+
+#define CALIBRATE_US	200
+#define PROOF_CYCLES	50000
+#define PROOF_US	20000
+
+struct source_cpu {
+	unsigned int nr_samplers;
+	unsigned int nr_hardware;
+	struct apmu_sampler *cycles;
+	struct apmu_sampler *instructions;
+	struct apmu_sampler samplers[MAX_SAMPLERS];
+};
+
+static DEFINE_PER_CPU(struct source_cpu *, source_cpus);
+static DEFINE_PER_CPU(u32, cycles_khz);
+
+/* Counters that can be read, even if they cannot interrupt; or NULL. */
+static const struct apmu_sampler_ops *hardware;
+
+static bool timer;
+module_param(timer, bool, 0644);
+MODULE_PARM_DESC(timer, "Sample on a timer and leave the PMU alone (default: N)");
+
+/* Context: IRQs on. Reads the counter and the clock as one. */
+static u32 source_read_timed(struct apmu_sampler *sampler, u64 *time_ns)
+{
+	u32 count;
+
+	local_irq_disable();
+	count = sampler->ops->read(sampler);
+	*time_ns = apmu_now();
+	local_irq_enable();
+	return count;
+}
+
+/* Context: a worker on the CPU. Returns an enum apmu_reason, as does the next. */
+static long source_prove_counting(void *unused)
+{
+	struct apmu_sampler sampler = { .ops = hardware, .event = APMU_EVENT_CYCLES };
+	u64 start_ns, end_ns;
+	u32 cycles;
+
+	if (hardware->start(&sampler))
+		return APMU_REASON_PERF_REFUSED;
+	cycles = source_read_timed(&sampler, &start_ns);
+	udelay(CALIBRATE_US);
+	cycles = source_read_timed(&sampler, &end_ns) - cycles;
+	hardware->stop(&sampler);
+	this_cpu_write(cycles_khz, div64_u64((u64)cycles * NSEC_PER_MSEC, end_ns - start_ns ?: 1));
+	return cycles ? APMU_REASON_NONE : APMU_REASON_NOT_COUNTING;
+}
+
+static long source_prove_interrupt(void *unused)
+{
+	const struct apmu_counter counter = { .event = APMU_EVENT_CYCLES, .period = PROOF_CYCLES };
+	struct apmu_sampler sampler = { .ops = hardware };
+	unsigned int us;
+
+	apmu_sampler_init(&sampler, &counter, 0, 0);
+	if (hardware->start(&sampler))
+		return APMU_REASON_NO_IRQ;
+	for (us = 0; us < PROOF_US && !READ_ONCE(sampler.fired); us += 10)
+		udelay(10);
+	hardware->stop(&sampler);
+	return sampler.fired ? APMU_REASON_NONE : APMU_REASON_IRQ_SILENT;
+}
+
+static enum apmu_reason source_prove(long (*proof)(void *))
+{
+	enum apmu_reason reason = APMU_REASON_NONE;
+	unsigned int cpu;
+
+	cpus_read_lock();
+	apmu_for_each_cpu(cpu)
+		if (!reason && cpu_online(cpu))
+			reason = work_on_cpu(cpu, proof, NULL);
+	cpus_read_unlock();
+	return reason;
+}
+
+/* Finds counters that count. Never shares the registers with the kernel's driver. */
+static enum apmu_reason source_find_counters(void)
+{
+	enum apmu_reason reason;
+
+	if (READ_ONCE(timer))
+		return APMU_REASON_PARAMETER;
+	if (apmu_perf_has_pmu()) {
+		hardware = &apmu_perf_ops;
+	} else {
+		reason = apmu_pmu_claim();
+		if (reason)
+			return reason;
+		hardware = &apmu_pmu_ops;
+	}
+	reason = source_prove(source_prove_counting);
+	if (reason)
+		hardware = NULL;
+	return reason;
+}
+
+static void source_choose_samples(struct apmu_config *config)
+{
+	enum apmu_reason reason = source_find_counters();
+
+	if (!reason && hardware == &apmu_pmu_ops)
+		reason = apmu_pmu_irq_problem();
+	if (!reason)
+		reason = source_prove(source_prove_interrupt);
+	if (apmu_pmu_stuck_lines())
+		reason = APMU_REASON_IRQ_STUCK;
+
+	config->sample_reason = reason;
+	if (reason) {
+		config->sample_source = APMU_SOURCE_TIMER;
+	} else if (hardware == &apmu_pmu_ops) {
+		config->sample_source = APMU_SOURCE_PMU;
+	} else {
+		config->sample_source = APMU_SOURCE_PERF;
+		config->sample_reason = APMU_REASON_KERNEL_DRIVER;
+	}
+}
+
+static struct apmu_sampler *source_add(unsigned int cpu, const struct apmu_sampler_ops *ops,
+				       const struct apmu_counter *counter, u16 index)
+{
+	struct source_cpu *source = per_cpu(source_cpus, cpu);
+	struct apmu_sampler *sampler = &source->samplers[source->nr_samplers++];
+
+	sampler->ops = ops;
+	apmu_sampler_init(sampler, counter, index, per_cpu(cycles_khz, cpu));
+	source->nr_hardware += ops != &apmu_timer_ops;
+	return sampler;
+}
+
+static int source_add_counter(unsigned int cpu, u16 index)
+{
+	const struct apmu_counter *counter = &apmu_config.counters[index];
+	bool timer_only = apmu_config.sample_source == APMU_SOURCE_TIMER;
+
+	if (counter->cpus && !apmu_cpu_in(cpu, counter->cpus))
+		return 0;
+	if (counter->event == APMU_EVENT_CPU_CLOCK ||
+	    (timer_only && counter->event == APMU_EVENT_CYCLES))
+		source_add(cpu, &apmu_timer_ops, counter, index);
+	else if (!timer_only)
+		source_add(cpu, hardware, counter, index);
+	else
+		return -ENOENT;
+	return 0;
+}
+
+/* Those that must overflow on time come first, and so get the cycle counter. */
+static void source_add_latency(unsigned int cpu)
+{
+	struct source_cpu *source = per_cpu(source_cpus, cpu);
+	struct apmu_counter counter = { .event = APMU_EVENT_CYCLES };
+
+	if (apmu_config.probe_ns && apmu_config.probe_source != APMU_SOURCE_TIMER) {
+		counter.period = clamp_t(u64, div_u64((u64)per_cpu(cycles_khz, cpu) *
+						      apmu_config.probe_ns, NSEC_PER_MSEC),
+					 1, S32_MAX);
+		source_add(cpu, hardware, &counter, APMU_SAMPLE_PROBE);
+		counter.period = 0;
+	}
+	if (apmu_config.record & APMU_RECORD_COUNTS) {
+		source->cycles = source_add(cpu, hardware, &counter, 0);
+		counter.event = APMU_EVENT_INSTRUCTIONS;
+		source->instructions = source_add(cpu, hardware, &counter, 0);
+	}
+}
+
+static void source_add_sightings(unsigned int cpu)
+{
+	const struct apmu_counter counter = {
+		.event = APMU_EVENT_CYCLES, .frequency = SIGHTINGS_HZ,
+	};
+	bool by_timer = apmu_timer_is_fine() || apmu_config.sample_source != APMU_SOURCE_PMU;
+
+	if (apmu_config.record & APMU_RECORD_SIGHTINGS)
+		source_add(cpu, by_timer ? &apmu_timer_ops : hardware, &counter,
+			   APMU_SAMPLER_SIGHTINGS);
+}
+
+static bool source_fits(unsigned int cpu)
+{
+	struct source_cpu *source = per_cpu(source_cpus, cpu);
+	struct apmu_cpu_info info = { .cpu = cpu };
+	bool cycle_counter = false;
+	unsigned int i;
+
+	for (i = 0; i < source->nr_samplers; i++)
+		cycle_counter |= source->samplers[i].event == APMU_EVENT_CYCLES;
+	return apmu_source_cpu_info(&info) ||
+	       source->nr_hardware <= info.nr_counters + cycle_counter;
+}
+
+static int source_setup_cpu(unsigned int cpu)
+{
+	unsigned int i;
+	int err;
+
+	per_cpu(source_cpus, cpu) = kzalloc(sizeof(struct source_cpu), GFP_KERNEL);
+	if (!per_cpu(source_cpus, cpu))
+		return -ENOMEM;
+	for (i = 0; i < apmu_config.nr_counters; i++) {
+		err = source_add_counter(cpu, i);
+		if (err)
+			return err;
+	}
+	source_add_sightings(cpu);
+	source_add_latency(cpu);
+	return source_fits(cpu) ? 0 : -ENOSPC;
+}
+
+static bool source_needs_hardware(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < apmu_config.nr_counters; i++)
+		if (apmu_config.counters[i].event != APMU_EVENT_CPU_CLOCK)
+			return true;
+	if (apmu_config.record & (APMU_RECORD_COUNTS | APMU_RECORD_TALLY))
+		return true;
+	return !apmu_timer_is_fine() &&
+	       (apmu_config.probe_ns || apmu_config.record & APMU_RECORD_SIGHTINGS);
+}
+
+/* A timer knows its due time exactly. Without a fine one, cycles must do. */
+static void source_choose_probe(struct apmu_config *config)
+{
+	config->probe_source = APMU_SOURCE_NONE;
+	if (!config->probe_ns)
+		return;
+	config->probe_source = apmu_timer_is_fine() ? APMU_SOURCE_TIMER : config->sample_source;
+	if (config->probe_source == APMU_SOURCE_TIMER)
+		config->probe_ns = max(config->probe_ns, hrtimer_resolution);
+}
+
+bool apmu_source_owns_pmu(void)
+{
+	return hardware == &apmu_pmu_ops;
+}
+
+void apmu_source_choose(struct apmu_config *config)
+{
+	config->sample_source = APMU_SOURCE_TIMER;
+	config->sample_reason = APMU_REASON_NONE;
+	if (source_needs_hardware())
+		source_choose_samples(config);
+	if (!hardware)
+		config->record &= ~APMU_RECORD_COUNTS;
+	if (hardware && !apmu_source_owns_pmu())
+		config->record &= ~APMU_RECORD_TALLY;
+	source_choose_probe(config);
+	if (!config->nr_counters && config->sample_source == APMU_SOURCE_TIMER)
+		config->sample_source = APMU_SOURCE_NONE;
+}
+
+int apmu_source_setup(void)
+{
+	unsigned int cpu;
+	int err;
+
+	apmu_for_each_cpu(cpu) {
+		err = source_setup_cpu(cpu);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+void apmu_source_release(void)
+{
+	unsigned int cpu;
+
+	apmu_pmu_release();
+	hardware = NULL;
+	apmu_for_each_cpu(cpu) {
+		kfree(per_cpu(source_cpus, cpu));
+		per_cpu(source_cpus, cpu) = NULL;
+		per_cpu(cycles_khz, cpu) = 0;
+	}
+}
+
+int apmu_source_cpu_start(void)
+{
+	struct source_cpu *source = this_cpu_read(source_cpus);
+	unsigned int i;
+	int err;
+
+	for (i = 0; i < source->nr_samplers; i++) {
+		struct apmu_sampler *sampler = &source->samplers[i];
+
+		err = sampler->ops->start(sampler);
+		if (err)
+			return err;
+		WRITE_ONCE(sampler->started, true);
+	}
+	return 0;
+}
+
+void apmu_source_cpu_stop(void)
+{
+	struct source_cpu *source = this_cpu_read(source_cpus);
+	unsigned int i;
+
+	for (i = 0; i < source->nr_samplers; i++) {
+		struct apmu_sampler *sampler = &source->samplers[i];
+
+		if (!sampler->started)
+			continue;
+		WRITE_ONCE(sampler->started, false);
+		sampler->ops->stop(sampler);
+	}
+}
+
+int apmu_source_cpu_info(struct apmu_cpu_info *info)
+{
+	if (info->cpu >= nr_cpu_ids || !cpu_possible(info->cpu))
+		return -ENXIO;
+	info->cycles_khz = per_cpu(cycles_khz, info->cpu);
+	return smp_call_function_single(info->cpu, apmu_pmu_identify, info, true);
+}
+
+u32 apmu_source_put_counts(void *at)
+{
+	struct source_cpu *source = __this_cpu_read(source_cpus);
+	struct apmu_rec_counts *rec = at;
+
+	if (!source->cycles || !source->cycles->started || !source->instructions->started)
+		return 0;
+	apmu_rec_set(rec, APMU_REC_COUNTS, sizeof(*rec), 0, 0);
+	rec->cycles = hardware->read(source->cycles);
+	rec->instructions = hardware->read(source->instructions);
+	return sizeof(*rec);
+}

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/jiffies.h>
+#include <linux/kernel_stat.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include <asm/irq_regs.h>
+
+#include "base/config.h"
+#include "base/tracepoint.h"
+#include "context/stack.h"
+#include "counter/source.h"
+#include "hooks/irq.h"
+#include "hooks/switch.h"
+#include "latency/latency_probe.h"
+#include "latency/task_poll.h"
+
+/* Room for the IRQs of drivers that load during the session. */
+#define SPARE_SLOTS	512
+#define RESCAN_JIFFIES	(HZ / 20)
+
+/* Anything that needs to know of hard IRQs. */
+#define RECORD_HARDIRQ	(APMU_RECORD_IRQS | APMU_RECORD_THREADS)
+
+struct apmu_irq_slot *apmu_irq_slots __read_mostly;
+unsigned int apmu_nr_irq_slots __read_mostly;
+
+static unsigned long scanned_at;
+
+static void irq_write(struct apmu_lane *lane, u8 type, unsigned int irq, u64 now_ns, u32 attached)
+{
+	struct apmu_rec *rec;
+
+	rec = apmu_ring_begin(&lane->ring, now_ns, type, irq, sizeof(*rec), attached,
+			      APMU_LOSS_IRQS);
+	if (likely(rec))
+		apmu_lane_commit(lane, rec, sizeof(*rec), attached);
+}
+
+noinline void apmu_irq_write_slowly(u64 now_ns, struct apmu_lane *lane, u32 tag)
+{
+	union apmu_head head = { .tag = tag };
+
+	irq_write(lane, head.rec.type, head.rec.arg, now_ns, 0);
+}
+
+void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
+{
+	/* A driver may also call a flow handler from a task or a softirq. */
+	struct pt_regs *regs = hardirq_count() ? get_irq_regs() : NULL;
+	u32 attached = 0;
+
+	if (apmu_config.irq_source == APMU_SOURCE_WRAP && lane->irqs_taken)
+		lane->irq_unseen = lane->irqs_taken != (u32)kstat_this_cpu->irqs_sum;
+	if (regs)
+		apmu_latency_probe_irq_enter(lane, regs, now_ns);
+	if (apmu_config.record & APMU_RECORD_IRQ_ENTRY) {
+		if (apmu_config.record & APMU_RECORD_IRQ_STACK) {
+			apmu_task_name(lane, current, now_ns);
+			attached = apmu_stack_capture(lane, regs, now_ns);
+		}
+		lane->irq_stack_bytes = regs ? attached : 0;
+		attached += apmu_source_put_counts(lane->scratch + attached);
+		irq_write(lane, APMU_REC_IRQ_ENTRY, irq, now_ns, attached);
+		lane->irq_stack_end = lane->ring.next;
+	}
+	if (regs)
+		apmu_latency_probe_timers_due(lane, now_ns);
+}
+
+void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
+{
+	lane->irq_stack_bytes = 0;
+	lane->irq_unseen = false;
+	lane->irqs_taken = kstat_this_cpu->irqs_sum;
+	if (apmu_task_poll_any())
+		apmu_latency_probe_poll(lane, now_ns);
+	if (apmu_config.record & APMU_RECORD_IRQ_EXIT)
+		irq_write(lane, APMU_REC_IRQ_EXIT, irq, now_ns,
+			  apmu_source_put_counts(lane->scratch));
+}
+
+/*
+ * The tracepoints fire for each handler of a shared line. One interrupt is one
+ * span here, as it is one count in /proc/interrupts.
+ *
+ * Context: IRQs off, or an NMI.
+ */
+static noinline void irq_entry_slowly(struct apmu_lane *lane, int irq)
+{
+	if (unlikely(in_nmi()))
+		return;
+	if (unlikely(lane->irq_shared)) {
+		lane->irq_shared = false;
+	} else if (likely(lane->live)) {
+		lane->irq_depth++;
+		apmu_irq_enter(lane, irq);
+	}
+}
+
+static noinline void irq_exit_slowly(struct apmu_lane *lane, int irq, struct irqaction *action,
+				     int ret)
+{
+	u64 now_ns;
+
+	if (unlikely(in_nmi() || !lane->irq_depth))
+		return;
+	now_ns = apmu_now();
+	if (unlikely(ret == IRQ_WAKE_THREAD))
+		apmu_thread_woken(lane, irq, action->thread, now_ns);
+	if (unlikely(READ_ONCE(action->next))) {
+		lane->irq_shared = true;
+		return;
+	}
+	lane->irq_depth--;
+	apmu_irq_leave(lane, irq, now_ns);
+}
+
+/* The tag is made first, so that one register keeps it across the clock's call. */
+static __always_inline void irq_write_now(struct apmu_lane *lane, u8 type, int irq)
+{
+	u32 tag = apmu_irq_tag(type, irq);
+
+	OPTIMIZER_HIDE_VAR(tag);
+	apmu_irq_write_head(lane, tag, apmu_now());
+}
+
+/* Most interrupts have one handler, are not nested, wake no thread, and take two heads. */
+static void irq_entry_traced(void *data, int irq, struct irqaction *action)
+{
+	struct apmu_lane *lane = apmu_lane_here();
+
+	if (unlikely(!lane->irq_direct || lane->irq_depth)) {
+		irq_entry_slowly(lane, irq);
+		return;
+	}
+	lane->irq_depth = 1;
+	irq_write_now(lane, APMU_REC_IRQ_ENTRY, irq);
+}
+
+static void irq_exit_traced(void *data, int irq, struct irqaction *action, int ret)
+{
+	struct apmu_lane *lane = apmu_lane_here();
+
+	if (unlikely(!lane->irq_direct || lane->irq_depth != 1 || ret == IRQ_WAKE_THREAD ||
+		     READ_ONCE(action->next))) {
+		irq_exit_slowly(lane, irq, action, ret);
+		return;
+	}
+	lane->irq_depth = 0;
+	irq_write_now(lane, APMU_REC_IRQ_EXIT, irq);
+}
+
+static void irq_soft_write(u8 type, unsigned int vector)
+{
+	struct apmu_lane *lane;
+	struct apmu_rec rec;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	lane = this_cpu_ptr(&apmu_irq_lane);
+	if (lane->live)
+		apmu_lane_write(lane, apmu_now(), type, vector, &rec, sizeof(rec), 0);
+	local_irq_restore(flags);
+}
+
+static void irq_soft_entry_traced(void *data, unsigned int vector)
+{
+	irq_soft_write(APMU_REC_SOFTIRQ_ENTRY, vector);
+}
+
+static void irq_soft_exit_traced(void *data, unsigned int vector)
+{
+	irq_soft_write(APMU_REC_SOFTIRQ_EXIT, vector);
+}
+
+static struct apmu_tracepoint irq_tracepoints[] = {
+	{ "irq_handler_entry", irq_entry_traced, RECORD_HARDIRQ },
+	{ "irq_handler_exit", irq_exit_traced, RECORD_HARDIRQ },
+	{ "softirq_entry", irq_soft_entry_traced, APMU_RECORD_SOFTIRQ },
+	{ "softirq_exit", irq_soft_exit_traced, APMU_RECORD_SOFTIRQ },
+	{}
+};
+
+void apmu_irq_choose(struct apmu_config *config)
+{
+	config->irq_source = APMU_SOURCE_TRACEPOINT;
+	if (!apmu_tracepoints_find(irq_tracepoints)) {
+		config->irq_source = APMU_SOURCE_WRAP;
+		config->record &= ~APMU_RECORD_SOFTIRQ;
+	}
+	if (!(config->record & RECORD_HARDIRQ))
+		config->irq_source = APMU_SOURCE_NONE;
+	apmu_wrap_reset();
+}
+
+static void irq_scan(bool first)
+{
+	unsigned int irq;
+
+	for (irq = 0; irq < min_t(unsigned int, nr_irqs, apmu_nr_irq_slots); irq++) {
+		if (apmu_config.irq_source == APMU_SOURCE_WRAP)
+			apmu_wrap_scan(irq, first);
+		if (apmu_config.record & APMU_RECORD_THREADS)
+			apmu_thread_scan(irq);
+	}
+	scanned_at = jiffies;
+}
+
+void apmu_irq_rescan(bool urgent)
+{
+	if (urgent || time_after(jiffies, scanned_at + RESCAN_JIFFIES))
+		irq_scan(false);
+}
+
+int apmu_irq_start(void)
+{
+	const u64 extras = APMU_RECORD_IRQS | APMU_RECORD_IRQ_STACK | APMU_RECORD_COUNTS;
+	unsigned int nr_slots = min(nr_irqs + SPARE_SLOTS, U16_MAX + 1);
+	unsigned int cpu;
+
+	apmu_for_each_cpu(cpu) {
+		struct apmu_lane *lane = per_cpu_ptr(&apmu_irq_lane, cpu);
+
+		lane->irq_extras = (apmu_config.record & extras) != APMU_RECORD_IRQS ||
+				   apmu_config.probe_ns;
+		lane->irq_plain = !lane->irq_extras && !apmu_switch_is_guessed() &&
+				  !apmu_kernel_has_nmi();
+	}
+	if (apmu_config.irq_source != APMU_SOURCE_NONE) {
+		apmu_irq_slots = kvcalloc(nr_slots, sizeof(*apmu_irq_slots), GFP_KERNEL);
+		if (!apmu_irq_slots)
+			return -ENOMEM;
+		apmu_nr_irq_slots = nr_slots;
+		irq_scan(true);
+	}
+	return apmu_tracepoints_attach(irq_tracepoints);
+}
+
+void apmu_irq_stop(void)
+{
+	unsigned int irq;
+
+	apmu_tracepoints_detach(irq_tracepoints);
+	for (irq = 0; irq < apmu_nr_irq_slots; irq++)
+		apmu_wrap_restore(irq);
+	apmu_threads_restore();
+}
+
+void apmu_irq_release(void)
+{
+	apmu_nr_irq_slots = 0;
+	kvfree(apmu_irq_slots);
+	apmu_irq_slots = NULL;
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * IRQ entry and exit with no tracepoints: each descriptor's flow handler is
+ * swapped for one that records around it. So a span includes the chip's ack and
+ * every handler of a shared line.
+ */
+#include <linux/rcupdate.h>
+
+#include "hooks/irq.h"
+
+static u32 unseen;
+
+u32 apmu_irq_unseen(void)
+{
+	return unseen;
+}
+
+void apmu_wrap_reset(void)
+{
+	unseen = 0;
+}
+
+/* @now_ns was read before the flags, so it is earlier than the thread's start. */
+static noinline void wrap_find_woken(struct apmu_lane *lane, struct irq_desc *desc, u64 now_ns)
+{
+	struct irqaction *action;
+
+	raw_spin_lock(&desc->lock);
+	for (action = desc->action; action; action = action->next)
+		if (test_bit(APMU_IRQTF_RUNTHREAD, &action->thread_flags))
+			apmu_thread_woken(lane, irq_desc_get_irq(desc), action->thread, now_ns);
+	raw_spin_unlock(&desc->lock);
+}
+
+/* Context: that of any flow handler, an NMI included. */
+static void wrap_flow(struct irq_desc *desc)
+{
+	unsigned int irq = irq_desc_get_irq(desc);
+	struct apmu_irq_slot *slot;
+	struct apmu_lane *lane = apmu_lane_here();
+	irq_flow_handler_t flow;
+	u64 now_ns;
+
+	/* Pairs with the release in wrap_install(): the caller has read handle_irq. */
+	smp_rmb();
+	slot = &apmu_irq_slots[irq];
+	flow = READ_ONCE(slot->flow);
+	if (unlikely(!irqs_disabled())) {
+		/* Preemptible, so it cannot keep to one lane; and RCU must know of it. */
+		rcu_read_lock();
+		flow(desc);
+		rcu_read_unlock();
+		return;
+	}
+	if (unlikely(!lane->live || in_nmi())) {
+		flow(desc);
+		return;
+	}
+	apmu_irq_enter(lane, irq);
+	flow(desc);
+	now_ns = apmu_now();
+	if (unlikely(READ_ONCE(slot->threaded)))
+		wrap_find_woken(lane, desc, now_ns);
+	apmu_irq_leave(lane, irq, now_ns);
+}
+
+/* Context: desc->lock. */
+static void wrap_install(struct apmu_irq_slot *slot, struct irq_desc *desc, bool first)
+{
+	if (desc->handle_irq == wrap_flow || desc->handle_irq == handle_bad_irq ||
+	    !desc->handle_irq || apmu_desc_is_chained(desc))
+		return;
+	if (!first && !slot->known)
+		unseen += desc->tot_count;
+	WRITE_ONCE(slot->flow, desc->handle_irq);
+	/* Pairs with the barrier in wrap_flow(). */
+	smp_store_release(&desc->handle_irq, wrap_flow);
+}
+
+/* A new IRQ has no wrapper, and irq_set_type() may overwrite one. */
+void apmu_wrap_scan(unsigned int irq, bool first)
+{
+	struct apmu_irq_slot *slot = &apmu_irq_slots[irq];
+	struct irq_desc *desc;
+
+	rcu_read_lock();
+	desc = apmu_desc_find(irq);
+	if (desc && READ_ONCE(desc->handle_irq) != wrap_flow) {
+		raw_spin_lock_irq(&desc->lock);
+		wrap_install(slot, desc, first);
+		raw_spin_unlock_irq(&desc->lock);
+	}
+	slot->known = desc;
+	rcu_read_unlock();
+}
+
+void apmu_wrap_restore(unsigned int irq)
+{
+	struct irq_desc *desc;
+
+	if (!apmu_irq_slots[irq].flow)
+		return;
+	rcu_read_lock();
+	desc = apmu_desc_find(irq);
+	if (desc) {
+		raw_spin_lock_irq(&desc->lock);
+		if (desc->handle_irq == wrap_flow)
+			WRITE_ONCE(desc->handle_irq, apmu_irq_slots[irq].flow);
+		raw_spin_unlock_irq(&desc->lock);
+	}
+	rcu_read_unlock();
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The latency probe: a timer on each CPU whose due time is known. When it is
+ * late, interrupts were held off. When a victim is waiting, it samples whoever
+ * is in the way. Otherwise it writes nothing.
+ */
+#ifndef APMU_LATENCY_PROBE_H
+#define APMU_LATENCY_PROBE_H
+
+#include "base/lane.h"
+
+/* Context: a thread bound to the CPU. */
+void apmu_latency_probe_cpu_start(void);
+void apmu_latency_probe_cpu_stop(void);
+
+/* Context: a hard IRQ, before and after its entry is recorded. */
+void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
+void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns);
+
+/*
+ * Polls the victims as a handler ends. If one has woken unseen, the probe looks
+ * again soon, then less and less often. Context: IRQs off, outside the probe.
+ */
+void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns);
+
+#endif

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Victims: the tasks whose waits get explained. They are the IRQ threads, from
+ * their wake-up to the end of their work, and the tasks that the reader lists.
+ * No bare kernel reports a wake-up or a sleep, so hooks look at them instead.
+ * Each is looked at only by the CPU that it is on.
+ */
+#ifndef APMU_TASK_POLL_H
+#define APMU_TASK_POLL_H
+
+#include <linux/atomic.h>
+
+#include "base/lane.h"
+#include "context/irq_desc.h"
+#include "latency/long_wait.h"
+
+struct apmu_victim {
+	struct task_struct *task;
+	unsigned int index;
+	bool listed;		/* by the reader; else an IRQ thread */
+	bool woken;
+	bool working;
+	u64 woken_ns;
+
+	/* An IRQ thread's. */
+	struct apmu_thread_line line;
+	bool adopted;		/* at work since before its function was wrapped */
+	u64 done_ns;
+
+	/* As of the last look. */
+	u16 state;
+	u32 switches, sleeps;
+	u64 looked_ns, changed_ns, sampled_ns;
+	u32 blocker;		/* the task that had its CPU, or 0 */
+	unsigned long blocker_switches;
+	struct apmu_rec_lock_wait wait;
+	u32 wait_switches;
+	struct apmu_long_wait long_wait;
+
+	struct rcu_head rcu;
+};
+
+enum apmu_look {
+	APMU_LOOK_BRIEFLY,	/* only at what state each is in */
+	APMU_LOOK_CLOSELY,	/* find out what a sleeping one waits for */
+};
+
+extern atomic_t apmu_nr_victims;
+
+static __always_inline bool apmu_task_poll_any(void)
+{
+	return atomic_read(&apmu_nr_victims);
+}
+
+#define APMU_SAW_WAITING	BIT(0)	/* a victim is waiting on this CPU */
+#define APMU_SAW_NEWS		BIT(1)	/* a sample now would help to explain a victim */
+#define APMU_SAW_WAKE		BIT(2)	/* no hook will tell when it runs: look again soon */
+
+/*
+ * Records what has changed, and returns APMU_SAW_*. After a close look the ring
+ * may be left urgent, for the sample: the caller ends with apmu_task_poll_end().
+ * Context: IRQs off, no scheduler lock held, after apmu_running_notice().
+ */
+unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, enum apmu_look how);
+
+static inline void apmu_task_poll_end(struct apmu_lane *lane)
+{
+	if (unlikely(lane->ring.urgency))
+		apmu_ring_set_urgency(&lane->ring, APMU_ROUTINE);
+}
+
+int apmu_task_poll_set(const struct apmu_watch *watch);
+
+/* Context: all hooks are gone. Returns when everything has been freed. */
+void apmu_task_poll_release(void);
+
+/* Returns NULL when there is no room; removing NULL does nothing. */
+struct apmu_victim *apmu_victim_add_thread(struct task_struct *task,
+					   const struct apmu_thread_line *line);
+void apmu_victim_remove(struct apmu_victim *victim);
+
+/* Context: IRQs off. */
+void apmu_victim_woken(struct apmu_victim *victim, u64 now_ns);
+void apmu_victim_begin_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns);
+void apmu_victim_end_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns);
+
+#endif
