@@ -54,10 +54,11 @@ pkg_found = $(if $(call pkg_config,--modversion $1),$1)
 ifneq ($(filter -static -static-pie,$(LDFLAGS)),)
 PKG_CONFIG += --static
 else ifneq ($(PC_FEATURES),no)
-OPTIONAL := $(call pkg_found,libdw) $(call pkg_found,liblzma)
+OPTIONAL := $(call pkg_found,libdw) $(call pkg_found,liblzma) $(call pkg_found,libarchive)
 DEFINES += -DHAVE_PC_FEATURES
 DEFINES += $(if $(filter libdw,$(OPTIONAL)),-DHAVE_LIBDW)
 DEFINES += $(if $(filter liblzma,$(OPTIONAL)),-DHAVE_LZMA)
+DEFINES += $(if $(filter libarchive,$(OPTIONAL)),-DHAVE_LIBARCHIVE)
 endif
 DEFINES += $(call pkg_config,--cflags libelf zlib $(OPTIONAL))
 LIBS := $(or $(call pkg_config,--libs libelf zlib $(OPTIONAL)),-lelf -lz)

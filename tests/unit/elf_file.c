@@ -95,7 +95,6 @@ static void expect_layout(const char *flags)
 
 	elf_fixture_run(GCC "%s program.o -o linked", flags);
 	file = elf_fixture_open("linked");
-	assert_true(elf_file_has_symtab(file));
 	expect_function(file, "linked", "main", "main");
 	expect_function(file, "linked", "hidden", "hidden");
 	elf_file_close(file);
@@ -140,7 +139,6 @@ static void stripped_function_is_bounded_and_unnamed(void **state UNUSED)
 
 	elf_fixture_run(GCC "-shared program.o -o full && ${X}strip full -o stripped");
 	file = elf_fixture_open("stripped");
-	assert_false(elf_file_has_symtab(file));
 	expect_function(file, "full", "before", "before");
 	expect_function(file, "full", "hidden", "-");
 	expect_function(file, "full", "after", "after");

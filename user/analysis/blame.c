@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The lists hold names from Linux 5.10 to 6.12. One that ends in '*' is a
- * prefix. A name that is missing only moves the blame one frame inward.
+ * The lists hold names from Linux 5.10 to 6.12. A name that is missing only
+ * moves the blame one frame inward.
  */
 #include "analysis/blame.h"
 
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/wildcard.h"
 #include "model/chain.h"
 
 static const char *const helpers[] = {
@@ -61,21 +62,10 @@ static const char *const yielding[] = {
 static const char *const interrupted[] = { "preempt_schedule_irq", "__cond_resched",
 					   "_cond_resched", NULL };
 
+/* The compiler's copies of a function have a suffix, such as ".isra.0". */
 static bool name_is_in(const char *name, const char *const *list)
 {
-	size_t length = strcspn(name, ".");
-
-	for (; *list; list++) {
-		const char *star;
-
-		if (**list != *name)
-			continue;
-		star = strchr(*list, '*');
-		if (star ? !strncmp(name, *list, star - *list) && strstr(name, star + 1) :
-			   !strncmp(name, *list, length) && !(*list)[length])
-			return true;
-	}
-	return false;
+	return wildcard_any(list, strndupa(name, strcspn(name, ".")));
 }
 
 /* The index of the innermost frame in @list, or the count. */

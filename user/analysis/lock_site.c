@@ -49,23 +49,16 @@ static const char *const user_plumbing[] = {
 	"syscall_c*", "cp_begin", "cp_end", "internal_syscall_cancel", "wait", "timedwait*", "lock",
 	"mtx_*", "cnd_*", "thrd_join", "std::*mutex*", "std::*lock*", "std::condition_variable*",
 	"std::thread::join*", "gthread_*", "libc[.-]*+0x*", "libpthread*+0x*", "ld-musl*+0x*",
+	NULL
 };
 
 static const char *const user_conditions[] = {
-	"*cond*", "cnd_*", "*join*", "*sem_*", "*barrier*",
+	"*cond*", "cnd_*", "*join*", "*sem_*", "*barrier*", NULL
 };
 
 static const char *symbol_bare(const char *symbol)
 {
 	return symbol + strspn(symbol, "_");
-}
-
-static bool symbol_matches(const char *symbol, const char *const *patterns, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (wildcard_matches(patterns[i], symbol_bare(symbol)))
-			return true;
-	return false;
 }
 
 static const struct plumbing *plumbing_find(const char *symbol)
@@ -103,9 +96,9 @@ static struct lock_site site_in_program(const struct chain *chain, const struct 
 	for (first = 0; first < chain->nr_frames; first++) {
 		const char *symbol = chain->frames[first].symbol;
 
-		if (!symbol_matches(symbol, user_plumbing, ARRAY_SIZE(user_plumbing)))
+		if (!wildcard_any(user_plumbing, symbol_bare(symbol)))
 			break;
-		condition |= symbol_matches(symbol, user_conditions, ARRAY_SIZE(user_conditions));
+		condition |= wildcard_any(user_conditions, symbol_bare(symbol));
 		lock |= strstr(symbol, "mutex") || strstr(symbol, "rwlock");
 	}
 	if (command == FUTEX_COMMAND_WAIT_BITSET || command == FUTEX_COMMAND_WAIT_REQUEUE_PI)

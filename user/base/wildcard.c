@@ -46,3 +46,10 @@ bool wildcard_matches(const char *pattern, const char *text)
 	}
 	return !*pattern;
 }
+
+bool wildcard_any(const char *const *patterns, const char *text)
+{
+	while (*patterns && !wildcard_matches(*patterns, text))
+		patterns++;
+	return *patterns;
+}

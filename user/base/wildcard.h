@@ -10,4 +10,7 @@
  */
 bool wildcard_matches(const char *pattern, const char *text);
 
+/* @patterns ends with NULL. */
+bool wildcard_any(const char *const *patterns, const char *text);
+
 #endif

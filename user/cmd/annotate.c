@@ -177,7 +177,8 @@ const struct command annotate_command = {
 	.usage = "[OPTIONS] [SYMBOL] [-- COMMAND]",
 	.details = "With no SYMBOL it takes the hottest. Shares are of the function's samples of the\n"
 		   "first event. A sample lands an instruction or a few after its cause.\n"
-		   "It tries ${CROSS_COMPILE}objdump, the usual cross ones, then the machine's own.\n"
+		   "It tries ${CROSS_COMPILE}objdump, then aarch64-linux-gnu-objdump\n"
+		   "or, for a 32-bit file, arm-linux-gnueabihf-objdump.\n"
 		   "With none, as on a board, it shows addresses alone.\n"
 		   "\nExamples:\n"
 		   "  pmuread annotate --symfs build/target crc32_update\n"

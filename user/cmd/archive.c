@@ -13,13 +13,13 @@
 
 #define ARCHIVE_DEFAULT_PATH "trace.tar.gz"
 
-#ifdef HAVE_PC_FEATURES
+#ifdef HAVE_LIBARCHIVE
 
 struct archive_object {
 	struct dso *dso;
 };
 
-struct archive {
+struct bundle {
 	struct output output;
 	struct view view;
 	struct dict objects;	/* the user files that a sample or a stack is in */
@@ -30,7 +30,7 @@ struct archive {
 
 static const struct option_spec archive_options[] = {
 	{ 'o', "output", "FILE", "the archive (" ARCHIVE_DEFAULT_PATH "); - is stdout",
-	  option_set_text, offsetof(struct archive, output.path) },
+	  option_set_text, offsetof(struct bundle, output.path) },
 	{}
 };
 
@@ -40,33 +40,33 @@ static const struct column archive_columns[] = {
 	{ "member", NULL, COLUMN_TEXT },
 };
 
-static void archive_read(struct archive *archive)
+static void bundle_read(struct bundle *bundle)
 {
 	const struct event *event;
 	struct chain chain;
 
-	while ((event = reader_next(archive->view.reader))) {
-		chain_build(&chain, archive->view.model, event);
+	while ((event = reader_next(bundle->view.reader))) {
+		chain_build(&chain, bundle->view.model, event);
 		for (size_t i = 0; i < chain.nr_frames; i++)
 			if (chain.frames[i].dso->kind == DSO_USER)
-				dict_get(&archive->objects, &chain.frames[i].dso);
+				dict_get(&bundle->objects, &chain.frames[i].dso);
 	}
 }
 
-static void archive_list(struct archive *archive, const char *object, const char *source,
+static void archive_list(struct bundle *bundle, const char *object, const char *source,
 			 const char *member)
 {
-	table_text(&archive->table, object);
+	table_text(&bundle->table, object);
 	if (source) {
-		table_text(&archive->table, source);
-		table_text(&archive->table, member);
+		table_text(&bundle->table, source);
+		table_text(&bundle->table, member);
 	} else {
-		table_blank(&archive->table);
-		table_blank(&archive->table);
+		table_blank(&bundle->table);
+		table_blank(&bundle->table);
 	}
 }
 
-static struct error *archive_add_path(struct archive *archive, const char *object, const char *path,
+static struct error *archive_add_path(struct bundle *bundle, const char *object, const char *path,
 				      const char *member)
 {
 	struct error *err;
@@ -77,8 +77,8 @@ static struct error *archive_add_path(struct archive *archive, const char *objec
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 	if (fd < 0)
 		return error_fix(error_errno(errno, "cannot open %s", path), "name a regular file");
-	err = tarball_add(&archive->tarball, member, fd, path);
-	archive_list(archive, object, path, member);
+	err = tarball_add(&bundle->tarball, member, fd, path);
+	archive_list(bundle, object, path, member);
 	close(fd);
 	return err;
 }
@@ -101,40 +101,40 @@ static char *archive_member(const struct dso *dso, const struct elf_source *sour
 			  *dso->debug_link && index == 1 ? dso->debug_link : dso->name);
 }
 
-static struct error *archive_add_object(struct archive *archive, struct dso *dso)
+static struct error *archive_add_object(struct bundle *bundle, struct dso *dso)
 {
-	struct elf_file *file = debuginfo_file(archive->view.model->debuginfo, dso);
+	struct elf_file *file = debuginfo_file(bundle->view.model->debuginfo, dso);
 	struct elf_source source;
 	struct error *err = NULL;
 
 	if (!file && dso->flags & APMU_MAP_FILE)
-		archive_list(archive, dso->name, NULL, NULL);
+		archive_list(bundle, dso->name, NULL, NULL);
 	for (size_t i = 0; !err && file && elf_source_get(file, i, &source); i++) {
 		char *member = archive_member(dso, &source, i);
 
 		if (!tarball_name_is_safe(member)) {
 			notice("left out %s: its path is not safe to unpack", dso->path);
-		} else if (!tarball_has(&archive->tarball, member)) {
-			err = tarball_add(&archive->tarball, member, source.fd, source.name);
-			archive_list(archive, dso->name, source.name, member);
-			archive->has_symfs = true;
+		} else if (!tarball_has(&bundle->tarball, member)) {
+			err = tarball_add(&bundle->tarball, member, source.fd, source.name);
+			archive_list(bundle, dso->name, source.name, member);
+			bundle->has_symfs = true;
 		}
 		free(member);
 	}
 	return err;
 }
 
-static struct error *archive_add_all(struct archive *archive)
+static struct error *archive_add_all(struct bundle *bundle)
 {
-	const struct view *view = &archive->view;
+	const struct view *view = &bundle->view;
 	const struct archive_object *object;
 	struct error *err;
 
-	err = archive_add_path(archive, "(recording)", view->input, VIEW_DEFAULT_PATH);
-	err = err ?: archive_add_path(archive, "(kernel)", view->symbols.vmlinux, "vmlinux");
-	err = err ?: archive_add_path(archive, "(kernel)", view->symbols.kallsyms, "kallsyms");
-	dict_for_each(object, &archive->objects)
-		err = err ?: archive_add_object(archive, object->dso);
+	err = archive_add_path(bundle, "(recording)", view->input, VIEW_DEFAULT_PATH);
+	err = err ?: archive_add_path(bundle, "(kernel)", view->symbols.vmlinux, "vmlinux");
+	err = err ?: archive_add_path(bundle, "(kernel)", view->symbols.kallsyms, "kallsyms");
+	dict_for_each(object, &bundle->objects)
+		err = err ?: archive_add_object(bundle, object->dso);
 	return err;
 }
 
@@ -147,21 +147,21 @@ static char *archive_folder(const char *path)
 	return size && *name != '-' ? mem_strndup(name, size) : mem_strdup("trace");
 }
 
-static struct error *archive_write(struct archive *archive)
+static struct error *bundle_write(struct bundle *bundle)
 {
-	const struct debuginfo_options *symbols = &archive->view.symbols;
-	char *folder = archive_folder(archive->output.path);
+	const struct debuginfo_options *symbols = &bundle->view.symbols;
+	char *folder = archive_folder(bundle->output.path);
 	struct error *err;
 
-	tarball_begin(&archive->tarball, archive->output.file, folder);
-	err = archive_add_all(archive);
-	tarball_end(&archive->tarball);
+	tarball_begin(&bundle->tarball, bundle->output.file, folder);
+	err = archive_add_all(bundle);
+	tarball_end(&bundle->tarball);
 	if (!err) {
-		table_print(&archive->table, archive->view.format,
-			    archive->output.file == stdout ? stderr : stdout);
+		table_print(&bundle->table, bundle->view.format,
+			    bundle->output.file == stdout ? stderr : stdout);
 		fflush(stdout);
 		notice("unpack it, then in %s/ run: pmuread report%s%s%s", folder,
-		       archive->has_symfs ? " --symfs symfs" : "",
+		       bundle->has_symfs ? " --symfs symfs" : "",
 		       symbols->vmlinux ? " -k vmlinux" : "",
 		       symbols->kallsyms ? " --kallsyms kallsyms" : "");
 	}
@@ -171,28 +171,37 @@ static struct error *archive_write(struct archive *archive)
 
 static struct error *archive_run(int argc, char **argv)
 {
-	struct archive archive = {
+	struct bundle bundle = {
 		.output = { .fallback = ARCHIVE_DEFAULT_PATH, .binary = true },
-		.view = { .file_only = true, .input = VIEW_DEFAULT_PATH },
+		.view = { .file_only = true },
 		.objects = DICT(struct archive_object, dso),
 		.table = TABLE(archive_columns),
 	};
-	struct view *view = &archive.view;
+	struct view *view = &bundle.view;
 	struct error *err =
-		view_parse(view, &archive_command, argc, argv, archive_options, &archive);
+		view_parse(view, &archive_command, argc, argv, archive_options, &bundle);
 
+	view->input = view->input ?: VIEW_DEFAULT_PATH;
 	if (!err && !strcmp(view->input, "-"))
 		err = error_fix(error_usage("the recording is read twice, so it cannot be stdin"),
 				"save it as a file first");
 	err = err ?: view_open(view);
-	err = err ?: output_open(&archive.output, view->input);
+	err = err ?: output_open(&bundle.output, view->input);
 	if (!err)
-		archive_read(&archive);
+		bundle_read(&bundle);
 	if (!err && !view->reader->err)
-		err = archive_write(&archive);
-	table_free(&archive.table);
-	dict_free(&archive.objects);
-	return output_close(&archive.output, view_close(view, err));
+		err = bundle_write(&bundle);
+	table_free(&bundle.table);
+	dict_free(&bundle.objects);
+	return output_close(&bundle.output, view_close(view, err));
+}
+#elif defined(HAVE_PC_FEATURES)
+static struct error *archive_run(int argc, char **argv)
+{
+	(void)argc;
+	(void)argv;
+	return error_fix(error_new("this pmuread was built without libarchive"),
+			 "install libarchive-dev, and build it again");
 }
 #else
 static struct error *archive_run(int argc, char **argv)

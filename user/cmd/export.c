@@ -59,7 +59,7 @@ static struct error *export_pprof(struct export *export)
 	struct error *err = export_fold(export, &fold);
 
 	if (!err)
-		pprof_write(export->output.file, &fold, export->view.model);
+		err = pprof_write(export->output.file, &fold, export->view.model);
 	fold_free(&fold);
 	return err;
 }

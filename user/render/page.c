@@ -3,8 +3,9 @@
 
 #ifdef HAVE_PC_FEATURES
 
+#include <zlib.h>
+
 #include "base/base64.h"
-#include "base/gzip.h"
 #include "base/mem.h"
 #include "base/order.h"
 #include "render/bars.h"
@@ -87,15 +88,25 @@ void page_mark(void *context, const struct mark *mark)
 static void page_put_marks(const struct page *page, FILE *out)
 {
 	const struct page_lane *lane;
-	struct gzip gzip;
+	z_stream zip = {};
 	char *packed, text[4];
-	size_t size;
+	size_t size = 0;
 
-	gzip_begin(&gzip, mem_open_text(&packed, &size));
 	dict_for_each(lane, &page->lanes)
-		gzip_add(&gzip, lane->marks.data, lane->marks.size);
-	gzip_end(&gzip);
-	fclose(gzip.out);
+		size += lane->marks.size;
+	/* The 16 asks for gzip's header. */
+	deflateInit2(&zip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY);
+	zip.avail_out = deflateBound(&zip, size);
+	packed = mem_resize(NULL, zip.avail_out, 1);
+	zip.next_out = (Bytef *)packed;
+	dict_for_each(lane, &page->lanes) {
+		zip.next_in = lane->marks.data;
+		zip.avail_in = lane->marks.size;
+		deflate(&zip, Z_NO_FLUSH);
+	}
+	deflate(&zip, Z_FINISH);
+	size = zip.total_out;
+	deflateEnd(&zip);
 	for (size_t at = 0; at < size; at += 3) {
 		base64_encode(text, (uint8_t *)packed + at, size - at);
 		fwrite(text, sizeof(text), 1, out);

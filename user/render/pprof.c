@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/pprof.h"
 
-#include "base/gzip.h"
+#include <errno.h>
+#include <unistd.h>
+#include <zlib.h>
+
 #include "render/text.h"
 
 /* Field numbers of profile.proto. */
@@ -27,7 +30,7 @@ struct pprof_item {
 };
 
 struct pprof {
-	struct gzip gzip;
+	gzFile out;
 	struct dict strings, mappings, functions;
 };
 
@@ -54,7 +57,7 @@ static void proto_nest(struct buffer *message, unsigned int field, struct buffer
 /* Fields of the profile may come in any order, so each goes out when first needed. */
 static void pprof_emit(struct pprof *pprof, struct buffer *fields)
 {
-	gzip_add(&pprof->gzip, fields->data, fields->size);
+	gzwrite(pprof->out, fields->data, fields->size);
 	buffer_free(fields);
 }
 
@@ -150,13 +153,13 @@ static void pprof_type(struct pprof *pprof, const char *name, const char *unit)
 	pprof_emit_message(pprof, PROFILE_SAMPLE_TYPE, &type);
 }
 
-void pprof_write(FILE *out, const struct fold *fold, const struct model *model)
+struct error *pprof_write(FILE *out, const struct fold *fold, const struct model *model)
 {
 	const struct dict empty = DICT(struct pprof_item, key);
 	struct pprof pprof = { .strings = empty, .mappings = empty, .functions = empty };
 	struct buffer times = {};
 
-	gzip_begin(&pprof.gzip, out);
+	pprof.out = gzdopen(dup(fileno(out)), "wb");
 	pprof_string(&pprof, "");
 	pprof_type(&pprof, fold->options.off_cpu ? "waits" : "samples", "count");
 	pprof_type(&pprof, fold->event, fold->in_ns ? "nanoseconds" : "count");
@@ -166,8 +169,10 @@ void pprof_write(FILE *out, const struct fold *fold, const struct model *model)
 	array_for_each(frame, &fold->order)
 		if ((*frame)->self_samples)
 			pprof_sample(&pprof, *frame);
-	gzip_end(&pprof.gzip);
 	dict_free(&pprof.strings);
 	dict_free(&pprof.mappings);
 	dict_free(&pprof.functions);
+	if (gzclose(pprof.out) == Z_OK)
+		return NULL;
+	return error_fix(error_errno(errno, "cannot write the profile"), "choose another -o");
 }

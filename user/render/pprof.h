@@ -7,6 +7,6 @@
 
 #include "analysis/fold.h"
 
-void pprof_write(FILE *out, const struct fold *fold, const struct model *model);
+struct error *pprof_write(FILE *out, const struct fold *fold, const struct model *model);
 
 #endif

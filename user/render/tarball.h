@@ -4,13 +4,13 @@
 #define RENDER_TARBALL_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "base/error.h"
-#include "base/gzip.h"
 #include "base/names.h"
 
 struct tarball {
-	struct gzip gzip;
+	struct archive *writer;
 	const char *folder;
 	struct names members;
 };

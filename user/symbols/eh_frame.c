@@ -22,7 +22,7 @@ static uint64_t table_count(const struct elf_image *image)
 	    elf_image_read(image, header->offset, bytes, sizeof(bytes)) != sizeof(bytes) ||
 	    memcmp(bytes, header_format, sizeof(header_format)) != 0)
 		return 0;
-	return elf_min(elf_image_number(image, bytes + HEADER_COUNT_AT, 4),
+	return min_u64(elf_image_number(image, bytes + HEADER_COUNT_AT, 4),
 		       (header->size - HEADER_BYTES) / PAIR_BYTES);
 }
 
@@ -59,19 +59,19 @@ void eh_frame_narrow(const struct elf_image *image, uint64_t address, struct elf
 		uint64_t function = relative_read(image, pair, header->vaddr);
 
 		if (function > address) {
-			range->end = elf_min(range->end, function);
+			range->end = min_u64(range->end, function);
 			high = middle;
 			continue;
 		}
 		start = function;
 		fde = relative_read(image, pair + 4, header->vaddr);
-		range->start = elf_max(range->start, start);
+		range->start = max_u64(range->start, start);
 		low = middle + 1;
 	}
 	end = low ? elf_end_of(start, fde_function_size(image, fde, start)) : 0;
 	range->is_function = address < end;
 	if (range->is_function)
-		range->end = elf_min(range->end, end);
+		range->end = min_u64(range->end, end);
 	else
-		range->start = elf_max(range->start, end);
+		range->start = max_u64(range->start, end);
 }

@@ -34,7 +34,7 @@ static struct elf_extent table_at(const struct elf_image *image, uint64_t vaddr,
 {
 	struct elf_extent table = elf_image_extent_at(image, vaddr);
 
-	table.size = vaddr ? elf_min(table.size, size) : 0;
+	table.size = vaddr ? min_u64(table.size, size) : 0;
 	return table;
 }
 
@@ -60,7 +60,7 @@ static uint64_t gnu_hash_count_symbols(const struct elf_image *image, uint64_t h
 
 	elf_cursor_start(&cursor, image, table_at(image, buckets, bucket_bytes), 4);
 	while ((entry = elf_cursor_next(&cursor)))
-		last = elf_max(last, elf_image_number(image, entry, 4));
+		last = max_u64(last, elf_image_number(image, entry, 4));
 	if (last < first_hashed)
 		return first_hashed;
 

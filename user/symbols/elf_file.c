@@ -96,15 +96,6 @@ const struct elf_info *elf_file_info(const struct elf_file *file)
 	return &file->images.items[0]->info;
 }
 
-bool elf_file_has_symtab(const struct elf_file *file)
-{
-	for (size_t i = 0; i < file->images.count; i++) {
-		if (file->images.items[i]->symtab.symbols.size)
-			return true;
-	}
-	return false;
-}
-
 void elf_file_index(struct elf_file *file)
 {
 	if (!file->index)
@@ -123,7 +114,7 @@ void elf_file_set_segments(struct elf_file *file, const struct elf_segment *segm
 {
 	struct elf_info *info = &file->images.items[0]->info;
 
-	info->nr_segments = elf_min(count, ELF_MAX_SEGMENTS);
+	info->nr_segments = min_u64(count, ELF_MAX_SEGMENTS);
 	for (size_t i = 0; i < info->nr_segments; i++)
 		info->segments[i] = segments[i];
 }
@@ -135,16 +126,16 @@ static const struct elf_segment *segment_find(const struct elf_info *info, uint6
 	*bounds = (struct elf_range){ .end = UINT64_MAX };
 	for (size_t i = 0; i < info->nr_segments; i++) {
 		const struct elf_segment *segment = &info->segments[i];
-		uint64_t size = elf_min(segment->size, UINT64_MAX - segment->vaddr);
+		uint64_t size = min_u64(segment->size, UINT64_MAX - segment->vaddr);
 		uint64_t end = elf_end_of(segment->offset, size);
 
 		if (offset < segment->offset) {
-			bounds->end = elf_min(bounds->end, segment->offset);
+			bounds->end = min_u64(bounds->end, segment->offset);
 		} else if (offset >= end) {
-			bounds->start = elf_max(bounds->start, end);
+			bounds->start = max_u64(bounds->start, end);
 		} else {
-			bounds->start = elf_max(bounds->start, segment->offset);
-			bounds->end = elf_min(bounds->end, end);
+			bounds->start = max_u64(bounds->start, segment->offset);
+			bounds->end = min_u64(bounds->end, end);
 			return segment;
 		}
 	}
@@ -172,8 +163,8 @@ static void elf_file_search(const struct elf_file *file, uint64_t offset, struct
 		return;
 	shift = segment->vaddr - segment->offset;
 	elf_search(file, file->index, offset + shift, &found);
-	found.start = elf_max(found.start, range->start + shift) - shift;
-	found.end = elf_min(found.end, range->end + shift) - shift;
+	found.start = max_u64(found.start, range->start + shift) - shift;
+	found.end = min_u64(found.end, range->end + shift) - shift;
 	*range = found;
 }
 
@@ -218,7 +209,7 @@ void elf_file_lookup(struct elf_file *file, uint64_t offset, struct elf_range *r
 char *elf_build_id_format(const struct elf_build_id *id, char text[ELF_BUILD_ID_TEXT])
 {
 	snprintf(text, ELF_BUILD_ID_TEXT, "none");
-	for (size_t i = 0; i < elf_min(id->size, ELF_MAX_BUILD_ID); i++)
+	for (size_t i = 0; i < min_u64(id->size, ELF_MAX_BUILD_ID); i++)
 		snprintf(text + 2 * i, 3, "%02x", id->bytes[i]);
 	return text;
 }
@@ -226,5 +217,5 @@ char *elf_build_id_format(const struct elf_build_id *id, char text[ELF_BUILD_ID_
 bool elf_build_id_equal(const struct elf_build_id *a, const struct elf_build_id *b)
 {
 	return a->size == b->size &&
-	       memcmp(a->bytes, b->bytes, elf_min(a->size, ELF_MAX_BUILD_ID)) == 0;
+	       memcmp(a->bytes, b->bytes, min_u64(a->size, ELF_MAX_BUILD_ID)) == 0;
 }

@@ -70,9 +70,6 @@ void elf_file_close(struct elf_file *file);
 const char *elf_file_name(const struct elf_file *file);
 const struct elf_info *elf_file_info(const struct elf_file *file);
 
-/* Whether there is a .symtab, here or in an attached debug file. */
-bool elf_file_has_symtab(const struct elf_file *file);
-
 /*
  * Gives the range that holds @offset, which is below UINT64_MAX. It has a name
  * only if a symbol covers it. The name lasts until the next lookup in @file or,

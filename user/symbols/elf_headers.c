@@ -44,7 +44,7 @@ static void notes_read(struct elf_image *image, struct elf_extent notes, uint64_
 	uint64_t bytes[MAX_NOTE_BYTES / sizeof(uint64_t)];
 	uint64_t size, at = 0;
 
-	size = elf_image_read(image, notes.offset, bytes, elf_min(notes.size, sizeof(bytes)));
+	size = elf_image_read(image, notes.offset, bytes, min_u64(notes.size, sizeof(bytes)));
 	align = align == 8 ? 8 : 4;
 	while (!id->size && at + sizeof(GElf_Nhdr) <= size) {
 		const uint8_t *head = (uint8_t *)bytes + at;

@@ -64,7 +64,7 @@ size_t elf_image_read(const struct elf_image *image, uint64_t offset, void *to, 
 
 	if (offset >= image->info.file_size)
 		return 0;
-	size = elf_min(size, image->info.file_size - offset);
+	size = min_u64(size, image->info.file_size - offset);
 	if (image->memory) {
 		memcpy(to, image->memory + offset, size);
 		return size;
@@ -91,7 +91,7 @@ void elf_image_read_string(const struct elf_image *image, struct elf_extent tabl
 
 	if (index < table.size)
 		got = elf_image_read(image, elf_end_of(table.offset, index), to,
-				     elf_min(size - 1, table.size - index));
+				     min_u64(size - 1, table.size - index));
 	/* The start of a name whose end is lost may be the name of something else. */
 	if (got < size - 1 && !memchr(to, '\0', got))
 		got = 0;
@@ -115,7 +115,7 @@ void elf_cursor_start(struct elf_cursor *cursor, const struct elf_image *image,
 {
 	cursor->image = image;
 	cursor->rest.offset = table.offset;
-	cursor->rest.size = elf_min(table.size, (uint64_t)ELF_MAX_ENTRIES * entry_size);
+	cursor->rest.size = min_u64(table.size, (uint64_t)ELF_MAX_ENTRIES * entry_size);
 	cursor->entry_size = entry_size;
 	cursor->used = 0;
 	cursor->filled = 0;
@@ -124,7 +124,7 @@ void elf_cursor_start(struct elf_cursor *cursor, const struct elf_image *image,
 static bool elf_cursor_fill(struct elf_cursor *cursor)
 {
 	size_t got = elf_image_read(cursor->image, cursor->rest.offset, cursor->buffer,
-				    elf_min(cursor->rest.size, sizeof(cursor->buffer)));
+				    min_u64(cursor->rest.size, sizeof(cursor->buffer)));
 
 	cursor->used = 0;
 	cursor->filled = got - got % cursor->entry_size;

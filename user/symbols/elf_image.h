@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/order.h"
 #include "symbols/elf_file.h"
 
 /* Entries of a table past this many are ignored. */
@@ -102,20 +103,10 @@ void elf_cursor_start(struct elf_cursor *cursor, const struct elf_image *image,
 /* The next entry's bytes; NULL at the end of the table or of the file. */
 const uint8_t *elf_cursor_next(struct elf_cursor *cursor);
 
-static inline uint64_t elf_min(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
-static inline uint64_t elf_max(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
 /* @start + @size, without wrapping. */
 static inline uint64_t elf_end_of(uint64_t start, uint64_t size)
 {
-	return start + elf_min(size, UINT64_MAX - start);
+	return start + min_u64(size, UINT64_MAX - start);
 }
 
 /* elf_headers.c: fills in @image. */

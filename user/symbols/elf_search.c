@@ -23,9 +23,9 @@ struct search {
 static void search_cut(struct search *search, uint64_t edge)
 {
 	if (edge > search->address)
-		search->range.end = elf_min(search->range.end, edge);
+		search->range.end = min_u64(search->range.end, edge);
 	else
-		search->range.start = elf_max(search->range.start, edge);
+		search->range.start = max_u64(search->range.start, edge);
 }
 
 static void search_visit_sized(const struct elf_symbol *symbol, void *context)

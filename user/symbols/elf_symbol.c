@@ -38,7 +38,7 @@ static bool elf_symbol_decode(struct elf_symbol *symbol, const struct elf_image 
 	size = ELF_FIELD(image, entry, Sym, st_size);
 	limit = code_section_end(image, ELF_FIELD(image, entry, Sym, st_shndx));
 	symbol->is_label = !size;
-	symbol->end = size ? elf_min(elf_end_of(symbol->start, size), limit) : limit;
+	symbol->end = size ? min_u64(elf_end_of(symbol->start, size), limit) : limit;
 	return symbol->name && symbol->start < symbol->end;
 }
 

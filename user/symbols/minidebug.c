@@ -19,7 +19,7 @@ static uint8_t *minidebug_unpack(lzma_stream *stream)
 	uint8_t *bytes = NULL;
 
 	while (result == LZMA_OK && stream->total_out < MAX_UNPACKED_BYTES) {
-		size_t room = elf_min(2 * stream->total_out + STEP_BYTES, MAX_UNPACKED_BYTES);
+		size_t room = min_u64(2 * stream->total_out + STEP_BYTES, MAX_UNPACKED_BYTES);
 
 		bytes = mem_resize(bytes, room, 1);
 		stream->next_out = bytes + stream->total_out;

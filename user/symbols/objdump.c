@@ -13,16 +13,6 @@
 
 #define OBJDUMP_MAX_INSTRUCTIONS (1 << 20)
 
-static const char *const arm64_prefixes[] = {
-	"aarch64-linux-gnu-", "aarch64-none-linux-gnu-", "aarch64-linux-musl-", "aarch64-linux-",
-	"aarch64-none-elf-", "", "llvm-", NULL
-};
-
-static const char *const arm_prefixes[] = {
-	"arm-linux-gnueabihf-", "arm-linux-gnueabi-", "arm-none-linux-gnueabihf-", "arm-linux-",
-	"arm-none-eabi-", "", "llvm-", NULL
-};
-
 /* "  4006d4:\tadd\tx0, x0, #1" */
 static void disassembly_add(struct disassembly *disassembly, char *line)
 {
@@ -83,8 +73,8 @@ static void objdump_try_prefix(const char *prefix, char **argv, struct disassemb
 struct error *objdump_read(const char *program, const struct elf_file *file, uint64_t start,
 			   uint64_t end, struct disassembly *disassembly)
 {
-	const char *const *prefixes = elf_file_info(file)->machine == EM_ARM ? arm_prefixes :
-									       arm64_prefixes;
+	bool arm = elf_file_info(file)->machine == EM_ARM;
+	const char *prefix = arm ? "arm-linux-gnueabihf-" : "aarch64-linux-gnu-";
 	const char *name = elf_file_name(file), *cross = getenv("CROSS_COMPILE");
 	char from[40], to[40];
 	/* A name that starts with - or @ would be taken for options. */
@@ -97,15 +87,15 @@ struct error *objdump_read(const char *program, const struct elf_file *file, uin
 		objdump_try(argv, disassembly);
 	else if (cross)
 		objdump_try_prefix(cross, argv, disassembly);
-	for (const char *const *prefix = prefixes; !program && *prefix; prefix++)
-		objdump_try_prefix(*prefix, argv, disassembly);
+	if (!program)
+		objdump_try_prefix(prefix, argv, disassembly);
 	free(path);
 	if (disassembly->instructions.count)
 		return NULL;
 	return error_fix(program ? error_new("%s cannot disassemble %s", program, name) :
 				   error_new("no objdump here can disassemble %s", name),
 			 "install binutils-%.*s, or name one with --objdump",
-			 (int)strlen(*prefixes) - 1, *prefixes);
+			 (int)strlen(prefix) - 1, prefix);
 }
 
 void disassembly_free(struct disassembly *disassembly)
