@@ -798,27 +798,32 @@ static uint64_t latency_overrun_ns(struct latency *latency, const struct event *
 	return slept_ns > due_ns + BLACKOUT_BREAK_NS ? slept_ns - due_ns : 0;
 }
 
-/* A job that ran into the next is blamed on whoever had most of its time. */
+/*
+ * A job ran into the next by @ns. A rival is to blame if most of that would not have
+ * been without it, and the task itself if most would have been with the CPU all its own.
+ */
 static struct part latency_explain_overrun(struct latency *latency, const struct event *event,
 					   uint64_t job_ns, uint64_t ns)
 {
 	const struct actor task = latency_actor(latency, event, &event->timer_due.task);
-	uint64_t due_ns = event->time_ns - event->timer_due.late_ns;
-	const struct turn *turn = turns_largest(&latency_cpu(latency, event->cpu)->turns,
-						min_u64(job_ns ?: due_ns, due_ns), due_ns + ns);
+	const struct turns *turns = &latency_cpu(latency, event->cpu)->turns;
+	uint64_t due_ns = event->time_ns - event->timer_due.late_ns, to_ns = due_ns + ns;
+	uint64_t from_ns = job_ns ? min_u64(job_ns, due_ns) : due_ns - min_u64(ns, due_ns);
+	struct turn_share share = turns_rival(turns, &task, from_ns, to_ns);
 	struct part part = { .phase = PHASE_OVERRUN, .ns = ns };
 
-	if (turn && turn->task.tid == task.tid) {
-		part.cause = CAUSE_OWN_WORK;
-		part.measured = turn->stack.count;
-	} else if (turn && actor_outranks(&turn->task, &task)) {
+	if (share.ns > ns / 2) {
 		part.cause = CAUSE_HIGHER_PRIORITY;
-		part.culprit = turn->task.comm;
+		part.culprit = share.longest->task.comm;
 	} else {
-		return part;
+		share = turns_share(turns, task.tid, from_ns, to_ns);
+		if (share.ns <= due_ns - from_ns + ns / 2)
+			return part;
+		part.cause = CAUSE_OWN_WORK;
+		part.measured = share.longest->stack.count;
 	}
-	part.task = turn->task;
-	part.stack = turn->stack;
+	part.task = share.longest->task;
+	part.stack = share.longest->stack;
 	return part;
 }
 

@@ -76,22 +76,38 @@ static uint64_t turn_overlap_ns(const struct turn *turn, uint64_t from_ns, uint6
 	return to_ns - min_u64(from_ns, to_ns);
 }
 
-const struct turn *turns_largest(const struct turns *turns, uint64_t from_ns, uint64_t to_ns)
+struct turn_share turns_share(const struct turns *turns, int32_t tid, uint64_t from_ns,
+			      uint64_t to_ns)
 {
-	const struct turn *turn, *other, *best = NULL;
-	uint64_t most_ns = 0;
+	struct turn_share share = {};
+	const struct turn *turn;
+	uint64_t longest_ns = 0;
 
 	for_each_turn(turn, turns) {
-		uint64_t own_ns = turn_overlap_ns(turn, from_ns, to_ns), sum_ns = 0;
+		uint64_t ns = turn->task.tid == tid ? turn_overlap_ns(turn, from_ns, to_ns) : 0;
 
-		for_each_turn(other, turns)
-			if (other->task.tid == turn->task.tid)
-				sum_ns += turn_overlap_ns(other, from_ns, to_ns);
-		if (sum_ns > most_ns ||
-		    (best && sum_ns == most_ns && own_ns > turn_overlap_ns(best, from_ns, to_ns))) {
-			most_ns = sum_ns;
-			best = turn;
+		share.ns += ns;
+		if (ns > longest_ns) {
+			longest_ns = ns;
+			share.longest = turn;
 		}
+	}
+	return share;
+}
+
+struct turn_share turns_rival(const struct turns *turns, const struct actor *task, uint64_t from_ns,
+			      uint64_t to_ns)
+{
+	struct turn_share best = {};
+	const struct turn *turn;
+
+	for_each_turn(turn, turns) {
+		struct turn_share share;
+
+		if (turn->task.tid == task->tid || !actor_outranks(&turn->task, task))
+			continue;
+		share = turns_share(turns, turn->task.tid, from_ns, to_ns);
+		best = share.ns > best.ns ? share : best;
 	}
 	return best;
 }

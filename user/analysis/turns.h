@@ -34,8 +34,18 @@ void turns_sample(struct turns *turns, struct model *model, const struct event *
 /* When @tid last had the CPU: 0 if not lately, and UINT64_MAX if it has it now. */
 uint64_t turns_ran_until(const struct turns *turns, int32_t tid);
 
-/* The longest turn of the task that had most of that time; NULL if no turn lies in it. */
-const struct turn *turns_largest(const struct turns *turns, uint64_t from_ns, uint64_t to_ns);
+/* What one task had of a stretch of time. */
+struct turn_share {
+	uint64_t ns;
+	const struct turn *longest;	/* NULL if it had none */
+};
+
+struct turn_share turns_share(const struct turns *turns, int32_t tid, uint64_t from_ns,
+			      uint64_t to_ns);
+
+/* The largest share among the tasks that outrank @task. */
+struct turn_share turns_rival(const struct turns *turns, const struct actor *task, uint64_t from_ns,
+			      uint64_t to_ns);
 
 /* The task that can have used up the real-time budget; NULL if none has run enough. */
 const struct actor *turns_glutton(const struct turns *turns);
