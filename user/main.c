@@ -6,9 +6,9 @@
 #include "base/array.h"
 #include "base/version.h"
 #include "capture/memory.h"
-#include "cmd/command.h"
-#include "render/notice.h"
-#include "render/text.h"
+#include "cli/command.h"
+#include "render/format/notice.h"
+#include "render/format/text.h"
 
 static const struct command *const commands[] = {
 	&record_command,

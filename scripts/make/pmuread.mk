@@ -15,8 +15,8 @@ CROSS_armhf := arm-linux-gnueabihf-
 CROSS_armel := arm-linux-gnueabi-
 STATIC_CROSS := $(CROSS_$(TARGET))
 
-SOURCES := $(sort $(wildcard user/*.c user/*/*.c))
-ASSETS := $(wildcard $(foreach type,js css html,user/*.$(type) user/*/*.$(type) user/*/*/*.$(type)))
+SOURCES := $(sort $(shell find user -name '*.c'))
+ASSETS := $(shell find user -name '*.js' -o -name '*.css' -o -name '*.html')
 OBJECTS := $(SOURCES:%.c=$(OUT)/%.o)
 
 DEFINES := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iuser -Ikmod/uapi
@@ -32,8 +32,9 @@ TARGET_CFLAGS := -fno-asynchronous-unwind-tables -fno-unwind-tables -Os
 TARGET_CFLAGS += -flto -flto-partition=one
 TARGET_CFLAGS += $(if $(filter arm64,$(TARGET)),-mcmodel=tiny -fomit-frame-pointer)
 # Size comes first, but for what runs on each event, or on each symbol of a file.
-HOT := base/dict capture/drain model/embed model/survey stream/pack stream/round \
-	symbols/elf_search symbols/elf_symbol
+HOT := base/dict capture/drain recorder/embed_names recorder/round_survey stream/pack \
+	stream/round symbols/elf_search symbols/elf_symbol
+$(foreach file,$(filter-out $(SOURCES),$(HOT:%=user/%.c)),$(error $(file) is gone))
 $(HOT:%=$(OUT)/user/%.o): SPEED := -O2
 # musl does not act on RELRO in a static program; it would only pad the file.
 TARGET_LDFLAGS := -Wl,-z,norelro
@@ -112,7 +113,7 @@ $(OUT)/%.o: %.c $(OUT)/compile.flags
 	$(call show,CC) $(COMPILE) $(SPEED) -MMD -MP -c -o $@ $<
 
 # The compiler does not see .incbin, so a source depends on the assets it names.
-users_of = $(patsubst %.c,$(OUT)/%.o,$(shell grep -lF $(notdir $1) $(SOURCES) /dev/null))
+users_of = $(patsubst %.c,$(OUT)/%.o,$(shell grep -lF $1 $(SOURCES) /dev/null))
 $(foreach asset,$(ASSETS),$(eval $(call users_of,$(asset)): $(asset)))
 
 ifneq ($(STATIC_CROSS),)

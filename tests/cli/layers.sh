@@ -1,12 +1,55 @@
 # SPDX-License-Identifier: GPL-2.0
-# The code keeps to the layers that docs/architecture.md draws.
-above='cmd'
-for layer in render analysis model symbols stream capture base; do
-	expect_eq "$layer includes from above" "$(grep -rE "#include \"($above)/" user/$layer)" ""
-	above+="|$layer"
+# The code keeps to the folders that docs/architecture.md draws.
+MAX_C_FILES=22
+
+# faults TREE FOLDER...: all that breaks the order of the folders, the highest first.
+faults() {
+	local tree=$1 folder above='' count
+
+	shift
+	for folder; do
+		[[ -d $tree/$folder ]] || { echo "$folder is missing" && continue; }
+		count=$(find "$tree/$folder" -maxdepth 1 -name '*.c' | wc -l)
+		((count <= MAX_C_FILES)) || echo "$folder has $count C files"
+		# What has no folder in its name lies at the top, but for the header in uapi/.
+		[[ $folder == . ]] ||
+			grep -rE "#include \"(\.\./|${above}[^/]*\")" "$tree/$folder" |
+			grep -v '"armpmu_prof.h"' || true
+		[[ $folder == . ]] || above+="$folder/|"
+	done
+	(cd "$tree" && find . -type f -name '*.[ch]' -printf '%h\n') | sed 's|^\./||' | sort -u |
+		grep -vxF "$(printf '%s\n' "$@")" | sed 's/$/ is unknown/' || true
+}
+
+# drawn TREE: its folders, as the rows of its table have them.
+drawn() {
+	sed -n "/^## Folders of \`$1\/\`/,/^## /s/^| \`\([a-z/]*\)\/\` |.*/\1/p" docs/architecture.md
+}
+
+for tree in kmod user; do
+	mapfile -t folders < <(drawn $tree)
+	expect_eq "$tree" "$(faults $tree . "${folders[@]}")" ""
+
+	cp -r $tree "$tmp"
+	cd "$tmp" || fail "no folder"
+	mkdir $tree/attic
+	echo "#include \"${folders[0]}/x.h\"" | tee $tree/attic/x.c >$tree/base/x.c
+	found=$(faults $tree . "${folders[@]}" cellar)
+	expect_match "$tree: an include from above is found" "$found" "base/x.c:#include"
+	expect_match "$tree: an unknown folder is found" "$found" "attic is unknown"
+	expect_match "$tree: a missing folder is found" "$found" "cellar is missing"
+	cd "$OLDPWD" || fail "no folder"
 done
+
 expect_eq "libelf outside symbols" \
 	"$(grep -rlE '<(libelf|gelf|elfutils/.*)\.h>' --exclude-dir=symbols user)" ""
+expect_eq "the live system in the model" "$(grep -r '#include "capture/' user/model)" ""
 expect_eq "names that vendors' trees have changed" "$(grep -rE 'compat_user_mode\([a-z]' kmod)" ""
 expect_eq "kernel versions outside compat" \
 	"$(grep -rlE 'LINUX_VERSION_CODE|APMU_HAVE_' --include='*.[ch]' --exclude='compat.*' kmod)" ""
+expect_eq "writers of the settings" \
+	"$(grep -rlE 'apmu_config(\.[a-z_]+)? [-+&|]?= ' --include='*.[ch]' kmod)" kmod/base/config.c
+expect_eq "PMU registers outside counter" \
+	"$(grep -rlE 'pmu_(get|set)\(|sysreg\(.*pm' --include='*.[ch]' --exclude-dir=counter kmod)" ""
+expect_eq "base names used twice in the module" \
+	"$(find kmod -name '*.c' -printf '%f\n' | sort | uniq -d)" ""

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A list of event names is refused as wrong usage, or gives a request that the module takes. */
 #include "base/mem.h"
-#include "cmd/selector.h"
-#include "model/events.h"
+#include "cli/event_selector.h"
+#include "model/pmu_events.h"
 #include "support/fuzz.h"
 
 /* A Cortex-A53, a Cortex-A55, and a core of another maker. */

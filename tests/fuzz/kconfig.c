@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/mem.h"
-#include "render/diagnosis.h"
+#include "render/text/doctor_screen.h"
 #include "support/fuzz.h"
 
 static void config_judge(const struct checkup *checkup)

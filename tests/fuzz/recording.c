@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/order.h"
-#include "cmd/command.h"
+#include "cli/command.h"
 #include "stream/unpack.h"
 #include "support/fuzz.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The doctor's advice for boards that the emulator cannot play. */
-#include "analysis/diagnosis.h"
+#include "analysis/doctor/doctor_diagnosis.h"
 
 #include "base/mem.h"
-#include "render/diagnosis.h"
+#include "render/text/doctor_screen.h"
 #include "support/unit.h"
 
 #define NR_CORES		4

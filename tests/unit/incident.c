@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which function an incident's samples blame. */
-#include "analysis/incident.h"
+#include "analysis/latency/incident.h"
 
 #include "support/unit.h"
 

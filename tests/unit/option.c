@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Values as people type them are taken, or refused with the cause. */
-#include "cmd/option.h"
+#include "cli/option.h"
 
 #include "base/clock.h"
 #include "support/synth.h"

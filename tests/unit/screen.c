@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whatever was shown before, what is sent leaves a terminal with the new text. */
 #include "base/mem.h"
-#include "render/screen.h"
+#include "render/format/screen.h"
 #include "support/synth.h"
 #include "support/unit.h"
 

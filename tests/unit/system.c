@@ -58,7 +58,7 @@ UNIT_TEST(consoles_idle_states_modules_and_build_ids_are_found)
 	char root[] = P_tmpdir "/pmuread-test-XXXXXX";
 	struct names names = {};
 	struct facts facts;
-	struct system_probe probe = { root, take_fact, &facts };
+	struct system_reader probe = { root, take_fact, &facts };
 
 	assert_non_null(mkdtemp(root));
 	tree_fill(root);

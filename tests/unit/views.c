@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The basic views, run on recordings whose contents are known. */
-#include "render/text.h"
-#include "render/unit.h"
+#include "render/format/text.h"
+#include "render/format/unit.h"
 #include "support/synth.h"
 #include "support/unit.h"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/latency.h"
+#include "analysis/latency/latency.h"
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/order.h"

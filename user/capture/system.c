@@ -20,7 +20,7 @@ struct system_file {
 	char text[SYSTEM_MAX_FILE];	/* ends in a zero byte */
 };
 
-static SYSTEM_PRINTF(3) void system_put(const struct system_probe *probe, const char *value,
+static SYSTEM_PRINTF(3) void system_put(const struct system_reader *reader, const char *value,
 					const char *format, ...)
 {
 	va_list args;
@@ -30,21 +30,21 @@ static SYSTEM_PRINTF(3) void system_put(const struct system_probe *probe, const 
 	key = mem_vprintf(format, args);
 	va_end(args);
 	if (*value)
-		probe->take(probe->context, key, value);
+		reader->take(reader->context, key, value);
 	free(key);
 }
 
-static FILE *system_open(const struct system_probe *probe, const char *path)
+static FILE *system_open(const struct system_reader *reader, const char *path)
 {
-	char *full = mem_printf("%s%s", probe->root, path);
+	char *full = mem_printf("%s%s", reader->root, path);
 	FILE *stream = fopen(full, "re");
 
 	free(full);
 	return stream;
 }
 
-static SYSTEM_PRINTF(3) bool system_read(const struct system_probe *probe, struct system_file *file,
-					 const char *format, ...)
+static SYSTEM_PRINTF(3) bool system_read(const struct system_reader *reader,
+					 struct system_file *file, const char *format, ...)
 {
 	va_list args;
 	FILE *stream;
@@ -53,7 +53,7 @@ static SYSTEM_PRINTF(3) bool system_read(const struct system_probe *probe, struc
 	va_start(args, format);
 	path = mem_vprintf(format, args);
 	va_end(args);
-	stream = system_open(probe, path);
+	stream = system_open(reader, path);
 	file->size = stream ? fread(file->text, 1, sizeof(file->text) - 1, stream) : 0;
 	file->text[file->size] = '\0';
 	if (stream)
@@ -96,48 +96,48 @@ static const char *system_build_id(const struct system_file *file, char *hex)
 	return hex;
 }
 
-static void system_describe_kernel(const struct system_probe *probe)
+static void system_describe_kernel(const struct system_reader *reader)
 {
 	char hex[2 * SYSTEM_MAX_BUILD_ID + 1];
 	struct system_file file;
 	struct utsname names;
 
 	if (!uname(&names)) {
-		system_put(probe, names.nodename, "hostname");
-		system_put(probe, names.release, "kernel.release");
-		system_put(probe, names.version, "kernel.version");
-		system_put(probe, names.machine, "kernel.machine");
+		system_put(reader, names.nodename, "hostname");
+		system_put(reader, names.release, "kernel.release");
+		system_put(reader, names.version, "kernel.version");
+		system_put(reader, names.machine, "kernel.machine");
 	}
-	system_read(probe, &file, "/sys/kernel/notes");
-	system_put(probe, system_build_id(&file, hex), "kernel.build_id");
-	system_read(probe, &file, "/proc/cmdline");
-	system_put(probe, system_first_line(&file), "kernel.cmdline");
-	system_read(probe, &file, "/sys/firmware/devicetree/base/model");
-	system_put(probe, system_first_line(&file), "board");
+	system_read(reader, &file, "/sys/kernel/notes");
+	system_put(reader, system_build_id(&file, hex), "kernel.build_id");
+	system_read(reader, &file, "/proc/cmdline");
+	system_put(reader, system_first_line(&file), "kernel.cmdline");
+	system_read(reader, &file, "/sys/firmware/devicetree/base/model");
+	system_put(reader, system_first_line(&file), "board");
 }
 
-static void system_describe_command(const struct system_probe *probe)
+static void system_describe_command(const struct system_reader *reader)
 {
 	struct system_file file;
 
-	system_read(probe, &file, "/proc/self/cmdline");
+	system_read(reader, &file, "/proc/self/cmdline");
 	for (size_t i = 0; i + 1 < file.size; i++)
 		file.text[i] = file.text[i] ?: ' ';
-	system_put(probe, file.text, "command");
+	system_put(reader, file.text, "command");
 }
 
 /* From "console=ttyS0,115200n8", or else from the device tree's "serial0:115200n8". */
-static const char *system_baud(const struct system_probe *probe, struct system_file *file,
+static const char *system_baud(const struct system_reader *reader, struct system_file *file,
 			       const char *console)
 {
 	char *option = mem_printf("console=%s,", console), *at;
 
-	system_read(probe, file, "/proc/cmdline");
+	system_read(reader, file, "/proc/cmdline");
 	at = strstr(file->text, option);
 	at = at ? at + strlen(option) : NULL;
 	free(option);
 	if (!at && !strncmp(console, "tty", 3) && console[3] > '9' &&
-	    system_read(probe, file, "/sys/firmware/devicetree/base/chosen/stdout-path")) {
+	    system_read(reader, file, "/sys/firmware/devicetree/base/chosen/stdout-path")) {
 		at = strchr(file->text, ':');
 		at = at ? at + 1 : NULL;
 	}
@@ -147,22 +147,22 @@ static const char *system_baud(const struct system_probe *probe, struct system_f
 	return at;
 }
 
-static void system_describe_consoles(const struct system_probe *probe)
+static void system_describe_consoles(const struct system_reader *reader)
 {
 	struct system_file list, file;
 	char *rest = list.text;
 
-	system_read(probe, &list, "/proc/consoles");
+	system_read(reader, &list, "/proc/consoles");
 	for (unsigned int i = 0; rest && *rest; i++) {
 		char *name = strsep(&rest, "\n");
 
 		name[strcspn(name, " ")] = '\0';
-		system_put(probe, name, "console.%u.name", i);
-		system_put(probe, system_baud(probe, &file, name), "console.%u.baud", i);
+		system_put(reader, name, "console.%u.name", i);
+		system_put(reader, system_baud(reader, &file, name), "console.%u.baud", i);
 	}
 }
 
-static bool system_describe_idle(const struct system_probe *probe, unsigned int cpu,
+static bool system_describe_idle(const struct system_reader *reader, unsigned int cpu,
 				 unsigned int state)
 {
 	static const struct { const char *file, *key; } fields[] = {
@@ -171,23 +171,23 @@ static bool system_describe_idle(const struct system_probe *probe, unsigned int 
 	struct system_file file;
 
 	for (size_t i = 0; i < sizeof(fields) / sizeof(*fields); i++) {
-		if (!system_read(probe, &file, "/sys/devices/system/cpu/cpu%u/cpuidle/state%u/%s",
+		if (!system_read(reader, &file, "/sys/devices/system/cpu/cpu%u/cpuidle/state%u/%s",
 				 cpu, state, fields[i].file))
 			return i;
-		system_put(probe, system_first_line(&file), "idle.%u.%u.%s", cpu, state,
+		system_put(reader, system_first_line(&file), "idle.%u.%u.%s", cpu, state,
 			   fields[i].key);
 	}
 	return true;
 }
 
-void system_describe(const struct system_probe *probe, uint64_t cpus)
+void system_describe(const struct system_reader *reader, uint64_t cpus)
 {
-	system_describe_kernel(probe);
-	system_describe_command(probe);
-	system_describe_consoles(probe);
+	system_describe_kernel(reader);
+	system_describe_command(reader);
+	system_describe_consoles(reader);
 	for (; cpus; cpus &= cpus - 1)
 		for (unsigned int state = 0;
-		     system_describe_idle(probe, __builtin_ctzll(cpus), state);)
+		     system_describe_idle(reader, __builtin_ctzll(cpus), state);)
 			state++;
 }
 
@@ -209,7 +209,7 @@ uint64_t system_count_switches(void)
 }
 
 /* A line is: name, size, users, dependants, state, address. */
-static void system_describe_module(const struct system_probe *probe, char *line)
+static void system_describe_module(const struct system_reader *reader, char *line)
 {
 	char hex[2 * SYSTEM_MAX_BUILD_ID + 1], *rest, *address = NULL;
 	const char *name = strtok_r(line, " \n", &rest), *size = strtok_r(NULL, " \n", &rest);
@@ -219,22 +219,22 @@ static void system_describe_module(const struct system_probe *probe, char *line)
 		address = strtok_r(NULL, " \n", &rest);
 	if (!address)
 		return;
-	system_put(probe, address, "modules.%s.address", name);
-	system_put(probe, size, "modules.%s.size", name);
-	system_read(probe, &file, "/sys/module/%s/notes/.note.gnu.build-id", name);
-	system_put(probe, system_build_id(&file, hex), "modules.%s.build_id", name);
+	system_put(reader, address, "modules.%s.address", name);
+	system_put(reader, size, "modules.%s.size", name);
+	system_read(reader, &file, "/sys/module/%s/notes/.note.gnu.build-id", name);
+	system_put(reader, system_build_id(&file, hex), "modules.%s.build_id", name);
 }
 
-void system_describe_modules(const struct system_probe *probe)
+void system_describe_modules(const struct system_reader *reader)
 {
-	FILE *stream = system_open(probe, "/proc/modules");
+	FILE *stream = system_open(reader, "/proc/modules");
 	char *line = NULL;
 	size_t room = 0;
 
 	if (!stream)
 		return;
 	while (getline(&line, &room, stream) > 0)
-		system_describe_module(probe, line);
+		system_describe_module(reader, line);
 	free(line);
 	fclose(stream);
 }

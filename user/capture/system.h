@@ -5,16 +5,16 @@
 
 #include <stdint.h>
 
-struct system_probe {
+struct system_reader {
 	const char *root;	/* put before each path; "" for the running system */
 	void (*take)(void *context, const char *key, const char *value);
 	void *context;
 };
 
 /* The kernel, the host, the command line, the consoles, and the idle states of @cpus. */
-void system_describe(const struct system_probe *probe, uint64_t cpus);
+void system_describe(const struct system_reader *reader, uint64_t cpus);
 
-void system_describe_modules(const struct system_probe *probe);
+void system_describe_modules(const struct system_reader *reader);
 
 /* The context switches of all CPUs since boot, by the kernel's own count. */
 uint64_t system_count_switches(void);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/hotspots.h"
+#include "analysis/profile/hotspots.h"
 #include "base/nearest.h"
 #include "base/order.h"
-#include "cmd/sieve.h"
-#include "render/annotation.h"
-#include "render/notice.h"
-#include "render/text.h"
-#include "render/unit.h"
+#include "cli/sample_filter.h"
+#include "render/format/notice.h"
+#include "render/format/text.h"
+#include "render/format/unit.h"
+#include "render/text/annotation.h"
 #include "symbols/objdump.h"
 
 /* Shown around code whose function is not known. */
@@ -14,7 +14,7 @@
 
 struct annotate {
 	struct view view;
-	struct sieve sieve;
+	struct sample_filter filters;
 	const char *symbol, *dso, *objdump;
 	bool ignored;
 	struct hotspots hotspots;
@@ -144,7 +144,7 @@ static struct error *annotate_show(struct annotate *annotate)
 	hotspots_init(&annotate->hotspots);
 	while ((event = reader_next(reader)))
 		if (event_is_profile(event) && !event->sample.counter &&
-		    sieve_passes(&annotate->sieve, event))
+		    sample_filter_passes(&annotate->filters, event))
 			hotspots_add(&annotate->hotspots, resolve_sample(reader->model, event),
 				     event->sample.weight);
 	hotspots_sort(&annotate->hotspots);
@@ -160,7 +160,8 @@ static struct error *annotate_run(int argc, char **argv)
 	struct annotate annotate = { .view = { .operands.max = 1,
 					       .session.default_events = "cycles" } };
 	const struct option_group groups[] = {
-		{ annotate_options, &annotate }, { sieve_time_options, &annotate.sieve }, {}
+		{ annotate_options, &annotate },
+		{ sample_filter_time_options, &annotate.filters }, {}
 	};
 	struct error *err = view_parse_groups(&annotate.view, &annotate_command, argc, argv,
 					      groups);

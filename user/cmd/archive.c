@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "base/mem.h"
-#include "cmd/output.h"
-#include "cmd/view.h"
+#include "cli/output.h"
+#include "cli/view.h"
 #include "model/chain.h"
-#include "render/notice.h"
-#include "render/tarball.h"
+#include "render/export/tarball.h"
+#include "render/format/notice.h"
 #include "symbols/elf_source.h"
 
 #define ARCHIVE_DEFAULT_PATH "trace.tar.gz"

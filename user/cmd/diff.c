@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "base/mem.h"
-#include "cmd/sieve.h"
-#include "render/shares.h"
-#include "render/text.h"
-#include "render/unit.h"
+#include "cli/sample_filter.h"
+#include "render/format/text.h"
+#include "render/format/unit.h"
+#include "render/text/profile_table.h"
 
 enum side { BEFORE, AFTER, NR_SIDES };
 
@@ -24,7 +24,7 @@ struct change {
 struct diff {
 	struct view views[NR_SIDES];
 	struct profile profiles[NR_SIDES];
-	struct sieve sieve;
+	struct sample_filter filters;
 	double min_percent;
 	struct names names;
 	struct dict changes;
@@ -93,7 +93,7 @@ static void diff_add_row(struct table *table, const struct diff *diff, const str
 	table_text(table, text);
 	table_real(table, delta);
 	table_text(table, change->key.event);
-	shares_add_keys(table, &diff->sieve.profile.order, change->row);
+	profile_table_add_keys(table, &diff->filters.profile.order, change->row);
 }
 
 /* Shares alone would hide that everything got faster. */
@@ -126,8 +126,8 @@ static void diff_print(struct diff *diff)
 	enum format format = diff->views[AFTER].format;
 	const struct change *change;
 
-	table.nr_columns += shares_key_columns(&diff->sieve.profile.order,
-					       columns + table.nr_columns);
+	table.nr_columns += profile_table_key_columns(&diff->filters.profile.order,
+						      columns + table.nr_columns);
 	dict_sort(&diff->changes, change_compare);
 	dict_for_each(change, &diff->changes)
 		if (change_size(change) >= diff->min_percent)
@@ -163,7 +163,7 @@ static struct error *diff_show(struct diff *diff)
 		return err;
 	diff->changes = DICT(struct change, key);
 	for (int side = BEFORE; side < NR_SIDES; side++) {
-		sieve_read(&diff->sieve, diff->views[side].reader, &diff->profiles[side]);
+		sample_filter_read(&diff->filters, diff->views[side].reader, &diff->profiles[side]);
 		diff_add_side(diff, side);
 	}
 	if (!diff->views[BEFORE].reader->err && !diff->views[AFTER].reader->err)
@@ -179,10 +179,10 @@ static struct error *diff_run(int argc, char **argv)
 {
 	struct diff diff = {
 		.views[AFTER] = { .file_only = true, .operands.max = 2 },
-		.sieve.profile.order = { 2, { SORT_DSO, SORT_SYMBOL } },
+		.filters.profile.order = { 2, { SORT_DSO, SORT_SYMBOL } },
 	};
 	const struct option_group groups[] = {
-		{ sieve_options, &diff.sieve }, { diff_options, &diff }, {}
+		{ sample_filter_options, &diff.filters }, { diff_options, &diff }, {}
 	};
 	struct view *before = &diff.views[BEFORE], *after = &diff.views[AFTER];
 	struct error *err = view_parse_groups(after, &diff_command, argc, argv, groups);

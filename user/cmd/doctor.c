@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/mem.h"
-#include "cmd/option.h"
+#include "cli/option.h"
 #include "model/facts.h"
-#include "model/toll.h"
-#include "render/diagnosis.h"
-#include "render/table.h"
+#include "recorder/hook_cost.h"
+#include "render/format/table.h"
+#include "render/text/doctor_screen.h"
 
 struct doctor {
 	const char *config;
@@ -40,7 +40,7 @@ static struct error *doctor_examine(const struct doctor *doctor)
 
 static struct error *doctor_bench(const struct doctor *doctor)
 {
-	static const char *const hooks[NR_TOLLS] = { "sample", "sample with stack", "irq",
+	static const char *const hooks[NR_HOOK_COSTS] = { "sample", "sample with stack", "irq",
 						     "switch" };
 	static const struct column columns[] = {
 		{ "hook", "Hook", COLUMN_TEXT },
@@ -48,20 +48,20 @@ static struct error *doctor_bench(const struct doctor *doctor)
 		{ "cost_us", "Each costs", COLUMN_DURATION },
 	};
 	struct table table = TABLE(columns);
-	struct toll tolls[NR_TOLLS];
+	struct hook_cost costs[NR_HOOK_COSTS];
 	struct error *err;
 
 	if (doctor->config)
 		return error_fix(error_usage("--bench measures the running board, not a file"),
 				 "leave out --config");
-	err = tolls_measure(tolls);
+	err = hook_costs_measure(costs);
 	if (err)
 		return err;
-	for (int hook = 0; hook < NR_TOLLS; hook++) {
+	for (int hook = 0; hook < NR_HOOK_COSTS; hook++) {
 		table_text(&table, hooks[hook]);
-		table_text(&table, setup_source_name(tolls[hook].source));
-		if (tolls[hook].known)
-			table_uint(&table, tolls[hook].ns);
+		table_text(&table, setup_source_name(costs[hook].source));
+		if (costs[hook].known)
+			table_uint(&table, costs[hook].ns);
 		else
 			table_blank(&table);
 	}

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/latency.h"
+#include "analysis/latency/latency.h"
 #include "base/mem.h"
 #include "base/order.h"
-#include "cmd/folding.h"
-#include "cmd/output.h"
-#include "cmd/view.h"
-#include "render/chrome.h"
-#include "render/flame.h"
-#include "render/page.h"
-#include "render/perf_data.h"
-#include "render/pprof.h"
-#include "render/unit.h"
+#include "cli/fold_args.h"
+#include "cli/output.h"
+#include "cli/view.h"
+#include "render/export/chrome.h"
+#include "render/export/perf_data.h"
+#include "render/export/pprof.h"
+#include "render/format/unit.h"
+#include "render/web/flame.h"
+#include "render/web/page.h"
 
 #define EXPORT_FORMATS "folded, perf, chrome, pprof or html"
 
 struct export {
 	const struct export_format *format;
-	struct folding folding;
+	struct fold_args fold_args;
 	uint64_t threshold_ns;
 	bool arguments;
 	struct output output;
@@ -35,8 +35,8 @@ static struct error *export_fold(struct export *export, struct fold *fold)
 {
 	struct error *err;
 
-	fold_init(fold, &export->folding.options);
-	err = folding_read(fold, FOLD_NOW, export->view.reader, &export->folding.range);
+	fold_init(fold, &export->fold_args.options);
+	err = fold_args_read(fold, FOLD_NOW, export->view.reader, &export->fold_args.range);
 	fold_finish(fold);
 	return err;
 }
@@ -72,7 +72,7 @@ static struct error *export_perf(struct export *export)
 	struct error *err = perf_data_open(export->view.model, path, &perf);
 
 	while (!err && (event = reader_next(export->view.reader)))
-		if (time_range_holds(&export->folding.range, event->time_ns))
+		if (time_range_holds(&export->fold_args.range, event->time_ns))
 			perf_data_add(perf, event);
 	if (!err && !export->view.reader->err)
 		err = perf_data_write(perf, export->output.file);
@@ -91,7 +91,7 @@ static void pass_begin(struct export_pass *pass, struct export *export,
 		       void (*take)(void *context, const struct mark *mark), void *context)
 {
 	const uint64_t both = APMU_RECORD_IRQ_ENTRY | APMU_RECORD_IRQ_EXIT;
-	const struct time_range *range = &export->folding.range;
+	const struct time_range *range = &export->fold_args.range;
 	struct latency_options options = { .threshold_ns = export->threshold_ns };
 	struct model *model = export->view.model;
 
@@ -172,7 +172,7 @@ static struct error *export_page(struct export *export, struct page *page, struc
 
 static struct error *export_html(struct export *export)
 {
-	const struct fold_options *options = &export->folding.options;
+	const struct fold_options *options = &export->fold_args.options;
 	struct page page;
 	struct fold fold;
 	struct error *err = NULL;
@@ -227,7 +227,7 @@ static const struct option_spec export_options[] = {
 
 static struct error *export_check(const struct export *export)
 {
-	const struct fold_options *stacks = &export->folding.options;
+	const struct fold_options *stacks = &export->fold_args.options;
 
 	if (!export->format)
 		return error_fix(error_usage("no format was given"),
@@ -262,7 +262,7 @@ static struct error *export_write(struct export *export)
 	export->output.fallback = export->format->file;
 	export->output.piped = !export->format->binary;
 	export->output.binary = export->format->binary;
-	export->view.range = &export->folding.range;
+	export->view.range = &export->fold_args.range;
 	err = view_open(&export->view);
 	if (!err && !export->arguments)
 		export_hide_arguments(&export->view.model->facts);
@@ -274,7 +274,7 @@ static struct error *export_run(int argc, char **argv)
 {
 	struct export export = { .view = { .file_only = true, .no_csv = true } };
 	const struct option_group groups[] = {
-		{ export_options, &export }, { folding_options, &export.folding }, {}
+		{ export_options, &export }, { fold_args_options, &export.fold_args }, {}
 	};
 	struct error *err = view_parse_groups(&export.view, &export_command, argc, argv, groups);
 

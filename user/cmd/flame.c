@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "render/flame.h"
+#include "render/web/flame.h"
 
-#include "cmd/folding.h"
-#include "cmd/output.h"
-#include "cmd/view.h"
+#include "cli/fold_args.h"
+#include "cli/output.h"
+#include "cli/view.h"
 
 #define FLAME_MIN_WIDTH		300
 #define FLAME_MAX_WIDTH		100000
@@ -11,7 +11,7 @@
 #define FLAME_MAX_HEIGHT	100
 
 struct flame_args {
-	struct folding folding;
+	struct fold_args fold_args;
 	struct flame_style style;
 	struct output output;
 	const char *before;
@@ -43,12 +43,12 @@ static struct error *flame_check(const struct flame_style *style)
 }
 
 /* Where switches are inferred, it is the IRQs' hooks that see them. */
-static void flame_request(struct session *session, const struct flame_args *args)
+static void flame_request(struct live_args *session, const struct flame_args *args)
 {
 	session->stacks = true;
 	session->request.command_to_stderr = true;
-	if (args->folding.options.off_cpu)
-		session->default_record = SESSION_DEFAULT_RECORD | APMU_RECORD_SWITCH_STACK;
+	if (args->fold_args.options.off_cpu)
+		session->default_record = LIVE_ARGS_DEFAULT_RECORD | APMU_RECORD_SWITCH_STACK;
 	else
 		session->default_events = "cycles";
 }
@@ -58,10 +58,10 @@ static struct error *flame_show(struct view *view, struct view *before, struct f
 	struct fold fold;
 	struct error *err;
 
-	fold_init(&fold, &args->folding.options);
-	err = folding_read(&fold, FOLD_NOW, view->reader, &args->folding.range);
+	fold_init(&fold, &args->fold_args.options);
+	err = fold_args_read(&fold, FOLD_NOW, view->reader, &args->fold_args.range);
 	if (!err && before->reader)
-		err = folding_read(&fold, FOLD_BEFORE, before->reader, &(struct time_range){});
+		err = fold_args_read(&fold, FOLD_BEFORE, before->reader, &(struct time_range){});
 	fold_finish(&fold);
 	if (!err && view->format == FORMAT_TEXT)
 		flame_svg(args->output.file, &fold, &args->style);
@@ -78,7 +78,7 @@ static struct error *flame_run(int argc, char **argv)
 		.output.piped = true,
 	};
 	const struct option_group groups[] = {
-		{ flame_options, &args }, { folding_options, &args.folding }, {}
+		{ flame_options, &args }, { fold_args_options, &args.fold_args }, {}
 	};
 	struct view view = {}, before = {};
 	struct error *err = view_parse_groups(&view, &flame_command, argc, argv, groups);
@@ -94,7 +94,7 @@ static struct error *flame_run(int argc, char **argv)
 	before.symbols.kallsyms = NULL;
 	if (!err && args.before)
 		err = view_open(&before);
-	view.range = &args.folding.range;
+	view.range = &args.fold_args.range;
 	err = err ?: output_check(&args.output, args.before);
 	err = err ?: output_open(&args.output, view.input);
 	err = err ?: view_open(&view);

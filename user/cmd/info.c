@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/view.h"
-#include "render/summary.h"
+#include "cli/view.h"
+#include "render/text/summary.h"
 
 static struct error *info_run(int argc, char **argv)
 {

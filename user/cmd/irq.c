@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "analysis/irq_stats.h"
+#include "analysis/stats/irq_stats.h"
 #include "base/clock.h"
-#include "cmd/view.h"
-#include "render/bars.h"
-#include "render/notice.h"
-#include "render/text.h"
+#include "cli/view.h"
+#include "render/format/notice.h"
+#include "render/format/text.h"
+#include "render/text/bars.h"
 
 struct irq_args {
 	struct irq_stats stats;

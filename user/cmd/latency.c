@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "cmd/view.h"
-#include "cmd/vigil.h"
-#include "render/notice.h"
-#include "render/verdict.h"
+#include "cli/latency_mode.h"
+#include "cli/view.h"
+#include "render/format/notice.h"
+#include "render/text/verdict.h"
 
 struct latency_args {
-	struct vigil vigil;
+	struct latency_mode mode;
 	const char *compare;
 };
 
@@ -17,7 +17,7 @@ static const struct option_spec latency_options[] = {
 	{ 0, "compare", "OLD", "set the result beside that of an earlier recording",
 	  option_set_text, AT(compare) },
 	{ 0, "keep", "N", "incidents to list in JSON and CSV (100)", option_set_count,
-	  AT(vigil.options.keep) },
+	  AT(mode.options.keep) },
 	{}
 };
 
@@ -73,22 +73,23 @@ static struct error *latency_check_recording(const struct model *model)
 			 "record without -e, or with 'pmuread latency -d 60 -o FILE'");
 }
 
-static struct error *latency_show(struct view *view, struct vigil *vigil, struct reader *old_reader)
+static struct error *latency_show(struct view *view, struct latency_mode *mode,
+				  struct reader *old_reader)
 {
-	struct findings *findings = latency_read(vigil->latency, view->reader, &vigil->tasks);
+	struct findings *findings = latency_read(mode->latency, view->reader, &mode->tasks);
 	const struct findings *before = NULL;
 	struct latency *old = NULL;
 	struct error *err = NULL;
 
 	if (old_reader) {
-		old = latency_new(old_reader->model, latency_options_of(vigil->latency));
+		old = latency_new(old_reader->model, latency_options_of(mode->latency));
 		before = latency_read(old, old_reader, &(struct watched_tasks){});
 		judgement_compare(findings, view->model, before, old_reader->model);
 	}
 	if (!view->reader->err && !(old && old_reader->err)) {
-		if (vigil_has_result(vigil->latency))
+		if (latency_mode_has_result(mode->latency))
 			latency_print(view, findings, old_reader, before);
-		err = vigil_conclude(vigil->latency, view->model);
+		err = latency_mode_conclude(mode->latency, view->model);
 	}
 	latency_free(old);
 	return err;
@@ -99,7 +100,7 @@ static struct error *latency_run(int argc, char **argv)
 	struct view view = { .no_sampling = true };
 	struct latency_args args = {};
 	const struct option_group groups[] = {
-		{ vigil_options, &args.vigil }, { latency_options, &args }, {}
+		{ latency_mode_options, &args.mode }, { latency_options, &args }, {}
 	};
 	struct error *err = view_parse_groups(&view, &latency_command, argc, argv, groups);
 	struct reader *old = NULL;
@@ -107,11 +108,11 @@ static struct error *latency_run(int argc, char **argv)
 	if (!err && args.compare)
 		err = reader_open_file(args.compare, &old) ?: latency_check_recording(old->model);
 	if (!err && old)
-		latency_options_adopt_victims(&args.vigil.options, old->model);
-	err = err ?: vigil_open(&args.vigil, &view);
+		latency_options_adopt_victims(&args.mode.options, old->model);
+	err = err ?: latency_mode_open(&args.mode, &view);
 	err = err ?: latency_check_recording(view.model);
-	err = err ?: latency_show(&view, &args.vigil, old);
-	vigil_free(&args.vigil);
+	err = err ?: latency_show(&view, &args.mode, old);
+	latency_mode_free(&args.mode);
 	if (old)
 		err = error_first(reader_close(old), err);
 	return view_close(&view, err);

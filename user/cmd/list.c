@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "capture/device.h"
-#include "cmd/selector.h"
-#include "cmd/view.h"
-#include "model/events.h"
-#include "render/notice.h"
+#include "cli/event_selector.h"
+#include "cli/view.h"
+#include "model/pmu_events.h"
+#include "render/format/notice.h"
 
 struct list {
 	const char *pattern;

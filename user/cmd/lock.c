@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 
-#include "cmd/selector.h"
-#include "cmd/view.h"
-#include "render/contention.h"
-#include "render/notice.h"
-#include "render/unit.h"
+#include "cli/event_selector.h"
+#include "cli/view.h"
+#include "render/format/notice.h"
+#include "render/format/unit.h"
+#include "render/text/lock_table.h"
 
 #define LOCK_RECORD \
 	(APMU_RECORD_LOCKS | APMU_RECORD_CONTENTION | APMU_RECORD_LOCK_POLL | APMU_RECORD_SWITCH)
@@ -52,19 +52,19 @@ static const struct option_spec lock_options[] = {
 static struct error *lock_show(struct view *view, struct lock_args *args)
 {
 	const struct event *event;
-	struct waits waits;
+	struct lock_waits waits;
 
 	if (!(view->model->setup.config.record & APMU_RECORD_LOCKS))
 		return error_fix(error_new("the recording has no waits for locks"),
 				 "make one with 'pmuread lock record', or measure live with -d SECONDS");
-	waits_init(&waits, view->model, args->by_caller);
+	lock_waits_init(&waits, view->model, args->by_caller);
 	while ((event = reader_next(view->reader)))
-		waits_add(&waits, view->model, event);
-	waits_finish(&waits, view->model, args->order);
+		lock_waits_add(&waits, view->model, event);
+	lock_waits_finish(&waits, view->model, args->order);
 	args->style.format = view->format;
 	if (!view->reader->err)
 		contention_print(stdout, &waits, view->model, &args->style);
-	waits_free(&waits);
+	lock_waits_free(&waits);
 	return NULL;
 }
 

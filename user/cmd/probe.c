@@ -8,9 +8,9 @@
 #include "base/wildcard.h"
 #include "capture/device.h"
 #include "capture/points.h"
-#include "cmd/option.h"
-#include "render/notice.h"
-#include "render/table.h"
+#include "cli/option.h"
+#include "render/format/notice.h"
+#include "render/format/table.h"
 
 #define PROBE_GROUP	"probe:"
 #define PROBE_RETURN	"%return"

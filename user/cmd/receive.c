@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/output.h"
-#include "cmd/view.h"
-#include "render/notice.h"
-#include "render/unit.h"
+#include "cli/output.h"
+#include "cli/view.h"
+#include "render/format/notice.h"
+#include "render/format/unit.h"
 #include "stream/outfile.h"
 #include "stream/serial_log.h"
 

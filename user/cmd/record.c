@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/clock.h"
 #include "base/order.h"
-#include "cmd/view.h"
-#include "render/notice.h"
-#include "render/unit.h"
+#include "cli/view.h"
+#include "render/format/notice.h"
+#include "render/format/unit.h"
 
 #define RECORD_PROGRESS_NS NS_PER_S
 #define RECORD_MAX_FILES 1000
@@ -29,11 +29,11 @@ static struct error *record_set_files(void *field, const char *text)
 
 static const struct option_spec record_options[] = {
 	{ 'o', "output", "FILE", "the recording to write (" VIEW_DEFAULT_PATH "); - is stdout",
-	  option_set_text, offsetof(struct session, request.output) },
+	  option_set_text, offsetof(struct live_args, request.output) },
 	{ 0, "max-size", "SIZE", "stop before the file grows past this, such as 8M",
-	  record_set_size, offsetof(struct session, request.limit.bytes) },
+	  record_set_size, offsetof(struct live_args, request.limit.bytes) },
 	{ 0, "rotate", "N", "go on in a new file instead, and keep the last N",
-	  record_set_files, offsetof(struct session, request.limit.files) },
+	  record_set_files, offsetof(struct live_args, request.limit.files) },
 	{}
 };
 
@@ -97,7 +97,7 @@ static struct error *record_check(const struct live_request *request)
 	return NULL;
 }
 
-static struct error *record_finish(const struct session *session, struct reader *reader)
+static struct error *record_finish(const struct live_args *session, struct reader *reader)
 {
 	const char *output = session->request.output;
 	struct record_totals totals = record_totals(reader);
@@ -106,7 +106,7 @@ static struct error *record_finish(const struct session *session, struct reader 
 	uint32_t filled = live_files_filled(reader->live);
 	struct error *err;
 
-	session_report_end(session, reader);
+	live_args_report_end(session, reader);
 	err = reader_close(reader);
 	if (err)
 		return err;
@@ -121,15 +121,15 @@ static struct error *record_finish(const struct session *session, struct reader 
 
 static struct error *record_run(int argc, char **argv)
 {
-	struct session session = {
+	struct live_args session = {
 		.request.output = VIEW_DEFAULT_PATH,
 		.default_events = "cycles",
-		.default_record = SESSION_DEFAULT_RECORD,
+		.default_record = LIVE_ARGS_DEFAULT_RECORD,
 	};
 	const struct option_group groups[] = {
 		{ record_options, &session },
-		{ session_sampling_options, &session },
-		{ session_options, &session },
+		{ live_args_sampling_options, &session },
+		{ live_args_options, &session },
 		{}
 	};
 	struct operands operands = { .takes_command = true, .bare_command = true };
@@ -137,12 +137,12 @@ static struct error *record_run(int argc, char **argv)
 	struct reader *reader;
 
 	session.request.command = operands.command;
-	err = err ?: record_check(&session.request) ?: session_open(&session, &reader);
+	err = err ?: record_check(&session.request) ?: live_args_open(&session, &reader);
 	if (!err) {
 		record_drain(reader);
 		err = record_finish(&session, reader);
 	}
-	session_free(&session);
+	live_args_free(&session);
 	return err;
 }
 

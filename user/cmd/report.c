@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 
-#include "cmd/selector.h"
-#include "cmd/sieve.h"
-#include "render/notice.h"
-#include "render/shares.h"
+#include "cli/event_selector.h"
+#include "cli/sample_filter.h"
+#include "render/format/notice.h"
+#include "render/text/profile_table.h"
 
 #define REPORT_MIN_BRANCH_PERCENT 0.5
 
 struct report {
 	struct view view;
-	struct sieve sieve;
+	struct sample_filter filters;
 	bool trees, children, no_children, order_chosen, ignored;
 	enum tree_order order;
 	double min_percent, min_branch_percent;
@@ -27,9 +27,9 @@ static struct error *report_add_tree_word(void *context, const char *word)
 	} else if (!strcasecmp(word, "none")) {
 		report->trees = false;
 	} else if (!strcasecmp(word, "srcline") || !strcasecmp(word, "address")) {
-		report->sieve.profile.lines = true;
+		report->filters.profile.lines = true;
 	} else if (!strcasecmp(word, "fp") || !strcasecmp(word, "dwarf")) {
-		err = session_set_call_graph(&report->view.session, word);
+		err = live_args_set_call_graph(&report->view.session, word);
 	} else if (strcasecmp(word, "graph") != 0 && strcasecmp(word, "function") != 0) {
 		err = option_set_percent(&report->min_branch_percent, word);
 	}
@@ -44,7 +44,7 @@ static struct error *report_set_trees(void *context, const char *text)
 
 	report->trees = true;
 	if (text && !strncmp(text, "dwarf,", strlen("dwarf,")))
-		return session_set_call_graph(&report->view.session, text);
+		return live_args_set_call_graph(&report->view.session, text);
 	return text ? selector_split(text, report_add_tree_word, report) : NULL;
 }
 
@@ -65,7 +65,7 @@ static const struct option_spec report_options[] = {
 
 static struct error *report_complete(struct report *report)
 {
-	struct profile_options *options = &report->sieve.profile;
+	struct profile_options *options = &report->filters.profile;
 	const char *how = report->view.operands.items[0];
 	struct error *err = NULL;
 
@@ -76,7 +76,7 @@ static struct error *report_complete(struct report *report)
 	if (!report->order_chosen)
 		report->order = options->children ? TREE_CALLER : TREE_CALLEE;
 	report->view.session.stacks |= options->children || options->stacks;
-	sieve_adopt(&report->sieve, &report->view);
+	sample_filter_adopt(&report->filters, &report->view);
 	return err;
 }
 
@@ -86,7 +86,7 @@ static void report_warn(const struct report *report, const struct profile *profi
 
 	if (!config->nr_counters && !report->view.model->setup.nr_points)
 		notice("no samples were recorded; record without -e, or with -e cycles");
-	else if (config->nr_counters && profile->trails.stacks &&
+	else if (config->nr_counters && profile->stack_counts.stacks &&
 		 !(config->record & APMU_RECORD_SAMPLE_STACK))
 		notice("the recording has no stacks; record with -g");
 	else if (profile->totals[0].samples && !dict_count(&profile->rows))
@@ -100,18 +100,18 @@ static void report_show(struct report *report)
 	struct hits hits = {};
 	struct profile profile;
 
-	report->sieve.hits = view->model->setup.nr_points ? &hits : NULL;
-	sieve_read(&report->sieve, view->reader, &profile);
+	report->filters.hits = view->model->setup.nr_points ? &hits : NULL;
+	sample_filter_read(&report->filters, view->reader, &profile);
 	if (report->trees)
 		calltree_build(&tree, &profile, report->order, report->min_branch_percent);
 	if (!view->reader->err) {
 		report_warn(report, &profile);
-		shares_print(&(struct shares){
+		profile_table_print(&(struct profile_table){
 			view->model, &profile, report->trees ? &tree : NULL, report->min_percent,
-			report->sieve.hits
+			report->filters.hits
 		}, view->format, stdout);
 	}
-	report->sieve.hits = NULL;
+	report->filters.hits = NULL;
 	hits_free(&hits);
 	calltree_free(&tree);
 	profile_free(&profile);
@@ -122,12 +122,12 @@ static struct error *report_run(int argc, char **argv)
 	struct report report = {
 		.view = { .filters = true, .claims_operand = &report.trees,
 			  .session.default_events = "cycles" },
-		.sieve.profile.order = { 3, { SORT_COMM, SORT_DSO, SORT_SYMBOL } },
+		.filters.profile.order = { 3, { SORT_COMM, SORT_DSO, SORT_SYMBOL } },
 		.min_branch_percent = REPORT_MIN_BRANCH_PERCENT,
 	};
 	const struct option_group groups[] = {
-		{ sieve_options, &report.sieve }, { sieve_time_options, &report.sieve },
-		{ report_options, &report }, {}
+		{ sample_filter_options, &report.filters },
+		{ sample_filter_time_options, &report.filters }, { report_options, &report }, {}
 	};
 	struct error *err = view_parse_groups(&report.view, &report_command, argc, argv, groups);
 

@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "analysis/choice.h"
-#include "analysis/sched_stats.h"
-#include "cmd/view.h"
-#include "render/notice.h"
-#include "render/text.h"
-#include "render/unit.h"
+#include "analysis/common/choice.h"
+#include "analysis/stats/sched_stats.h"
+#include "cli/view.h"
+#include "render/format/notice.h"
+#include "render/format/text.h"
+#include "render/format/unit.h"
 
 struct sched_args {
 	struct choices tasks;
@@ -211,7 +211,7 @@ static struct error *sched_run(int argc, char **argv)
 		.no_symbols = true,
 		.no_sampling = true,
 		.session.default_events = "cycles",
-		.session.default_record = SESSION_DEFAULT_RECORD | APMU_RECORD_WAKE,
+		.session.default_record = LIVE_ARGS_DEFAULT_RECORD | APMU_RECORD_WAKE,
 	};
 	struct sched_args args = { .json.out = stdout };
 	struct error *err = view_parse(&view, &sched_command, argc, argv, sched_options, &args);

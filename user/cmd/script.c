@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/view.h"
-#include "render/listing.h"
-#include "render/perf_script.h"
+#include "cli/view.h"
+#include "render/export/perf_script.h"
+#include "render/text/event_listing.h"
 
 struct script_args {
 	struct time_range range;
@@ -54,7 +54,9 @@ static struct error *script_run(int argc, char **argv)
 {
 	struct view view = {
 		.no_csv = true,
-		.session = { .default_events = "cycles", .default_record = SESSION_DEFAULT_RECORD },
+		.session = {
+			.default_events = "cycles", .default_record = LIVE_ARGS_DEFAULT_RECORD,
+		},
 	};
 	struct script_args args = {};
 	struct error *err = view_parse(&view, &script_command, argc, argv, script_options, &args);

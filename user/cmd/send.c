@@ -4,13 +4,13 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "analysis/keeper.h"
+#include "analysis/latency/incident_log.h"
 #include "base/clock.h"
 #include "base/mem.h"
-#include "cmd/view.h"
-#include "cmd/vigil.h"
-#include "render/notice.h"
-#include "render/unit.h"
+#include "cli/latency_mode.h"
+#include "cli/view.h"
+#include "render/format/notice.h"
+#include "render/format/unit.h"
 #include "stream/chunk.h"
 #include "stream/serial.h"
 
@@ -191,7 +191,7 @@ static void send_make_repeatable(FILE *file)
 	}
 }
 
-static struct error *send_kept(struct send *send, struct keeper *keeper,
+static struct error *send_kept(struct send *send, struct incident_log *log,
 			       const struct latency *latency)
 {
 	char *folder = mem_printf("%s/pmuread-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
@@ -200,7 +200,7 @@ static struct error *send_kept(struct send *send, struct keeper *keeper,
 	char *path = mem_printf("%s/worst.bin", folder);
 	FILE *file;
 
-	err = err ?: keeper_write(keeper, latency_options_of(latency), path, false);
+	err = err ?: incident_log_write(log, latency_options_of(latency), path, false);
 	file = err ? NULL : fopen(path, "r+e");
 	if (!file)
 		err = error_fix(err ?: error_errno(errno, "cannot open %s", path),
@@ -221,21 +221,23 @@ static struct error *send_kept(struct send *send, struct keeper *keeper,
 
 static struct error *send_incidents(struct send *send, struct reader *reader)
 {
-	struct keeper *keeper = keeper_new(send->latency.keep, KEEPER_DEFAULT_LEAD_NS,
-					   KEEPER_DEFAULT_BYTES);
-	struct latency *latency = keeper_read(keeper, reader, send->latency);
-	struct keeper_counts counts = keeper_counts(keeper);
-	struct error *err = latency_options_choose(&send->latency) ? vigil_check(latency) : NULL;
+	struct incident_log *log = incident_log_new(send->latency.keep,
+						    INCIDENT_LOG_DEFAULT_LEAD_NS,
+						    INCIDENT_LOG_DEFAULT_BYTES);
+	struct latency *latency = incident_log_read(log, reader, send->latency);
+	struct incident_log_counts counts = incident_log_counts(log);
+	struct error *err = latency_options_choose(&send->latency) ?
+			    latency_mode_check(latency) : NULL;
 
 	if (!err && !counts.kept)
 		err = error_fix(error_new("%s has no incidents", send->input),
 				"lower --threshold, or leave --worst out");
 	if (!err && !reader->err)
-		err = send_kept(send, keeper, latency);
+		err = send_kept(send, log, latency);
 	if (!err && counts.cut)
 		notice("%zu of the incidents are long, and go without their first events", counts.cut);
 	latency_free(latency);
-	keeper_free(keeper);
+	incident_log_free(log);
 	return err;
 }
 

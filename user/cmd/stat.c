@@ -3,10 +3,10 @@
 #include "base/mem.h"
 #include "base/order.h"
 #include "capture/signals.h"
-#include "cmd/gauge.h"
-#include "cmd/selector.h"
-#include "model/events.h"
-#include "render/scorecard.h"
+#include "cli/event_selector.h"
+#include "cli/stat_session.h"
+#include "model/pmu_events.h"
+#include "render/text/stat_table.h"
 
 #define STAT_MIN_INTERVAL_MS 10
 #define STAT_USUAL_EVENTS \
@@ -15,7 +15,7 @@
 	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses"
 
 struct stat_args {
-	struct session session;
+	struct live_args session;
 	struct totals totals;
 	uint32_t runs, interval_ms;
 	const char *separator;
@@ -28,8 +28,8 @@ static struct error *stat_add_event(void *context, const char *name)
 	struct stat_args *args = context;
 	struct total *total = &args->totals.items[args->totals.count];
 
-	if (args->totals.count == METER_MAX_EVENTS)
-		return error_fix(error_usage("more than %d events", METER_MAX_EVENTS),
+	if (args->totals.count == STAT_BACKEND_MAX_EVENTS)
+		return error_fix(error_usage("more than %d events", STAT_BACKEND_MAX_EVENTS),
 				 "count them in several runs");
 	args->totals.count++;
 	total->name = mem_strdup(name);
@@ -57,7 +57,7 @@ static const struct option_spec stat_options[] = {
 	{}
 };
 
-static bool stat_is_system_wide(const struct session *session)
+static bool stat_is_system_wide(const struct live_args *session)
 {
 	return session->all_tasks ||
 	       (!session->request.command && !session->request.config.nr_targets);
@@ -91,19 +91,19 @@ static void stat_print_interval(struct stat_args *args, uint64_t at_ns)
 	if (args->as_json) {
 		json_open_object(&args->json, NULL);
 		json_us(&args->json, "time_us", at_ns);
-		scorecard_json(&args->json, &args->totals);
+		stat_table_json(&args->json, &args->totals);
 		json_close(&args->json);
 	} else if (args->separator) {
-		scorecard_separated(stdout, &args->totals, at_ns, args->separator);
+		stat_table_separated(stdout, &args->totals, at_ns, args->separator);
 	} else {
-		scorecard_print_interval(stdout, &args->totals, at_ns);
+		stat_table_print_interval(stdout, &args->totals, at_ns);
 	}
 	fflush(stdout);
 }
 
-static struct error *stat_follow(struct stat_args *args, struct gauge *gauge)
+static struct error *stat_follow(struct stat_args *args, struct stat_session *counting)
 {
-	uint64_t interval_ns = args->interval_ms * NS_PER_MS, next_ns = gauge->start_ns;
+	uint64_t interval_ns = args->interval_ms * NS_PER_MS, next_ns = counting->start_ns;
 	struct error *err = NULL;
 
 	if (args->as_json) {
@@ -112,37 +112,37 @@ static struct error *stat_follow(struct stat_args *args, struct gauge *gauge)
 	}
 	for (bool more = true; more && !err && !ferror(stdout);) {
 		next_ns = max_u64(next_ns + interval_ns, clock_now_ns());
-		more = gauge_run(gauge, next_ns);
+		more = stat_session_run(counting, next_ns);
 		totals_restart(&args->totals);
-		err = gauge_take(gauge);
+		err = stat_session_take(counting);
 		if (!err)
-			stat_print_interval(args, gauge->taken_ns - gauge->start_ns);
+			stat_print_interval(args, counting->taken_ns - counting->start_ns);
 	}
 	if (args->as_json) {
 		json_close(&args->json);
 		json_close(&args->json);
 	} else if (!args->separator) {
-		scorecard_print_notes(stdout, &args->totals);
+		stat_table_print_notes(stdout, &args->totals);
 	}
 	return err;
 }
 
 static struct error *stat_measure(struct stat_args *args, uint64_t cpus, bool *interrupted)
 {
-	struct gauge gauge = { .totals = &args->totals, .cpus = cpus };
-	struct error *err = gauge_open(&gauge, &args->session);
+	struct stat_session counting = { .totals = &args->totals, .cpus = cpus };
+	struct error *err = stat_session_open(&counting, &args->session);
 
 	if (!err && args->interval_ms) {
-		err = stat_follow(args, &gauge);
+		err = stat_follow(args, &counting);
 	} else if (!err) {
-		gauge_run(&gauge, UINT64_MAX);
-		err = gauge_take(&gauge);
+		stat_session_run(&counting, UINT64_MAX);
+		err = stat_session_take(&counting);
 	}
 	*interrupted = signals_want_stop();
-	return error_first(gauge_close(&gauge, &args->session), err);
+	return error_first(stat_session_close(&counting, &args->session), err);
 }
 
-static char *stat_subject(const struct session *session)
+static char *stat_subject(const struct live_args *session)
 {
 	const struct apmu_config *config = &session->request.config;
 	size_t size;
@@ -167,12 +167,12 @@ static void stat_print(struct stat_args *args)
 
 	if (args->as_json) {
 		json_open_object(&args->json, NULL);
-		scorecard_json(&args->json, &args->totals);
+		stat_table_json(&args->json, &args->totals);
 		json_close(&args->json);
 	} else if (args->separator) {
-		scorecard_separated(stdout, &args->totals, 0, args->separator);
+		stat_table_separated(stdout, &args->totals, 0, args->separator);
 	} else {
-		scorecard_print(stdout, &args->totals, subject);
+		stat_table_print(stdout, &args->totals, subject);
 	}
 	free(subject);
 }
@@ -196,7 +196,7 @@ static struct error *stat_run(int argc, char **argv)
 {
 	struct stat_args args = { .runs = 1, .json.out = stdout };
 	const struct option_group groups[] = {
-		{ stat_options, &args }, { session_options, &args.session }, {}
+		{ stat_options, &args }, { live_args_options, &args.session }, {}
 	};
 	struct operands operands = { .takes_command = true, .bare_command = true };
 	struct error *err = option_parse(&stat_command, argc, argv, groups, &operands);
@@ -206,7 +206,7 @@ static struct error *stat_run(int argc, char **argv)
 	err = err ?: stat_repeat(&args);
 	for (size_t i = 0; i < args.totals.count; i++)
 		free(args.totals.items[i].name);
-	session_free(&args.session);
+	live_args_free(&args.session);
 	return err;
 }
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
-#include "analysis/standings.h"
+#include "analysis/profile/decaying_profile.h"
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/order.h"
 #include "capture/terminal.h"
-#include "cmd/sieve.h"
-#include "render/screen.h"
-#include "render/shares.h"
-#include "render/text.h"
-#include "render/unit.h"
+#include "cli/sample_filter.h"
+#include "render/format/screen.h"
+#include "render/format/text.h"
+#include "render/format/unit.h"
+#include "render/text/profile_table.h"
 
 #define TOP_DELAY_NS	(2 * NS_PER_S)
 #define TOP_FIRST_NS	(NS_PER_S / 2)
@@ -20,7 +20,7 @@
 
 struct top {
 	struct view view;
-	struct sieve sieve;
+	struct sample_filter filters;
 	uint64_t delay_ns;
 	uint32_t entries, frames;
 	bool zero, no_children;
@@ -29,7 +29,7 @@ struct top {
 	struct terminal terminal;
 	struct screen screen;
 	struct profile profile;
-	struct standings standings;
+	struct decaying_profile decaying;
 	uint32_t counter;
 	uint64_t since_ns, rate;
 };
@@ -41,9 +41,9 @@ static const struct option_spec top_options[] = {
 	{ 'n', "frames", "N", "end after N screens", option_set_count, AT(frames) },
 	{ 'E', "entries", "N", "rows to show (as many as fit)", option_set_count, AT(entries) },
 	{ 'K', "hide_kernel_symbols", NULL, "hide the kernel's code", option_set_flag,
-	  AT(sieve.profile.filter.no_kernel) },
+	  AT(filters.profile.filter.no_kernel) },
 	{ 'U', "hide_user_symbols", NULL, "hide user code", option_set_flag,
-	  AT(sieve.profile.filter.no_user) },
+	  AT(filters.profile.filter.no_user) },
 	{ 'z', "zero", NULL, "forget the past at each screen", option_set_flag, AT(zero) },
 	{ 0, "no-children", NULL, "with -g, sort by a function's own share", option_set_flag,
 	  AT(no_children) },
@@ -52,22 +52,22 @@ static const struct option_spec top_options[] = {
 
 static struct table top_table(const struct top *top, struct column *columns, size_t nr_rows)
 {
-	const struct profile_options *options = &top->sieve.profile;
+	const struct profile_options *options = &top->filters.profile;
 	struct table table = { .columns = columns, .nr_columns = 2 };
-	const struct standing *standing;
+	const struct decaying_row *entry;
 
 	columns[0] = (struct column){ "children_percent", options->children ? "Children" : NULL,
 				      COLUMN_PERCENT };
 	columns[1] = (struct column){ "percent", options->children ? "    Self" : "Overhead",
 				      COLUMN_PERCENT };
-	table.nr_columns += shares_key_columns(&options->order, columns + 2);
-	dict_for_each(standing, &top->standings.all) {
+	table.nr_columns += profile_table_key_columns(&options->order, columns + 2);
+	dict_for_each(entry, &top->decaying.all) {
 		if (table_rows(&table) == nr_rows)
 			break;
-		table_real(&table, 100 * standing->children_weight / top->standings.weight);
-		table_real(&table, 100 * standing->weight / top->standings.weight);
-		shares_add_keys(&table, &options->order, &(struct profile_row){
-			{ &standing->key.origin, standing->key.site }, .kernel = standing->kernel
+		table_real(&table, 100 * entry->children_weight / top->decaying.weight);
+		table_real(&table, 100 * entry->weight / top->decaying.weight);
+		profile_table_add_keys(&table, &options->order, &(struct profile_row){
+			{ &entry->key.origin, entry->key.site }, .kernel = entry->kernel
 		});
 	}
 	return table;
@@ -75,7 +75,7 @@ static struct table top_table(const struct top *top, struct column *columns, siz
 
 static void top_print_head(const struct top *top, FILE *out, size_t width)
 {
-	const struct profile_filter *filter = &top->sieve.profile.filter;
+	const struct profile_filter *filter = &top->filters.profile.filter;
 	char *head = mem_printf("%s: %s samples/s, %s lost, source %s%s%s",
 				model_counter_name(top->view.model, top->counter),
 				unit_count(top->rate).text,
@@ -93,14 +93,14 @@ static void top_print_head(const struct top *top, FILE *out, size_t width)
 	free(head);
 }
 
-static void top_print_callers(const struct standing *standing, FILE *out, size_t width)
+static void top_print_callers(const struct decaying_row *entry, FILE *out, size_t width)
 {
-	size_t column = standing->callers[0] ? fprintf(out, "%9s", "") : 0;
+	size_t column = entry->callers[0] ? fprintf(out, "%9s", "") : 0;
 
-	for (size_t i = 0; i < STANDING_CALLERS && standing->callers[i] && column + 8 < width;
+	for (size_t i = 0; i < DECAYING_ROW_CALLERS && entry->callers[i] && column + 8 < width;
 	     i++) {
 		column += fprintf(out, " < ");
-		column += text_put_cut(out, standing->callers[i], width - column);
+		column += text_put_cut(out, entry->callers[i], width - column);
 	}
 	fputc('\n', out);
 }
@@ -108,7 +108,7 @@ static void top_print_callers(const struct standing *standing, FILE *out, size_t
 /* The last column stays empty, as terminals differ over what writing there does. */
 static void top_print(const struct top *top, FILE *out)
 {
-	bool callers = top->sieve.profile.stacks;
+	bool callers = top->filters.profile.stacks;
 	struct column columns[TABLE_MAX_COLUMNS];
 	unsigned int width, height;
 	struct table table;
@@ -129,7 +129,7 @@ static void top_print(const struct top *top, FILE *out)
 		fprintf(out, "%s\n", strsep(&rest, "\n"));
 		for (size_t i = 0; callers && i < table_rows(&table); i++) {
 			fprintf(out, "%s\n", strsep(&rest, "\n"));
-			top_print_callers(top->standings.all.all.items[i], out, table.width);
+			top_print_callers(top->decaying.all.all.items[i], out, table.width);
 		}
 	}
 	fputs(rest, out);
@@ -160,18 +160,18 @@ static void top_refresh(struct top *top)
 	top->rate = top->profile.totals[top->counter].samples * NS_PER_S /
 		    (now_ns - top->since_ns ?: 1);
 	top->since_ns = now_ns;
-	top->profile.options.filter = top->sieve.profile.filter;
+	top->profile.options.filter = top->filters.profile.filter;
 	profile_finish(&top->profile);
-	standings_add(&top->standings, &top->profile, top->counter, top->zero ? 0 : TOP_FADE);
+	decaying_profile_add(&top->decaying, &top->profile, top->counter, top->zero ? 0 : TOP_FADE);
 	profile_free(&top->profile);
-	profile_init(&top->profile, &top->sieve.profile);
+	profile_init(&top->profile, &top->filters.profile);
 	top_draw(top);
 }
 
 /* Returns whether what is on the screen no longer holds. */
 static bool top_take_key(struct top *top, char key)
 {
-	struct profile_filter *filter = &top->sieve.profile.filter;
+	struct profile_filter *filter = &top->filters.profile.filter;
 
 	if (key == 'q' && top->view.reader->live)
 		live_stop(top->view.reader->live);
@@ -198,7 +198,7 @@ static void top_follow(struct top *top)
 		while ((event = reader_next_in_round(reader)))
 			profile_add(&top->profile, reader->model, event);
 		if (top_take_key(top, terminal_key(&top->terminal))) {
-			standings_free(&top->standings);
+			decaying_profile_free(&top->decaying);
 			next_ns = min_u64(next_ns, top->since_ns + TOP_FIRST_NS);
 		}
 		if (reader->model->end_ns < next_ns)
@@ -217,17 +217,17 @@ static struct error *top_show(struct top *top)
 	if (!top->view.model->setup.config.nr_counters)
 		return error_fix(error_usage("there is no event to sample"), "add cycles to -e");
 	top->interactive = top->view.format == FORMAT_TEXT && isatty(STDOUT_FILENO);
-	top->sieve.profile.stacks = top->view.session.stacks;
-	top->sieve.profile.children = top->view.session.stacks && !top->no_children;
+	top->filters.profile.stacks = top->view.session.stacks;
+	top->filters.profile.children = top->view.session.stacks && !top->no_children;
 	top->since_ns = top->view.model->start_ns;
 	if (top->interactive)
 		terminal_open(&top->terminal);
-	profile_init(&top->profile, &top->sieve.profile);
-	standings_init(&top->standings);
+	profile_init(&top->profile, &top->filters.profile);
+	decaying_profile_init(&top->decaying);
 	top_follow(top);
 	screen_forget(&top->screen);
 	terminal_close(&top->terminal);
-	standings_free(&top->standings);
+	decaying_profile_free(&top->decaying);
 	profile_free(&top->profile);
 	return NULL;
 }
@@ -236,12 +236,12 @@ static struct error *top_run(int argc, char **argv)
 {
 	struct top top = {
 		.view = { .always_live = true, .session.default_events = "cycles" },
-		.sieve.profile.order = { 2, { SORT_DSO, SORT_SYMBOL } },
+		.filters.profile.order = { 2, { SORT_DSO, SORT_SYMBOL } },
 		.delay_ns = TOP_DELAY_NS,
 		.screen.out = stdout,
 	};
 	const struct option_group groups[] = {
-		{ top_options, &top }, { sieve_options, &top.sieve }, {}
+		{ top_options, &top }, { sample_filter_options, &top.filters }, {}
 	};
 	struct error *err = view_parse_groups(&top.view, &top_command, argc, argv, groups);
 

@@ -2,11 +2,11 @@
 #include <strings.h>
 
 #include "base/mem.h"
-#include "cmd/selector.h"
-#include "cmd/view.h"
-#include "render/call_log.h"
-#include "render/notice.h"
-#include "render/unit.h"
+#include "cli/event_selector.h"
+#include "cli/view.h"
+#include "render/format/notice.h"
+#include "render/format/unit.h"
+#include "render/text/syscall_log.h"
 
 struct trace_args {
 	struct view view;
@@ -130,7 +130,7 @@ static struct error *trace_show(struct trace_args *args)
 
 static void trace_complete(struct trace_args *args)
 {
-	struct session *session = &args->view.session;
+	struct live_args *session = &args->view.session;
 	struct live_request *request = &session->request;
 
 	args->view.always_live =

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "analysis/keeper.h"
+#include "analysis/latency/incident_log.h"
 #include "base/clock.h"
 #include "base/order.h"
 #include "capture/signals.h"
-#include "cmd/output.h"
-#include "cmd/vigil.h"
-#include "render/metrics.h"
-#include "render/notice.h"
-#include "render/unit.h"
-#include "render/verdict.h"
+#include "cli/latency_mode.h"
+#include "cli/output.h"
+#include "render/export/metrics.h"
+#include "render/format/notice.h"
+#include "render/format/unit.h"
+#include "render/text/verdict.h"
 
 #define WATCH_DEFAULT_PATH	"watch.bin"
 #define WATCH_DEFAULT_KEEP	10
@@ -27,11 +27,11 @@
 #define STUCK_NS	(500 * NS_PER_MS)
 
 struct watch {
-	struct vigil vigil;
+	struct latency_mode mode;
 	const char *output, *metrics;
 	uint64_t lead_ns, history_bytes;
 
-	struct keeper *keeper;
+	struct incident_log *log;
 	enum place place;	/* of the output */
 	bool continues;		/* that file's incidents are among those kept */
 	uint64_t worst_ns, told_ns, saved_worst_ns;
@@ -45,7 +45,7 @@ static const struct option_spec watch_options[] = {
 	{ 'o', "output", "FILE", "where to keep the incidents (" WATCH_DEFAULT_PATH ")",
 	  option_set_text, AT(output) },
 	{ 'n', "keep", "N", "how many of the worst to keep, with earlier runs' (10)", option_set_count,
-	  AT(vigil.options.keep) },
+	  AT(mode.options.keep) },
 	{ 0, "lead", "TIME", "how much to keep before each (2ms)", option_set_latency, AT(lead_ns) },
 	{ 0, "history", "SIZE", "memory for the latest events (512K)", option_set_bytes,
 	  AT(history_bytes) },
@@ -57,7 +57,7 @@ static void watch_incident(void *context, const struct incident *incident)
 {
 	struct watch *watch = context;
 
-	keeper_on_incident(watch->keeper, incident);
+	incident_log_on_incident(watch->log, incident);
 	watch->worst_ns = max_u64(watch->worst_ns, incident->latency_ns);
 	/* To spare a serial console. */
 	if (incident->latency_ns < watch->told_ns + watch->told_ns / (incident->unfinished ? 1 : 8))
@@ -80,8 +80,8 @@ static bool watch_is_due(const struct watch *watch, uint64_t now_ns)
 
 static struct error *watch_save(struct watch *watch, uint64_t now_ns)
 {
-	struct error *err = keeper_write(watch->keeper, latency_options_of(watch->vigil.latency),
-					 watch->output, !watch->saved && !watch->continues);
+	struct error *err = incident_log_write(watch->log, latency_options_of(watch->mode.latency),
+					       watch->output, !watch->saved && !watch->continues);
 
 	watch->saved_ns = now_ns;
 	watch->saved_worst_ns = watch->worst_ns;
@@ -95,7 +95,7 @@ static struct error *watch_write_metrics(const struct watch *watch, const struct
 	struct error *err = output_open(&output, watch->output);
 
 	if (!err)
-		metrics_print(output.file, latency_findings(watch->vigil.latency), model);
+		metrics_print(output.file, latency_findings(watch->mode.latency), model);
 	return output_close(&output, err);
 }
 
@@ -103,7 +103,7 @@ static struct error *watch_write(struct watch *watch, const struct model *model,
 {
 	struct error *err = NULL;
 
-	if (keeper_changed(watch->keeper) && (last || watch_is_due(watch, model->end_ns)))
+	if (incident_log_changed(watch->log) && (last || watch_is_due(watch, model->end_ns)))
 		err = watch_save(watch, model->end_ns);
 	if (watch->metrics && (last || model->end_ns >= watch->next_metrics_ns)) {
 		watch->next_metrics_ns = model->end_ns + METRICS_NS;
@@ -115,19 +115,19 @@ static struct error *watch_write(struct watch *watch, const struct model *model,
 /* A disk that is full today may have room tomorrow, and the incidents are still in memory. */
 static void watch_follow(struct watch *watch, struct reader *reader)
 {
-	struct vigil *vigil = &watch->vigil;
+	struct latency_mode *mode = &watch->mode;
 	const struct event *event;
 	struct error *err;
 
 	while (reader_next_round(reader)) {
 		while ((event = reader_next_in_round(reader))) {
-			watched_tasks_event(&vigil->tasks, event);
-			keeper_add(watch->keeper, event);
-			latency_add(vigil->latency, event);
+			watched_tasks_event(&mode->tasks, event);
+			incident_log_add(watch->log, event);
+			latency_add(mode->latency, event);
 		}
-		watched_tasks_round(&vigil->tasks, reader);
-		latency_peek(vigil->latency, STUCK_NS);
-		latency_shed_tasks(vigil->latency);
+		watched_tasks_round(&mode->tasks, reader);
+		latency_peek(mode->latency, STUCK_NS);
+		latency_shed_tasks(mode->latency);
 		err = watch_write(watch, reader->model, false);
 		if (err && !watch->complained)
 			notice("%s; going on, and trying again", err->cause);
@@ -138,8 +138,8 @@ static void watch_follow(struct watch *watch, struct reader *reader)
 
 static void watch_print(const struct watch *watch, const struct view *view)
 {
-	const struct findings *findings = latency_findings(watch->vigil.latency);
-	struct keeper_counts counts = keeper_counts(watch->keeper);
+	const struct findings *findings = latency_findings(watch->mode.latency);
+	struct incident_log_counts counts = incident_log_counts(watch->log);
 	struct json json = { .out = stdout };
 
 	if (view->format == FORMAT_JSON) {
@@ -165,23 +165,25 @@ static void watch_print(const struct watch *watch, const struct view *view)
 static void watch_recall(struct watch *watch)
 {
 	struct reader *reader = NULL;
-	uint32_t keep = watch->vigil.options.keep;
+	uint32_t keep = watch->mode.options.keep;
 	bool whole;
 
 	if (watch->place == PLACE_FILE)
 		error_free(reader_open_file(watch->output, &reader));
 	if (!keep && reader)
 		keep = min_u64(reader->model->incidents.count, WATCH_MAX_KEEP);
-	if (!watch->vigil.options.keep)
-		watch->vigil.options.keep = max_u64(keep, WATCH_DEFAULT_KEEP);
-	watch->keeper = keeper_new(watch->vigil.options.keep, watch->lead_ns, watch->history_bytes);
+	if (!watch->mode.options.keep)
+		watch->mode.options.keep = max_u64(keep, WATCH_DEFAULT_KEEP);
+	watch->log = incident_log_new(watch->mode.options.keep, watch->lead_ns,
+				      watch->history_bytes);
 	if (!reader)
 		return;
 	whole = facts_number(&reader->model->facts, "excerpt");
 	if (whole) {
-		struct latency *latency = keeper_read(watch->keeper, reader, (struct latency_options){});
+		struct latency *latency = incident_log_read(watch->log, reader,
+							    (struct latency_options){});
 
-		keeper_leave(watch->keeper, latency_options_of(latency)->threshold_ns);
+		incident_log_leave(watch->log, latency_options_of(latency)->threshold_ns);
 		latency_free(latency);
 	}
 	watch->continues = whole && !reader->err && reader->model->complete &&
@@ -193,13 +195,13 @@ static struct error *watch_show(struct watch *watch, struct view *view)
 {
 	struct error *err;
 
-	keeper_follow(watch->keeper, view->model);
+	incident_log_follow(watch->log, view->model);
 	watch_follow(watch, view->reader);
-	latency_finish(watch->vigil.latency);
+	latency_finish(watch->mode.latency);
 	err = watch_write(watch, view->model, true);
-	if (vigil_has_result(watch->vigil.latency))
+	if (latency_mode_has_result(watch->mode.latency))
 		watch_print(watch, view);
-	return error_first(err, vigil_conclude(watch->vigil.latency, view->model));
+	return error_first(err, latency_mode_conclude(watch->mode.latency, view->model));
 }
 
 /* Now, and not when the spike comes next week. */
@@ -219,7 +221,7 @@ static struct error *watch_check(struct watch *watch, const char *input)
 {
 	enum place place;
 
-	if (watch->vigil.options.keep > WATCH_MAX_KEEP)
+	if (watch->mode.options.keep > WATCH_MAX_KEEP)
 		return error_usage("--keep: at most %d", WATCH_MAX_KEEP);
 	if (watch->history_bytes < WATCH_MIN_HISTORY || watch->history_bytes > WATCH_MAX_HISTORY)
 		return error_usage("--history: from 64K to 256M");
@@ -234,13 +236,13 @@ static struct error *watch_run(int argc, char **argv)
 {
 	struct view view = { .always_live = true, .no_sampling = true };
 	struct watch watch = {
-		.vigil.options = { .dated = true, .on_incident = watch_incident, .context = &watch },
+		.mode.options = { .dated = true, .on_incident = watch_incident, .context = &watch },
 		.output = WATCH_DEFAULT_PATH,
-		.lead_ns = KEEPER_DEFAULT_LEAD_NS,
-		.history_bytes = KEEPER_DEFAULT_BYTES,
+		.lead_ns = INCIDENT_LOG_DEFAULT_LEAD_NS,
+		.history_bytes = INCIDENT_LOG_DEFAULT_BYTES,
 	};
 	const struct option_group groups[] = {
-		{ vigil_options, &watch.vigil }, { watch_options, &watch }, {}
+		{ latency_mode_options, &watch.mode }, { watch_options, &watch }, {}
 	};
 	struct error *err = view_parse_groups(&view, &watch_command, argc, argv, groups);
 
@@ -248,10 +250,10 @@ static struct error *watch_run(int argc, char **argv)
 	err = err ?: watch_check(&watch, view.input);
 	if (!err)
 		watch_recall(&watch);
-	err = err ?: vigil_open(&watch.vigil, &view);
+	err = err ?: latency_mode_open(&watch.mode, &view);
 	err = err ?: watch_show(&watch, &view);
-	vigil_free(&watch.vigil);
-	keeper_free(watch.keeper);
+	latency_mode_free(&watch.mode);
+	incident_log_free(watch.log);
 	return view_close(&view, err);
 }
 

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/order.h"
-#include "model/mention.h"
+#include "model/note_replay.h"
 #include "model/resolve.h"
 #include "stream/composer.h"
 
@@ -22,7 +22,7 @@ struct excerpt {
 	struct excerpt_shift shift;
 	ARRAY(struct item) items;
 	struct buffer notes, records;
-	struct mentions said;
+	struct note_replay said;
 	uint64_t said_since_ns;
 	int64_t running[APMU_MAX_CPUS];	/* who a reader will take to be running: a TID plus one */
 };
@@ -55,7 +55,7 @@ struct excerpt *excerpt_new(struct excerpt_shift shift)
 	struct excerpt *excerpt = mem_zalloc(sizeof(*excerpt));
 
 	excerpt->shift = shift;
-	mentions_init(&excerpt->said, (struct note_sink){ excerpt_keep_note, excerpt });
+	note_replay_init(&excerpt->said, (struct note_sink){ excerpt_keep_note, excerpt });
 	return excerpt;
 }
 
@@ -66,7 +66,7 @@ void excerpt_free(struct excerpt *excerpt)
 	array_free(&excerpt->items);
 	buffer_free(&excerpt->notes);
 	buffer_free(&excerpt->records);
-	mentions_forget(&excerpt->said);
+	note_replay_forget(&excerpt->said);
 	free(excerpt);
 }
 
@@ -86,11 +86,11 @@ static void excerpt_say_address(struct excerpt *excerpt, struct model *model, ui
 	const struct map *map = space ? code_map(&model->code, space, address, time_ns) : NULL;
 
 	if (!space)
-		mention_kernel(&excerpt->said, &model->code, address, time_ns);
+		note_replay_kernel(&excerpt->said, &model->code, address, time_ns);
 	if (!map)
 		return;
-	mention_map(&excerpt->said, code_space(&model->code, space), map);
-	mention_symbol(&excerpt->said, map, address);
+	note_replay_map(&excerpt->said, code_space(&model->code, space), map);
+	note_replay_symbol(&excerpt->said, map, address);
 }
 
 static void excerpt_say_stack(struct excerpt *excerpt, struct model *model,
@@ -114,11 +114,14 @@ static void excerpt_say_payload(struct excerpt *excerpt, struct model *model,
 				    resolve_space(sample->flags & APMU_SAMPLE_USER, sample->space),
 				    sample->pc, event->time_ns);
 	else if (event->type == EVENT_IRQ_ENTRY || event->type == EVENT_IRQ_EXIT)
-		mention_irq(&excerpt->said, model_irq(model, event->irq.number), event->time_ns);
+		note_replay_irq(&excerpt->said, model_irq(model, event->irq.number),
+				event->time_ns);
 	else if (event->type >= EVENT_THREAD_WAKE && event->type <= EVENT_THREAD_END)
-		mention_irq(&excerpt->said, model_irq(model, event->thread.irq), event->time_ns);
+		note_replay_irq(&excerpt->said, model_irq(model, event->thread.irq),
+				event->time_ns);
 	else if (event->type == EVENT_LONG_WAIT && event->long_wait.flags & APMU_LONG_THREAD)
-		mention_irq(&excerpt->said, model_irq(model, event->long_wait.irq), event->time_ns);
+		note_replay_irq(&excerpt->said, model_irq(model, event->long_wait.irq),
+				event->time_ns);
 	excerpt_say_stack(excerpt, model, &event->kernel_stack, false, event->time_ns);
 	excerpt_say_stack(excerpt, model, &event->user_stack, true, event->time_ns);
 }
@@ -133,7 +136,7 @@ static void excerpt_say_task(struct excerpt *excerpt, const struct task *task, u
 	};
 
 	if (!task->named ||
-	    !mention_is_news(&excerpt->said, NOTE_TASK, task->key, cpu, (uintptr_t)task->comm))
+	    !note_replay_is_news(&excerpt->said, NOTE_TASK, task->key, cpu, (uintptr_t)task->comm))
 		return;
 	memcpy(rec.comm, task->comm, strnlen(task->comm, sizeof(rec.comm)));
 	buffer_add(&excerpt->records, &rec, sizeof(rec));
@@ -162,16 +165,16 @@ static void excerpt_say_running(struct excerpt *excerpt, struct model *model,
 static void excerpt_append(struct excerpt *excerpt, struct model *model, const struct event *event,
 			   struct event_task running)
 {
-	struct event_task mentions[EVENT_MAX_TASKS];
-	size_t count = event_tasks(event, mentions);
+	struct event_task replay[EVENT_MAX_TASKS];
+	size_t count = event_tasks(event, replay);
 
 	if (event->time_ns - excerpt->said_since_ns > EXCERPT_REPEAT_NS) {
-		mentions_forget(&excerpt->said);
+		note_replay_forget(&excerpt->said);
 		excerpt->said_since_ns = event->time_ns;
 	}
 	excerpt_say_payload(excerpt, model, event);
 	for (size_t i = 0; i < count; i++)
-		excerpt_say_task(excerpt, model_task(model, event->cpu, mentions[i].tid),
+		excerpt_say_task(excerpt, model_task(model, event->cpu, replay[i].tid),
 				 event->cpu);
 	excerpt_say_running(excerpt, model, event, running);
 	buffer_add(&excerpt->records, event->raw, event->raw_size);

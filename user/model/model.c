@@ -302,11 +302,11 @@ static void model_apply_handler(struct model *model, struct event *event)
 
 static void model_apply_mentions(struct model *model, const struct event *event)
 {
-	struct event_task mentions[EVENT_MAX_TASKS];
-	size_t count = event_tasks(event, mentions);
+	struct event_task replay[EVENT_MAX_TASKS];
+	size_t count = event_tasks(event, replay);
 
 	for (size_t i = 0; i < count; i++)
-		model_task(model, event->cpu, mentions[i].tid);
+		model_task(model, event->cpu, replay[i].tid);
 }
 
 static void model_apply_type(struct model *model, struct event *event)
@@ -368,12 +368,12 @@ static void model_apply_type(struct model *model, struct event *event)
 /* A hook may fire in mid-switch, so its task says nothing of who has the CPU. */
 static struct task *model_event_task(struct model *model, const struct event *event)
 {
-	struct event_task mentions[EVENT_MAX_TASKS];
+	struct event_task replay[EVENT_MAX_TASKS];
 
 	if (event->type < EVENT_HIT || event->type > EVENT_WAIT_WAKE)
 		return model->cpus[event->cpu].task;
-	event_tasks(event, mentions);
-	return model_sight(model, event, mentions[event->type == EVENT_WAIT_WAKE]);
+	event_tasks(event, replay);
+	return model_sight(model, event, replay[event->type == EVENT_WAIT_WAKE]);
 }
 
 void model_apply(struct model *model, struct event *event)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The machine at the moment of the latest event. A reader (model/reader.h) feeds
+ * The machine at the moment of the latest event. A reader (recorder/reader.h) feeds
  * it; views only look. Every name in it is interned: it stays valid until the
  * model is freed, or model_shed_tasks() is called, and equal names are one pointer.
  */

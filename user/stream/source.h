@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where rounds come from: a recording (stream/playback.h) or the module (model/live.h). */
+/* Where rounds come from: a recording (stream/playback.h) or the module (recorder/live.h). */
 #ifndef STREAM_SOURCE_H
 #define STREAM_SOURCE_H
 

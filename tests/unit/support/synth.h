@@ -18,8 +18,8 @@
 #ifndef SUPPORT_SYNTH_H
 #define SUPPORT_SYNTH_H
 
-#include "cmd/command.h"
-#include "model/reader.h"
+#include "cli/command.h"
+#include "recorder/reader.h"
 #include "stream/composer.h"
 
 #define SYNTH_START_NS 1000

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The lists hold names from Linux 5.10 to 6.12. A name that is missing only
+ * moves the blame one frame inward.
+ */
+#include "analysis/common/blame.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/wildcard.h"
+#include "model/chain.h"
+
+static const char *const helpers[] = {
+	"_raw_spin_*", "_raw_read_*", "_raw_write_*", "do_raw_*", "queued_*", "rt_spin_*",
+	"__local_bh_*", "local_bh_*", "arch_local_irq_*", "preempt_count_*", "trace_hardirqs_*",
+	"__rcu_read_*", "cpu_switch_to", "__switch_to", "__schedule", "schedule",
+	"schedule_preempt_disabled", "schedule_timeout*", "schedule_hrtimeout*", "schedule_rtlock",
+	"preempt_schedule*", "dynamic_preempt_schedule*", "_cond_resched", "__cond_resched*",
+	"__delay*", "__udelay", "__ndelay", "__const_udelay", "__timer_*delay", "__loop_*delay",
+	"msleep*", "usleep_range*", "wait_for_com*", "__wait_for_common", "do_wait_for_common",
+	"ktime_get*", "arch_counter_*", "arch_timer_read_*", "read_current_timer", "sched_clock*",
+	"local_clock*", "memcpy", "memset", "memmove", "__mem*", "__pi_*",
+	NULL
+};
+
+static const char *const locking[] = {
+	"mutex_lock*", "__mutex_lock*", "mutex_spin_on_owner", "mutex_optimistic_spin", "osq_lock",
+	"rt_mutex_*", "__rt_mutex_*", "rtmutex_*", "rtlock_*", "rwsem_*", "down_read*",
+	"down_write*", NULL
+};
+
+static const char *const printing[] = {
+	"printk", "_printk", "vprintk*", "dev_printk*", "dev_vprintk*", "__dev_printk", "_dev_*",
+	"console_unlock", "console_flush_all", "console_emit_next_record", "uart_console_write",
+	NULL
+};
+
+static const char *const firmware_calls[] = {
+	"__arm_smccc_*", "arm_smccc_*", "__invoke_psci_fn_*", NULL
+};
+
+static const char *const idling[] = {
+	"arch_cpu_idle", "cpu_do_idle", "default_idle_call", "cpuidle_enter*", "cpu_idle_poll", NULL
+};
+
+static const char *const softirq_loops[] = { "__do_softirq", "handle_softirqs", NULL };
+
+static const char *const softirq_dispatchers[] = {
+	"tasklet_action*", "tasklet_hi_action", "run_timer_*", "__run_timer*", "expire_timers",
+	"call_timer_fn", "tmigr_*", "timer_expire_remote", "hrtimer_run_softirq",
+	"__hrtimer_run_queues", "__run_hrtimer", "net_rx_action", "napi_poll", "__napi_poll",
+	"rcu_core*", "rcu_do_batch", "blk_done_softirq", "blk_complete_reqs", "irq_poll_softirq",
+	"workqueue_softirq_action", "bh_worker", "process_scheduled_works", "process_one_work",
+	NULL
+};
+
+static const char *const yielding[] = {
+	"preempt_schedule", "preempt_schedule_common", "preempt_schedule_notrace", NULL
+};
+
+static const char *const interrupted[] = { "preempt_schedule_irq", "__cond_resched",
+					   "_cond_resched", NULL };
+
+/* The compiler's copies of a function have a suffix, such as ".isra.0". */
+static bool name_is_in(const char *name, const char *const *list)
+{
+	return wildcard_any(list, strndupa(name, strcspn(name, ".")));
+}
+
+/* The index of the innermost frame in @list, or the count. */
+static size_t callers_find(const struct callers *callers, const char *const *list)
+{
+	size_t i = 0;
+
+	while (i < callers->count && !name_is_in(callers->names[i], list))
+		i++;
+	return i;
+}
+
+static bool callers_have(const struct callers *callers, const char *const *list)
+{
+	return callers_find(callers, list) < callers->count;
+}
+
+void callers_read(struct callers *callers, struct model *model, const struct event *event)
+{
+	static struct chain chain;
+
+	chain_build(&chain, model, event);
+	callers->count = 0;
+	/* Of a deep stack, the innermost frames say the most. */
+	for (size_t i = 0; i < chain.nr_frames && callers->count < CALLERS_MAX; i++) {
+		/* Our wrapper of an IRQ thread is there only because we are looking. */
+		if (i && !strcmp(chain.frames[i].dso->name, "[" APMU_DEVICE_NAME "]"))
+			continue;
+		callers->names[callers->count++] = chain.frames[i].symbol;
+	}
+}
+
+bool callers_agree(const struct callers *callers, const struct callers *other)
+{
+	return callers->count && other->count &&
+	       callers->names[callers_first_own(callers)] == other->names[callers_first_own(other)];
+}
+
+void callers_narrow(struct callers *callers, const struct callers *other)
+{
+	/* Two functions may well call the same helper. */
+	size_t i = callers_agree(callers, other) ? 0 : callers_first_own(callers);
+
+	if (!callers->count) {
+		callers->count = other->count;
+		memcpy(callers->names, other->names, other->count * sizeof(*other->names));
+		return;
+	}
+	for (; i < callers->count; i++) {
+		for (size_t j = 0; j < other->count; j++) {
+			if (callers->names[i] != other->names[j])
+				continue;
+			callers->count -= i;
+			memmove(callers->names, callers->names + i,
+				callers->count * sizeof(*callers->names));
+			return;
+		}
+	}
+}
+
+size_t callers_first_own(const struct callers *callers)
+{
+	size_t first = 0;
+
+	/* What printk() calls is never the cause: whoever printed is. */
+	for (size_t i = 0; i < callers->count; i++)
+		if (name_is_in(callers->names[i], printing))
+			first = i + 1;
+	while (first < callers->count && (name_is_in(callers->names[first], helpers) ||
+					  name_is_in(callers->names[first], locking) ||
+					  name_is_in(callers->names[first], firmware_calls)))
+		first++;
+	return first < callers->count ? first : 0;
+}
+
+static const char *blame_name(const char *name, struct names *names)
+{
+	size_t length = strcspn(name, ".");
+	char *plain;
+
+	/* A nameless address prints as file+offset, and the dots there are the file's. */
+	if (!length || !name[length] || strstr(name, "+0x"))
+		return name;
+	plain = mem_strndup(name, length);
+	name = names_intern(names, plain);
+	free(plain);
+	return name;
+}
+
+const char *blame_function(const struct callers *callers, struct names *names)
+{
+	return callers->count ? blame_name(callers->names[callers_first_own(callers)], names) :
+				NULL;
+}
+
+const char *blame_softirq(const struct callers *callers, struct names *names)
+{
+	size_t i = callers_find(callers, softirq_loops);
+
+	if (i == callers->count)
+		return blame_function(callers, names);
+	while (i && name_is_in(callers->names[i - 1], softirq_dispatchers))
+		i--;
+	if (i && !name_is_in(callers->names[i - 1], helpers))
+		i--;
+	return blame_name(callers->names[i], names);
+}
+
+bool blame_is_idle(const struct callers *callers)
+{
+	return callers_have(callers, idling) && !callers_have(callers, softirq_loops);
+}
+
+bool blame_is_printing(const struct callers *callers)
+{
+	return callers_have(callers, printing);
+}
+
+bool blame_is_firmware_call(const struct callers *callers)
+{
+	return callers_find(callers, firmware_calls) == 0 && callers->count;
+}
+
+bool blame_is_on_lock(const struct callers *callers)
+{
+	return callers_have(callers, locking);
+}
+
+bool blame_has_yielded(const struct callers *callers)
+{
+	return callers_have(callers, yielding) && !callers_have(callers, interrupted);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading a kernel stack for the function that an engineer should look at. */
+#ifndef ANALYSIS_COMMON_BLAME_H
+#define ANALYSIS_COMMON_BLAME_H
+
+#include "model/model.h"
+
+#define CALLERS_MAX 20
+
+/* Interned function names, innermost first. */
+struct callers {
+	size_t count;
+	const char *names[CALLERS_MAX];
+};
+
+void callers_read(struct callers *callers, struct model *model, const struct event *event);
+
+/* Whether both blame the same function. */
+bool callers_agree(const struct callers *callers, const struct callers *other);
+
+/* Keeps of @callers only the frames that were also running when @other was taken. */
+void callers_narrow(struct callers *callers, const struct callers *other);
+
+/* The index of the first frame that is not a lock, delay, clock or scheduler helper. */
+size_t callers_first_own(const struct callers *callers);
+
+/* Each gives NULL if the stack names none. Compiler suffixes such as ".isra.0" are dropped. */
+const char *blame_function(const struct callers *callers, struct names *names);
+const char *blame_softirq(const struct callers *callers, struct names *names);
+
+bool blame_is_idle(const struct callers *callers);
+bool blame_is_printing(const struct callers *callers);
+bool blame_is_firmware_call(const struct callers *callers);
+bool blame_is_on_lock(const struct callers *callers);
+
+/* Whether a task that is off its CPU left it by turning preemption back on. */
+bool blame_has_yielded(const struct callers *callers);
+
+#endif

@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/latency/blackout.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "base/order.h"
+
+/* Between this many short handlers in a row, any other interrupt gets its turn. */
+#define MAX_SHORT_RUN	4
+#define RATE_MEMORY_NS	NS_PER_MS
+
+void blackout_clear(struct blackout *blackout)
+{
+	for (size_t i = 0; i < blackout->count; i++)
+		free(blackout->recent[i].masked);
+	*blackout = (struct blackout){};
+}
+
+static void blackout_insert(struct blackout *blackout, const struct stretch *stretch)
+{
+	struct stretch *recent = blackout->recent;
+	size_t at;
+
+	if (blackout->count == BLACKOUT_STRETCHES) {
+		for (size_t i = 0; i < BLACKOUT_STRETCHES / 2; i++)
+			free(recent[i].masked);
+		blackout->count = BLACKOUT_STRETCHES / 2;
+		memcpy(recent, recent + blackout->count, blackout->count * sizeof(*recent));
+	}
+	for (at = blackout->count++; at && recent[at - 1].start_ns > stretch->start_ns; at--)
+		recent[at] = recent[at - 1];
+	recent[at] = *stretch;
+}
+
+/* The longest piece of [@start_ns, @end_ns] that no stretch covers yet. */
+static struct stretch blackout_hole(const struct blackout *blackout, uint64_t start_ns,
+				    uint64_t end_ns)
+{
+	struct stretch hole = {};
+
+	for (size_t i = 0; i <= blackout->count && start_ns < end_ns; i++) {
+		const struct stretch *next = i < blackout->count ? &blackout->recent[i] : NULL;
+		uint64_t until_ns = next ? min_u64(next->start_ns, end_ns) : end_ns;
+
+		if (until_ns > start_ns && until_ns - start_ns > hole.end_ns - hole.start_ns)
+			hole = (struct stretch){ .start_ns = start_ns, .end_ns = until_ns };
+		if (next)
+			start_ns = max_u64(start_ns, next->end_ns);
+	}
+	return hole;
+}
+
+/*
+ * User code cannot mask interrupts, so a late sample there tells only that something did.
+ * Nor can the code be blamed that a handler which is not hooked has interrupted.
+ */
+static void part_blame_masked(struct part *part, struct model *model, const struct event *event)
+{
+	callers_read(&part->stack, model, event);
+	part->task = actor_of(event->task);
+	part->measured = event->sample.late_kind == LATE_EXACT;
+	if (event->sample.flags & (APMU_SAMPLE_USER | APMU_SAMPLE_UNSEEN_IRQ)) {
+		part->measured = false;
+		return;
+	}
+	part->culprit = blame_function(&part->stack, &model->names);
+	part->cause = CAUSE_IRQS_OFF;
+	if (task_is_idle(event->task) && blame_is_idle(&part->stack))
+		part->cause = CAUSE_IDLE_EXIT;
+	else if (blame_is_firmware_call(&part->stack))
+		part->cause = CAUSE_FIRMWARE;
+}
+
+/* If the CPU counted too few cycles for the masked time just ended, it was not ours. */
+static void blackout_check_cycles(struct blackout *blackout)
+{
+	struct stretch *last = blackout->count ? &blackout->recent[blackout->count - 1] : NULL;
+
+	if (!last || !last->masked || !blackout->gap_cycles || !blackout->rate_cycles ||
+	    last->end_ns + BLACKOUT_BREAK_NS < blackout->handler_ns ||
+	    last->masked->cause == CAUSE_IDLE_EXIT)
+		return;
+	if (2 * blackout->gap_cycles * blackout->rate_ns / blackout->rate_cycles <
+	    last->end_ns - last->start_ns) {
+		last->masked->cause = CAUSE_FIRMWARE;
+		last->masked->measured = false;
+	}
+}
+
+/*
+ * A sample's lateness has 32 bits: a timer's stops there, and a counter's starts
+ * again. But the probe's interrupt before this one came within a period of the start.
+ */
+static uint64_t blackout_due_ns(const struct blackout *blackout, const struct model *model,
+				const struct event *event)
+{
+	const struct event_sample *sample = &event->sample;
+	uint64_t due_ns = event->time_ns - min_u64(sample->late_ns, event->time_ns);
+	uint64_t last_ns = blackout_end(blackout);
+	uint64_t wrap_ns = (double)sample->late_ns / sample->late * UINT32_MAX;
+
+	if (!last_ns || last_ns >= due_ns || task_is_idle(event->task))
+		return due_ns;
+	if (sample->late_kind == LATE_EXACT ? sample->late < UINT32_MAX :
+					      due_ns - last_ns < wrap_ns - wrap_ns / 8)
+		return due_ns;
+	return min_u64(last_ns + model->setup.config.probe_ns, due_ns);
+}
+
+static void blackout_add_sample(struct blackout *blackout, struct model *model,
+				const struct event *event)
+{
+	const struct event_sample *sample = &event->sample;
+	struct stretch hole;
+	uint64_t due_ns;
+
+	if (sample->late_ns <= BLACKOUT_BREAK_NS || sample->flags & APMU_SAMPLE_NMI)
+		return;
+	due_ns = blackout_due_ns(blackout, model, event);
+	hole = blackout_hole(blackout, due_ns, blackout->handler_ns ?: event->time_ns);
+	if (hole.end_ns - hole.start_ns <= BLACKOUT_BREAK_NS)
+		return;
+	if (hole.start_ns == due_ns && sample->weight > sample->late)
+		hole.error_ns = (double)sample->late_ns / sample->late *
+				(sample->weight - sample->late);
+	hole.masked = mem_zalloc(sizeof(*hole.masked));
+	part_blame_masked(hole.masked, model, event);
+	blackout_insert(blackout, &hole);
+	if (blackout->handler_ns)
+		blackout_check_cycles(blackout);
+}
+
+static struct stretch stretch_of_handler(struct model *model, const struct event *exit)
+{
+	return (struct stretch){
+		.start_ns = exit->time_ns - exit->irq.duration_ns,
+		.end_ns = exit->time_ns,
+		.irq = exit->irq.number,
+		.irq_name = model_irq(model, exit->irq.number)->name,
+	};
+}
+
+static void blackout_add_nested(struct blackout *blackout, struct model *model,
+				const struct event *event)
+{
+	const struct stretch *nested = &blackout->nested;
+
+	/* A handler takes the place of one within it only if it took as long again. */
+	if (event->irq.paired && event->irq.duration_ns > 2 * (nested->end_ns - nested->start_ns))
+		blackout->nested = stretch_of_handler(model, event);
+}
+
+static void blackout_add_exit(struct blackout *blackout, struct model *model,
+			      const struct event *event)
+{
+	struct stretch whole = stretch_of_handler(model, event), nested = blackout->nested;
+
+	blackout->nested = (struct stretch){};
+	blackout->handler_ns = 0;
+	if (!event->irq.paired)
+		return;
+	/* A chained controller or a timer only passes the interrupt on. */
+	if (2 * (nested.end_ns - nested.start_ns) > event->irq.duration_ns) {
+		whole.irq = nested.irq;
+		whole.irq_name = nested.irq_name;
+	}
+	blackout_insert(blackout, &whole);
+	if (!event->irq.cycles || event->irq.duration_ns > RATE_MEMORY_NS)
+		return;
+	if (blackout->rate_ns > RATE_MEMORY_NS) {
+		blackout->rate_ns /= 2;
+		blackout->rate_cycles /= 2;
+	}
+	blackout->rate_ns += event->irq.duration_ns;
+	blackout->rate_cycles += event->irq.cycles;
+}
+
+void blackout_add(struct blackout *blackout, struct model *model, const struct event *event)
+{
+	if (event->type == EVENT_SAMPLE) {
+		blackout_add_sample(blackout, model, event);
+	} else if (event->type == EVENT_IRQ_EXIT && !event->irq.depth) {
+		blackout_add_exit(blackout, model, event);
+	} else if (event->type == EVENT_IRQ_EXIT) {
+		blackout_add_nested(blackout, model, event);
+	} else if (event->type == EVENT_IRQ_ENTRY && !event->irq.depth) {
+		blackout->handler_ns = event->time_ns;
+		blackout->gap_cycles = 0;
+		/* 32 bits of cycles last a second at any clock rate. */
+		if (event->counts.present && event->time_ns - blackout->counted_ns < NS_PER_S &&
+		    blackout->counted_ns)
+			blackout->gap_cycles = 1ULL + (uint32_t)(event->counts.cycles -
+								 blackout->counted_cycles);
+		blackout_check_cycles(blackout);
+	}
+	if (event->counts.present) {
+		blackout->counted_ns = event->time_ns;
+		blackout->counted_cycles = event->counts.cycles;
+	}
+}
+
+uint64_t blackout_end(const struct blackout *blackout)
+{
+	return blackout->count ? blackout->recent[blackout->count - 1].end_ns : 0;
+}
+
+uint64_t blackout_start(const struct blackout *blackout, uint64_t end_ns, uint64_t floor_ns)
+{
+	uint64_t reached_ns = end_ns, start_ns = end_ns;
+	unsigned int short_run = 0;
+
+	for (size_t i = blackout->count; i-- && reached_ns > floor_ns;) {
+		const struct stretch *stretch = &blackout->recent[i];
+
+		if (stretch->start_ns >= reached_ns)
+			continue;
+		if (stretch->end_ns + BLACKOUT_BREAK_NS < reached_ns)
+			break;
+		reached_ns = stretch->start_ns;
+		/* Short handlers only bridge: the device may as well have come after them. */
+		if (stretch->end_ns - stretch->start_ns > BLACKOUT_BREAK_NS) {
+			start_ns = reached_ns;
+			short_run = 0;
+		} else if (++short_run > MAX_SHORT_RUN) {
+			break;
+		}
+	}
+	return min_u64(max_u64(start_ns, floor_ns), end_ns);
+}
+
+static void stretch_explain(const struct stretch *stretch, struct incident *incident, uint64_t ns)
+{
+	struct part part = {
+		.cause = CAUSE_HARDIRQ, .culprit = stretch->irq_name, .irq = stretch->irq,
+		.measured = true,
+	};
+
+	if (stretch->masked)
+		part = *stretch->masked;
+	part.phase = PHASE_BEFORE_ENTRY;
+	part.ns = ns;
+	incident_add(incident, &part);
+}
+
+void blackout_explain(const struct blackout *blackout, struct incident *incident, uint64_t start_ns,
+		      uint64_t end_ns)
+{
+	uint64_t unknown_ns = 0, at_ns = start_ns;
+
+	for (size_t i = 0; i < blackout->count && at_ns < end_ns; i++) {
+		const struct stretch *stretch = &blackout->recent[i];
+		uint64_t from_ns = stretch->start_ns, until_ns = min_u64(stretch->end_ns, end_ns);
+
+		if (until_ns <= at_ns || from_ns >= end_ns)
+			continue;
+		if (from_ns == start_ns)
+			incident->error_ns += stretch->error_ns;
+		/* Going from one stretch to the next, or masked before the sample fell due. */
+		if (from_ns > at_ns + max_u64(stretch->error_ns, BLACKOUT_BREAK_NS)) {
+			unknown_ns += from_ns - at_ns;
+			at_ns = from_ns;
+		}
+		if (end_ns - until_ns <= BLACKOUT_BREAK_NS && i + 1 == blackout->count)
+			until_ns = end_ns;
+		stretch_explain(stretch, incident, until_ns - at_ns);
+		at_ns = until_ns;
+	}
+	unknown_ns += end_ns - at_ns;
+	if (unknown_ns)
+		incident_add(incident,
+			     &(struct part){ .phase = PHASE_BEFORE_ENTRY, .ns = unknown_ns });
+}
+
+const struct part *blackout_masked_at(const struct blackout *blackout, const struct event *sample)
+{
+	const struct stretch *last = blackout->count ? &blackout->recent[blackout->count - 1] :
+						       NULL;
+
+	return last && last->end_ns == (blackout->handler_ns ?: sample->time_ns) ? last->masked :
+										   NULL;
+}
+
+void blackout_mark_names(const struct blackout *blackout, struct names *names)
+{
+	for (size_t i = 0; i < blackout->count; i++)
+		if (blackout->recent[i].masked)
+			part_mark_names(blackout->recent[i].masked, names);
+}

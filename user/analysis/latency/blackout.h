@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * When a CPU could not take an interrupt: in another handler, which is seen, or
+ * with interrupts masked, which a late sample reveals afterwards. A blackout is
+ * a run of such stretches with no real break between them.
+ */
+#ifndef ANALYSIS_LATENCY_BLACKOUT_H
+#define ANALYSIS_LATENCY_BLACKOUT_H
+
+#include "analysis/latency/incident.h"
+
+/* A pending interrupt is taken sooner than this after the CPU is free. */
+#define BLACKOUT_BREAK_NS	20000
+#define BLACKOUT_STRETCHES	12
+
+struct stretch {
+	uint64_t start_ns, end_ns;
+	const char *irq_name;	/* NULL if it is masked time, and @masked has the rest */
+	int32_t irq;
+	uint64_t error_ns;	/* it may have begun this much earlier */
+	struct part *masked;
+};
+
+/* One CPU's. Starts as zeroes. */
+struct blackout {
+	struct stretch recent[BLACKOUT_STRETCHES];	/* in time order */
+	size_t count;
+	uint64_t handler_ns;	/* when the outermost handler now running began, or 0 */
+	struct stretch nested;	/* the longest handler within that one so far */
+
+	uint64_t counted_ns;	/* when the cycle counter was last read, or 0 */
+	uint32_t counted_cycles;
+	uint64_t gap_cycles;	/* from that reading to the latest entry, plus 1; or 0 */
+	uint64_t rate_cycles, rate_ns;
+};
+
+void blackout_add(struct blackout *blackout, struct model *model, const struct event *event);
+void blackout_clear(struct blackout *blackout);
+
+/* When the latest stretch ended, or 0. */
+uint64_t blackout_end(const struct blackout *blackout);
+
+/* When the blackout that lasted until @end_ns began, but no earlier than @floor_ns. */
+uint64_t blackout_start(const struct blackout *blackout, uint64_t end_ns, uint64_t floor_ns);
+
+/* Adds the time from @start_ns to @end_ns to @incident, as delay before entry. */
+void blackout_explain(const struct blackout *blackout, struct incident *incident, uint64_t start_ns,
+		      uint64_t end_ns);
+
+/* What a late sample blames for its lateness; NULL if it is not late. */
+const struct part *blackout_masked_at(const struct blackout *blackout, const struct event *sample);
+
+void blackout_mark_names(const struct blackout *blackout, struct names *names);
+
+#endif

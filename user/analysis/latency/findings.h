@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the latency analysis has found so far, in bounded memory. */
+#ifndef ANALYSIS_LATENCY_FINDINGS_H
+#define ANALYSIS_LATENCY_FINDINGS_H
+
+#include "analysis/common/histogram.h"
+#include "analysis/latency/incident.h"
+#include "analysis/latency/judgement.h"
+
+#define GROUP_GAPS 32
+
+struct victim {
+	struct { const char *name; intptr_t irq; } key;	/* INCIDENT_NO_IRQ for a task or a CPU */
+	struct histogram latencies;	/* of real responses, good and bad */
+	uint64_t incidents;
+	uint64_t worst_ns;		/* hypothetical incidents included */
+	uint64_t bound_ns;		/* the same, had masking begun as early as it may have */
+	struct work usual;		/* summed over @nr_usual good responses */
+	uint64_t nr_usual;
+};
+
+/* The incidents of one victim with one cause and culprit. */
+struct group {
+	struct { const struct victim *victim; const char *culprit; intptr_t cause; } key;
+	uint64_t count, total_ns;
+	uint64_t last_ns, gaps_ns[GROUP_GAPS];
+	struct incident *worst;
+};
+
+struct findings {
+	uint64_t threshold_ns;
+	size_t keep;
+	uint64_t nr_incidents;
+	uint64_t by_cause[NR_CAUSES];
+	uint64_t abandoned;		/* responses cut by lost events, or one too many */
+	bool dated;			/* the time of day matters */
+	struct judgement judgement;	/* once it is finished */
+	struct dict victims, groups;	/* worst first, after findings_sort() */
+	ARRAY(struct incident *) worst;	/* worst first */
+};
+
+void findings_init(struct findings *findings, uint64_t threshold_ns, size_t keep);
+void findings_free(struct findings *findings);
+
+/* Takes any finished response, and returns whether it is an incident. */
+bool findings_add(struct findings *findings, struct incident *incident, struct names *names);
+
+/* At the end. It also adds each group's worst to @worst, so that no cause goes unlisted. */
+void findings_sort(struct findings *findings);
+
+/* Two analyses have their own copies of names, and IRQ numbers change across boots. */
+const struct victim *findings_victim_named(const struct findings *findings, const char *name);
+
+void findings_mark_names(const struct findings *findings, struct names *names);
+
+/* The period with which the group's incidents come, or 0 if they have none. */
+uint64_t group_period_ns(const struct group *group);
+
+/* The mean work of a good response. */
+struct work victim_usual_work(const struct victim *victim);
+
+#endif

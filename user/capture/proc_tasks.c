@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/proc_tasks.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Fields of /proc/PID/stat, counted from the one after the name. */
+#define STAT_FLAGS	6
+#define STAT_PRIORITY	15
+
+#define PF_KTHREAD	0x00200000
+
+static bool proc_tasks_parse(struct proc_tasks_thread *thread, char *stat)
+{
+	char *open = strchr(stat, '('), *rest = strrchr(stat, ')');
+
+	if (!open || !rest || !rest[1])
+		return false;
+	*rest = '\0';
+	rest += 2;
+	if (*rest == 'Z' || *rest == 'X')
+		return false;
+	thread->comm = open + 1;
+	for (int i = 0; rest; i++) {
+		const char *field = strsep(&rest, " ");
+
+		if (i == STAT_FLAGS)
+			thread->kernel = strtoul(field, NULL, 10) & PF_KTHREAD;
+		if (i == STAT_PRIORITY) {
+			thread->prio = strtol(field, NULL, 10) + 100;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool proc_tasks_read(struct proc_tasks_thread *thread, char *stat, size_t size)
+{
+	char path[64];
+	ssize_t length;
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", thread->pid, thread->tid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	length = read(fd, stat, size - 1);
+	close(fd);
+	stat[length > 0 ? length : 0] = '\0';
+	return proc_tasks_parse(thread, stat);
+}
+
+/* The next entry that is a number, or 0. */
+static int32_t proc_tasks_next(DIR *dir)
+{
+	const struct dirent *entry;
+	int32_t id = 0;
+
+	while (!id && dir && (entry = readdir(dir)))
+		id = strtol(entry->d_name, NULL, 10);
+	return id;
+}
+
+void proc_tasks_walk(void (*visit)(void *context, const struct proc_tasks_thread *thread),
+		     void *context)
+{
+	DIR *processes = opendir("/proc");
+	struct proc_tasks_thread thread = {};
+	char text[512];
+
+	while ((thread.pid = proc_tasks_next(processes))) {
+		DIR *threads;
+
+		snprintf(text, sizeof(text), "/proc/%d/task", thread.pid);
+		threads = opendir(text);
+		while ((thread.tid = proc_tasks_next(threads)))
+			if (proc_tasks_read(&thread, text, sizeof(text)))
+				visit(context, &thread);
+		if (threads)
+			closedir(threads);
+	}
+	if (processes)
+		closedir(processes);
+}

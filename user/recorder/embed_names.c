@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "recorder/embed_names.h"
+
+#include "base/clock.h"
+#include "capture/device.h"
+#include "model/resolve.h"
+
+/* A map that is still there is noted again this often, so that no reader forgets it. */
+#define EMBED_RENOTE_NS (20 * NS_PER_S)
+
+#define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
+
+void embed_init(struct embedder *embedder, int device, struct model *model, struct note_sink notes)
+{
+	embedder->device = device;
+	embedder->model = model;
+	embedder->notes = notes;
+	mapped_init(&embedder->files, notes);
+	embedder->files.kernel_is_64bit = model->setup.info.kernel & APMU_KERNEL_64BIT;
+}
+
+void embed_free(struct embedder *embedder)
+{
+	mapped_free(&embedder->files);
+}
+
+/* Returns whether the map is a new one. */
+static bool embed_map(struct embedder *embedder, const struct apmu_map *map)
+{
+	struct code *code = &embedder->model->code;
+	uint64_t file = mapped_add(&embedder->files, embedder->device, map);
+	struct map wanted = { map->start, map->end, map->offset, .dso = code_file(code, file) };
+	const struct space *space = code_space(code, map->space);
+	const struct map *same = space ? space_find_same(space, &wanted) : NULL;
+
+	if (same && map->time_ns < same->noted_ns + EMBED_RENOTE_NS)
+		return false;
+	if (embedder->rotation)
+		rotation_state_file(embedder->rotation, wanted.dso);
+	note_send(&embedder->notes, &(struct note){ NOTE_MAP, .map = {
+		map->time_ns, map->space, map->pid, map->start, map->end - map->start, map->offset,
+		file
+	} });
+	return !same;
+}
+
+void embed_maps(struct embedder *embedder, uint64_t now_ns)
+{
+	struct apmu_map map;
+	bool changed = false;
+
+	mapped_expire(&embedder->files, now_ns);
+	while (device_ioctl(embedder->device, APMU_IOC_NEXT_MAP, &map) >= 0) {
+		TERMINATE(map.path);
+		changed |= embed_map(embedder, &map);
+	}
+	if (changed)
+		embed_restart(embedder);
+}
+
+static void embed_kernel(struct embedder *embedder, uint64_t address, uint64_t time_ns)
+{
+	struct apmu_symbol symbol;
+
+	if (code_kernel_symbol(&embedder->model->code, address, time_ns))
+		return;
+	symbol = (struct apmu_symbol){ .address = address };
+	if (device_ioctl(embedder->device, APMU_IOC_SYMBOL, &symbol) < 0 ||
+	    address - symbol.start >= symbol.size)
+		return;
+	TERMINATE(symbol.name);
+	TERMINATE(symbol.module);
+	note_send(&embedder->notes, &(struct note){ NOTE_KERNEL_SYMBOL, .kernel_symbol = {
+		*symbol.module ? embedder->modules_ns : 0, symbol.start, symbol.size, symbol.name,
+		symbol.module
+	} });
+}
+
+/* Returns false if the address may yet come to mean something else in this round. */
+static bool embed_user(struct embedder *embedder, uint32_t space, uint64_t address,
+		       uint64_t time_ns)
+{
+	const struct map *map = code_map(&embedder->model->code, space, address, time_ns);
+	struct elf_range range;
+	uint64_t offset;
+
+	if (!map)
+		return true;
+	offset = address - map->start + map->offset;
+	if (symtab_find(&map->dso->symtab, offset) ||
+	    !mapped_lookup(&embedder->files, map->dso, offset, &range))
+		return map->until_ns == UINT64_MAX;
+	if (range.name || range.is_function)
+		note_send(&embedder->notes, &(struct note){ NOTE_SYMBOL, .symbol = {
+			map->dso->id, range.start, range.end - range.start, range.name
+		} });
+	else
+		symtab_add(&map->dso->symtab,
+			   &(struct symbol){ range.start, range.end - range.start,
+					     .is_gap = true });
+	return map->until_ns == UINT64_MAX;
+}
+
+static uint64_t *embed_slot(struct embedder *embedder, uint64_t hash)
+{
+	return &embedder->seen[hash_slot(hash, EMBED_SEEN_BITS)];
+}
+
+static uint64_t address_hash(uint32_t space, uint64_t address)
+{
+	return hash_mix(hash_mix(0, space), address);
+}
+
+/* Returns whether the address is done for good. */
+static bool embed_once(struct embedder *embedder, uint32_t space, uint64_t address,
+		       uint64_t time_ns)
+{
+	uint64_t hash = address_hash(space, address), *slot = embed_slot(embedder, hash);
+
+	if (*slot == hash)
+		return true;
+	if (embedder->rotation)
+		rotation_state_address(embedder->rotation, space, address, time_ns);
+	if (!space)
+		embed_kernel(embedder, address, time_ns);
+	else if (!embed_user(embedder, space, address, time_ns))
+		return false;
+	*slot = hash;
+	return true;
+}
+
+void embed_address(struct embedder *embedder, uint32_t space, uint64_t address, uint64_t time_ns)
+{
+	embed_once(embedder, space, address, time_ns);
+}
+
+void embed_stack(struct embedder *embedder, const struct apmu_rec_stack *stack, uint64_t time_ns)
+{
+	size_t count = (record_size(&stack->head) - sizeof(*stack)) / sizeof(*stack->frames);
+	uint32_t space = resolve_space(stack->head.arg & APMU_STACK_USER, stack->space);
+	uint64_t hash = hash_mix(address_hash(space, stack->link), count);
+	bool done = true;
+
+	if (count)
+		embed_once(embedder, space, stack->frames[0], time_ns);
+	for (size_t i = 1; i < count; i++)
+		hash = hash_mix(hash, stack->frames[i]);
+	if (*embed_slot(embedder, hash) == hash)
+		return;
+	if (stack->link)
+		done = embed_once(embedder, space, stack->link - 1, time_ns);
+	for (size_t i = 1; i < count; i++)
+		done &= embed_once(embedder, space, stack->frames[i] - 1, time_ns);
+	if (done)
+		*embed_slot(embedder, hash) = hash;
+}
+
+static bool irq_is_described(const struct irq *irq, const struct apmu_irq_info *info)
+{
+	uint32_t thread = irq->thread.tid ? APMU_TASK(irq->thread.tid, irq->thread.prio) : 0;
+
+	return !strcmp(irq->name, info->name) && !strcmp(irq->chip, info->chip) &&
+	       irq->flags == info->flags && irq->affinity == info->affinity &&
+	       irq->hwirq == info->hwirq && thread == info->thread;
+}
+
+/* Describes the first IRQ from @first on, and returns its number; negative past the last. */
+static int embed_next_irq(struct embedder *embedder, uint32_t first, uint64_t time_ns)
+{
+	struct apmu_irq_info info = { .irq = first };
+
+	if (device_ioctl(embedder->device, APMU_IOC_IRQ, &info) < 0 || info.irq > UINT16_MAX)
+		return -1;
+	TERMINATE(info.name);
+	TERMINATE(info.chip);
+	if (!irq_is_described(model_irq(embedder->model, info.irq), &info))
+		note_send(&embedder->notes, &(struct note){ NOTE_IRQ, .irq = {
+			time_ns, info.irq, info.flags, info.hwirq, info.affinity, info.thread,
+			info.name, info.chip
+		} });
+	return info.irq;
+}
+
+void embed_all_irqs(struct embedder *embedder, uint64_t time_ns)
+{
+	for (int irq = 0; (irq = embed_next_irq(embedder, irq, time_ns)) >= 0;)
+		irq++;
+}
+
+void embed_new_irq(struct embedder *embedder, uint16_t irq, uint64_t time_ns)
+{
+	embedder->irqs_seen[irq / 8] |= 1 << irq % 8;
+	embed_next_irq(embedder, irq, time_ns);
+}
+
+void embed_refresh(struct embedder *embedder)
+{
+	memset(embedder->irqs_seen, 0, sizeof(embedder->irqs_seen));
+}
+
+void embed_restart(struct embedder *embedder)
+{
+	memset(embedder->seen, 0, sizeof(embedder->seen));
+}
+
+void embed_module_change(struct embedder *embedder, uint64_t time_ns)
+{
+	embedder->modules_ns = time_ns;
+	note_send(&embedder->notes, &(struct note){ NOTE_MODULE_CHANGE, .time_ns = time_ns });
+	embed_restart(embedder);
+	embed_refresh(embedder);
+}

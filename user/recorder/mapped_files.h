@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The files that are mapped while recording, kept open for their symbols. Few
+ * stay open, and none for long, so that a file system can still be unmounted.
+ */
+#ifndef RECORDER_MAPPED_FILES_H
+#define RECORDER_MAPPED_FILES_H
+
+#include "armpmu_prof.h"
+#include "base/dict.h"
+#include "model/dso.h"
+#include "stream/note.h"
+
+struct mapped_files {
+	struct dict by_identity;
+	ARRAY(struct mapped_file *) by_id;	/* IDs count from 1 */
+	ARRAY(struct mapped_file *) open;
+	struct note_sink notes;
+	uint64_t now_ns;
+	uint64_t met_ns;	/* when the latest new file turned up */
+	uint32_t overwritten;	/* files that changed before all their names were read */
+	bool kernel_is_64bit;
+};
+
+void mapped_init(struct mapped_files *files, struct note_sink notes);
+void mapped_free(struct mapped_files *files);
+
+/* Returns the ID of the file of the map just taken from @device. A new file gets its notes. */
+uint64_t mapped_add(struct mapped_files *files, int device, const struct apmu_map *map);
+
+/* False if the file is not ELF, or is no longer to be had. */
+bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t offset,
+		   struct elf_range *range);
+
+/* Sets the time, and closes the files that have been idle for ten seconds. */
+void mapped_expire(struct mapped_files *files, uint64_t now_ns);
+
+#endif

@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/text/incident_text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/mem.h"
+#include "render/format/unit.h"
+
+#define CONSOLE_LINE_BITS 800
+
+struct phrase {
+	char text[80];
+};
+
+static struct phrase phrase_actor(const struct actor *actor)
+{
+	struct phrase phrase;
+	char rank[24];
+
+	if (actor->prio < 0)
+		snprintf(rank, sizeof(rank), "deadline");
+	else if (prio_is_realtime(actor->prio))
+		snprintf(rank, sizeof(rank), "RT %d", 99 - actor->prio);
+	else
+		snprintf(rank, sizeof(rank), "nice %d", actor->prio - 120);
+	if (actor->tid > 0)
+		snprintf(phrase.text, sizeof(phrase.text), "%s (pid %d, %s)", actor->comm,
+			 actor->tid, rank);
+	else
+		snprintf(phrase.text, sizeof(phrase.text), "%s",
+			 actor->comm && !actor->tid ? "the idle task" : "an unknown task");
+	return phrase;
+}
+
+char *incident_text_actor(const struct actor *actor)
+{
+	return mem_strdup(phrase_actor(actor).text);
+}
+
+char *incident_text_victim(const struct incident *incident)
+{
+	if (incident->about_task)
+		return incident_text_actor(&incident->task);
+	if (incident->irq == INCIDENT_NO_IRQ)
+		return mem_strdup(incident->victim);
+	return mem_printf("%s (IRQ %d)", incident->victim, incident->irq);
+}
+
+static const char *part_function(const struct part *part)
+{
+	return *part->culprit ? part->culprit : "an unknown function";
+}
+
+static char *incident_text_lock(const struct incident *incident, const struct part *main)
+{
+	const char *lock = main->lock ? event_lock_name(main->lock) : "lock";
+	char *rest, *text;
+
+	if (2 * main->preempted_ns > main->ns)
+		rest = mem_printf("which %s kept off the CPU for %s",
+				  phrase_actor(&main->preemptor).text,
+				  unit_duration(main->preempted_ns).text);
+	else
+		rest = mem_printf("which %s", main->holder_slept ? "slept while it had it" :
+								   "was busy with it");
+	text = mem_printf("%s waited %s for a %s held by %s, %s.",
+			  phrase_actor(&incident->thread).text, unit_duration(main->ns).text, lock,
+			  phrase_actor(&main->task).text, rest);
+	free(rest);
+	return text;
+}
+
+static char *incident_text_unknown(const struct part *main)
+{
+	struct unit_text time = unit_duration(main->ns);
+
+	if (main->phase == PHASE_OVERRUN)
+		return mem_printf("Its job ran %s into the next, and it was mostly asleep in it.",
+				  time.text);
+	if (main->passed_over)
+		return mem_printf("For %s the scheduler preferred %s, as when real-time tasks are throttled.",
+				  time.text, phrase_actor(&main->task).text);
+	if (main->phase == PHASE_BEFORE_ENTRY)
+		return mem_printf("Interrupts came %s late, and no kernel code was seen masking them.",
+				  time.text);
+	return mem_printf("No sample shows what %s was doing for %s.", phrase_actor(&main->task).text,
+			  time.text);
+}
+
+char *incident_text_cause(const struct incident *incident)
+{
+	const struct part *main = incident_main(incident);
+	struct phrase task = phrase_actor(&main->task);
+	struct phrase waiter = phrase_actor(incident_waiter(incident, main));
+	struct unit_text time = unit_duration(main->ns);
+	const char *function = part_function(main);
+
+	if (main->task.comm && (main->lock || main->asleep))
+		return incident_text_lock(incident, main);
+	switch (incident->cause) {
+	case CAUSE_IRQS_OFF:
+		return mem_printf("%s() kept interrupts off for %s, in %s.", function, time.text,
+				  task.text);
+	case CAUSE_PREEMPT_OFF:
+		return mem_printf("%s() kept preemption off for %s, in %s, while %s waited.",
+				  function, time.text, task.text, waiter.text);
+	case CAUSE_HARDIRQ:
+		return mem_printf("The handler of %s (IRQ %d) had the CPU for %s.", main->culprit,
+				  main->irq, time.text);
+	case CAUSE_SOFTIRQ:
+		return mem_printf("%s() ran as a softirq for %s, ahead of %s.", function, time.text,
+				  waiter.text);
+	case CAUSE_HIGHER_PRIORITY:
+		return mem_printf("%s had the CPU for %s while %s waited.", task.text, time.text,
+				  waiter.text);
+	case CAUSE_IDLE_EXIT:
+		return mem_printf("CPU %u took %s to come out of idle.", incident->cpu, time.text);
+	case CAUSE_FIRMWARE:
+		return mem_printf("The CPU spent %s outside Linux, in firmware, near %s().",
+				  time.text, function);
+	case CAUSE_RT_THROTTLED:
+		return mem_printf("%s used up the time that real-time tasks are allowed, so %s waited for %s.",
+				  task.text, waiter.text, time.text);
+	case CAUSE_OWN_WORK:
+		if (main->phase == PHASE_OVERRUN)
+			return mem_printf("Its own work, in %s, ran %s into its next period.", function,
+					  time.text);
+		return mem_printf("Its own work took %s, %s %s.", time.text,
+				  main->asleep ? "asleep in" : "in", function);
+	default:
+		return incident_text_unknown(main);
+	}
+}
+
+static char *incident_text_what(const struct part *part)
+{
+	if (part->task.comm && (part->lock || part->asleep))
+		return mem_printf("lock held by %s", part->task.comm);
+	switch (part->cause) {
+	case CAUSE_IRQS_OFF:
+		return mem_printf("interrupts off in %s()", part_function(part));
+	case CAUSE_PREEMPT_OFF:
+		return mem_printf("preemption off in %s()", part_function(part));
+	case CAUSE_HARDIRQ:
+		return mem_printf("handler of %s", part->culprit);
+	case CAUSE_SOFTIRQ:
+		return mem_printf("softirq %s()", part_function(part));
+	case CAUSE_HIGHER_PRIORITY:
+		return mem_printf("%s runs", phrase_actor(&part->task).text);
+	case CAUSE_IDLE_EXIT:
+		return mem_strdup("leaving idle");
+	case CAUSE_RT_THROTTLED:
+		return mem_printf("throttled after %s", part->culprit);
+	case CAUSE_FIRMWARE:
+		return mem_strdup("no cycles counted: firmware");
+	case CAUSE_OWN_WORK:
+		return mem_printf("%s%s%s", part->asleep ? "asleep" : "own work",
+				  part->stack.count ? " in " : "",
+				  part->stack.count ? part->culprit : "");
+	default:
+		return mem_strdup(part->phase == PHASE_BEFORE_ENTRY || part->phase == PHASE_OVERRUN ?
+				  "not seen" : "scheduler, or between samples");
+	}
+}
+
+char *incident_text_step(const struct incident *incident, const struct part *part)
+{
+	static const char *const stages[] = {
+		[PHASE_BEFORE_ENTRY] = "before entry",
+		[PHASE_HANDLER] = "handler",
+		[PHASE_SOFTIRQ] = "softirq",
+		[PHASE_THREAD_WAIT] = "thread waits",
+		[PHASE_THREAD_RUN] = "thread works",
+		[PHASE_OVERRUN] = "last job",
+	};
+	char *what = incident_text_what(part), *text;
+
+	if (part->phase == PHASE_TASK_WAIT)
+		text = mem_printf("%s waits: %s", incident->task.comm, what);
+	else
+		text = mem_printf("%s: %s", stages[part->phase], what);
+	free(what);
+	return text;
+}
+
+char *incident_text_stack(const struct part *part)
+{
+	char *text = NULL;
+
+	for (size_t i = callers_first_own(&part->stack); i < part->stack.count; i++) {
+		char *longer = mem_printf("%s%s%s", text ?: "", text ? " < " : "",
+					  part->stack.names[i]);
+
+		free(text);
+		text = longer;
+	}
+	return text;
+}
+
+char *incident_text_bounds(const struct incident *incident)
+{
+	struct unit_text error = unit_duration(incident->error_ns);
+	bool assumed = 4 * incident->assumed_ns > incident->latency_ns;
+	bool rough = 100 * incident->error_ns > incident->latency_ns;
+
+	if (incident->unfinished)
+		return mem_printf("It was %sstill waiting when the recording ended.",
+				  incident->began_earlier ? "waiting before the start, and " : "");
+	if (incident->began_earlier)
+		return mem_strdup("It began earlier than could be seen.");
+	if (incident->end_lost)
+		return mem_strdup("It was still waiting when events began to be lost.");
+	if (!assumed)
+		return rough ? mem_printf("Its ends were sampled: it may be out by %s.", error.text) : NULL;
+	return mem_printf("The hold-up is measured%s%s%s. %s", rough ? " (up to " : "",
+			  rough ? error.text : "", rough ? " short)" : "",
+			  incident->hypothetical ? "No interrupt came in it; one would have waited." :
+			  "It bounds the wait, as the device may have asked at any time in it.");
+}
+
+char *incident_text_work(const struct incident *incident, const struct victim *victim)
+{
+	struct work usual = victim_usual_work(victim), spike = incident->work;
+	const char *reading = "the same work";
+
+	if (!spike.instructions || !usual.instructions)
+		return NULL;
+	if (spike.instructions > 2 * usual.instructions)
+		reading = incident->cause == CAUSE_OWN_WORK ? "more work" : "more work, by others";
+	else if (spike.cycles > 2 * usual.cycles)
+		reading = "slower work";
+	return mem_printf("%s instructions in %s cycles, usually %s in %s: %s.",
+			  unit_count(spike.instructions).text, unit_count(spike.cycles).text,
+			  unit_count(usual.instructions).text, unit_count(usual.cycles).text,
+			  reading);
+}
+
+char *incident_text_flags(const struct incident *incident, const struct model *model)
+{
+	uint64_t baud = facts_number(&model->facts, "console.0.baud");
+	int state = advice_deepest_idle(model, incident->cpu);
+	uint64_t recorder = facts_number(&model->facts, "pmuread.pid");
+
+	if (incident->cause == CAUSE_HIGHER_PRIORITY && recorder &&
+	    (uint64_t)incident_main(incident)->task.tid == recorder)
+		return mem_strdup("That task is the recorder itself, so measuring caused this one.");
+	if (incident->console && baud)
+		return mem_printf("It was printing to the console: a line takes %s at %" PRIu64
+				  " baud.",
+				  unit_duration(CONSOLE_LINE_BITS * 1000000000ULL / baud).text,
+				  baud);
+	if (incident->console)
+		return mem_strdup("It was printing to the console.");
+	if (state < 0 || (!incident->from_idle && incident->cause != CAUSE_IDLE_EXIT))
+		return NULL;
+	return mem_printf("CPU %u woke from idle; its state %s takes up to %" PRIu64
+			  " us to leave.",
+			  incident->cpu,
+			  facts_text(&model->facts, "idle.%u.%d.name", incident->cpu, state),
+			  facts_number(&model->facts, "idle.%u.%d.exit_us", incident->cpu, state));
+}
+
+static char *incident_text_shorten(const struct incident *incident)
+{
+	const struct part *main = incident_main(incident);
+
+	if (main->task.comm && (main->lock || main->asleep))
+		return mem_printf("have %s hold the lock for less time", main->task.comm);
+	if (incident->cause == CAUSE_OWN_WORK)
+		return mem_strdup("profile it with 'pmuread record -a -g', and defer the slow part");
+	if (incident->cause == CAUSE_SOFTIRQ)
+		return mem_printf("move the slow part of %s() to a workqueue", part_function(main));
+	return mem_printf("shorten or split that section of %s()", part_function(main));
+}
+
+char *incident_text_remedy(const struct incident *incident, enum remedy remedy)
+{
+	static const char *const fixed[] = {
+		[REMEDY_INHERIT] = "make the lock an rt_mutex, which lends its priority",
+		[REMEDY_MOVE_IRQ] = "move the IRQ to another CPU",
+		[REMEDY_MOVE_TASK] = "move the task to another CPU",
+		[REMEDY_THREAD_HANDLER] = "give that handler a thread, or boot with threadirqs",
+		[REMEDY_PREEMPT_KERNEL] = "call cond_resched() there, or build with CONFIG_PREEMPT",
+		[REMEDY_QUIET_CONSOLE] = "keep messages off the console",
+		[REMEDY_LIMIT_IDLE] = "stay out of that idle state",
+		[REMEDY_ASK_FIRMWARE] = "look at what the secure firmware does then",
+		[REMEDY_UNTHROTTLE] = "lift the throttle",
+		[REMEDY_LOOK_AT_JOB] = "see where its job sleeps",
+		[REMEDY_LOOK_CLOSER] = "latency mode would tell",
+		[REMEDY_LOOK_OUTSIDE] =
+			"a lower --threshold samples more finely; else suspect firmware or a hypervisor",
+	};
+	const struct part *main = incident_main(incident);
+
+	switch (remedy) {
+	case REMEDY_RAISE_VICTIM:
+		return mem_printf("raise %s above %s", incident_waiter(incident, main)->comm,
+				  main->task.comm);
+	case REMEDY_RAISE_BOTH:
+		return mem_printf("raise %s and %s above %s", incident->thread.comm,
+				  incident->task.comm, main->task.comm);
+	case REMEDY_LOWER_RIVAL:
+		return mem_printf("lower %s below those that it holds up", main->task.comm);
+	case REMEDY_RAISE_HOLDER:
+		return mem_printf("raise %s to the waiter's priority", main->task.comm);
+	case REMEDY_TAME_GLUTTON:
+		return mem_printf("have %s sleep now and then, or make it a normal task, which may wait",
+				  main->task.comm);
+	case REMEDY_SHORTEN:
+		return incident_text_shorten(incident);
+	default:
+		return mem_strdup(fixed[remedy]);
+	}
+}

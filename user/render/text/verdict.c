@@ -1,0 +1,409 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/text/verdict.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/order.h"
+#include "render/format/text.h"
+#include "render/format/unit.h"
+#include "render/text/incident_text.h"
+#include "render/text/verdict_answer.h"
+
+#define LABEL_COLUMNS	7
+#define NAME_COLUMNS	25
+
+/* How much to show. It is cut back until the screen fits. */
+struct detail {
+	size_t victims, steps, groups, advice;
+	bool notes;
+};
+
+struct verdict {
+	FILE *out;
+	const struct findings *findings;
+	const struct model *model;
+	struct detail detail;
+};
+
+/* Prints and frees @text, which may be NULL. */
+static void verdict_paragraph(FILE *out, const char *label, char *text)
+{
+	if (!text)
+		return;
+	fprintf(out, "%-*s", LABEL_COLUMNS, label);
+	text_put_wrapped(out, text, LABEL_COLUMNS, LABEL_COLUMNS);
+	free(text);
+}
+
+/* The same on one line. */
+static void verdict_line(FILE *out, const char *label, char *text)
+{
+	if (!text)
+		return;
+	fprintf(out, "%-*s", LABEL_COLUMNS, label);
+	text_put_cut(out, text, TEXT_COLUMNS - max_u64(LABEL_COLUMNS, strlen(label)));
+	fputc('\n', out);
+	free(text);
+}
+
+static void verdict_victim_head(FILE *out, const char *title)
+{
+	fprintf(out, "%-*s%11s%11s%11s%11s%11s\n", NAME_COLUMNS, title, "Responses", "Typical",
+		"p99", "Worst", "Incidents");
+}
+
+static void verdict_victim(FILE *out, const char *name, const struct victim *victim)
+{
+	const struct histogram *latencies = &victim->latencies;
+
+	text_put_left(out, name, NAME_COLUMNS);
+	fprintf(out, "%11s%11s%11s%11s%11s\n", unit_count(latencies->count).text,
+		latencies->count ? unit_duration(histogram_percentile(latencies, 50)).text : "-",
+		latencies->count ? unit_duration(histogram_percentile(latencies, 99)).text : "-",
+		unit_duration(victim->worst_ns).text, unit_count(victim->incidents).text);
+}
+
+static char *victim_name(const struct victim *victim)
+{
+	if (victim->key.irq == INCIDENT_NO_IRQ)
+		return mem_strdup(victim->key.name);
+	return mem_printf("%s (IRQ %d)", victim->key.name, (int)victim->key.irq);
+}
+
+static void verdict_victims(const struct verdict *verdict, size_t most)
+{
+	const struct victim *victim;
+
+	verdict_victim_head(verdict->out, "Victim");
+	dict_for_each(victim, &verdict->findings->victims) {
+		char *name;
+
+		if (!most--)
+			break;
+		name = victim_name(victim);
+		verdict_victim(verdict->out, name, victim);
+		free(name);
+	}
+}
+
+static char *group_rhythm(const struct group *group)
+{
+	uint64_t period_ns = group_period_ns(group);
+
+	if (group->count == 1)
+		return mem_strdup("once");
+	return mem_printf("%s times%s%s", unit_count(group->count).text,
+			  period_ns ? ", every " : "",
+			  period_ns ? unit_duration(period_ns).text : "");
+}
+
+static void verdict_cause(const struct verdict *verdict, const struct group *group)
+{
+	const struct incident *incident = group->worst;
+	char *sentence = incident_text_cause(incident), *rhythm = group_rhythm(group);
+
+	verdict_line(verdict->out, "Cause",
+		     mem_printf("%s%s%s%s, %s", cause_name(incident->cause),
+				*incident->culprit ? ": " : "", incident->culprit,
+				incident->measured || !incident->cause ? "" : " (probable)",
+				rhythm));
+	verdict_paragraph(verdict->out, "", sentence);
+	free(rhythm);
+}
+
+/* Whether @part is among the @count largest. */
+static bool part_is_shown(const struct incident *incident, const struct part *part, size_t count)
+{
+	size_t larger = 0;
+
+	for (const struct part *other = incident->parts;
+	     other < incident->parts + incident->nr_parts; other++)
+		larger += other->ns > part->ns || (other->ns == part->ns && other < part);
+	return part->ns && larger < count;
+}
+
+static void verdict_step(FILE *out, uint64_t ns, bool main, char *text)
+{
+	char label[48];
+
+	snprintf(label, sizeof(label), "%*c%9s  ", LABEL_COLUMNS - 1, main ? '>' : ' ',
+		 unit_duration(ns).text);
+	verdict_line(out, label, text);
+}
+
+static void verdict_steps(const struct verdict *verdict, const struct incident *incident)
+{
+	size_t count = verdict->detail.steps - (incident->nr_parts > verdict->detail.steps);
+	char *victim = incident_text_victim(incident);
+	uint64_t rest_ns = 0;
+
+	verdict_line(verdict->out, "Worst",
+		     mem_printf("%s%s at %s on CPU %u, for %s",
+				incident_is_lower_bound(incident) ? "at least " : "",
+				unit_duration(incident->latency_ns).text,
+				unit_timestamp(incident->start_ns).text, incident->cpu, victim));
+	free(victim);
+	if (verdict->findings->dated && incident->wall_ns)
+		verdict_line(verdict->out, "When", mem_strdup(unit_date(incident->wall_ns).text));
+	for (size_t i = 0; i < incident->nr_parts; i++) {
+		const struct part *part = &incident->parts[i];
+
+		if (part_is_shown(incident, part, count))
+			verdict_step(verdict->out, part->ns, i == incident->main,
+				     incident_text_step(incident, part));
+		else
+			rest_ns += part->ns;
+	}
+	if (rest_ns)
+		verdict_step(verdict->out, rest_ns, false, mem_strdup("shorter steps"));
+	verdict_line(verdict->out, "Stack", incident_text_stack(incident_main(incident)));
+}
+
+static void verdict_notes(const struct verdict *verdict, const struct group *group)
+{
+	const struct incident *incident = group->worst;
+
+	verdict_paragraph(verdict->out, "Note", incident_text_flags(incident, verdict->model));
+	verdict_paragraph(verdict->out, "Bound", incident_text_bounds(incident));
+	if (verdict->detail.notes || incident->cause == CAUSE_OWN_WORK)
+		verdict_paragraph(verdict->out, "Work",
+				  incident_text_work(incident, group->key.victim));
+}
+
+static void verdict_others(const struct verdict *verdict)
+{
+	const struct dict *groups = &verdict->findings->groups;
+	size_t shown = min_u64(dict_count(groups), 1 + verdict->detail.groups);
+
+	for (size_t i = 1; i < shown; i++) {
+		const struct group *group = groups->all.items[i];
+		char *rhythm = group_rhythm(group);
+
+		verdict_line(verdict->out, i == 1 ? "Also" : "",
+			     mem_printf("%s%s%s, %s; %s for %s", cause_name(group->key.cause),
+					*group->key.culprit ? ": " : "", group->key.culprit, rhythm,
+					unit_duration(group->worst->latency_ns).text,
+					group->key.victim->key.name));
+		free(rhythm);
+	}
+	if (shown < dict_count(groups))
+		verdict_line(verdict->out, "", mem_printf("and %zu more, which --json lists",
+							  dict_count(groups) - shown));
+}
+
+static void verdict_advice(const struct verdict *verdict, const struct incident *incident)
+{
+	struct advice advice;
+
+	advice_find(&advice, verdict->model, incident);
+	for (size_t i = 0; i < advice.count && i < verdict->detail.advice; i++) {
+		const char *command = advice.items[i].command;
+		char *remedy = incident_text_remedy(incident, advice.items[i].remedy);
+
+		verdict_paragraph(verdict->out, i ? "or" : "Try",
+				  mem_printf("%s%s", remedy, *command ? ":" : ""));
+		if (*command)
+			verdict_line(verdict->out, "", mem_printf("  %s", command));
+		free(remedy);
+	}
+}
+
+/* What this way of measuring cannot have seen. */
+static char *verdict_blind_spot(const struct model *model)
+{
+	const struct apmu_config *config = &model->setup.config;
+
+	if (!config->probe_ns)
+		return mem_strdup("This recording is coarse. 'pmuread latency -d 60' looks more closely.");
+	if (!(config->record & APMU_RECORD_DEEP_IDLE) && config->probe_source == APMU_SOURCE_TIMER &&
+	    advice_deepest_idle(model, 0) >= 0)
+		return mem_strdup("The probe kept the CPUs out of deep idle; --deep-idle lets them in.");
+	return NULL;
+}
+
+static void verdict_sentence(FILE *out, const char *label, char *text)
+{
+	fputs(label, out);
+	text_put_wrapped(out, text, strlen(label), LABEL_COLUMNS);
+	free(text);
+}
+
+/* The answer and its reason, and then up to @most further doubts. */
+static void verdict_answer(FILE *out, const struct findings *findings, const struct model *model,
+			   size_t most)
+{
+	static const char *const labels[] = {
+		[ANSWER_UNKNOWN] = "Could not tell: ", [ANSWER_ON_TIME] = "On time: ",
+		[ANSWER_LATE] = "Late: ",
+	};
+	const struct judgement *judgement = &findings->judgement;
+
+	verdict_sentence(out, labels[judgement->answer], answer_reason(findings, model));
+	for (size_t i = judgement->answer == ANSWER_UNKNOWN; i < judgement->nr_doubts && most--; i++)
+		verdict_sentence(out, judgement->answer == ANSWER_LATE ? "There may be worse: " : "And ",
+				 answer_doubt(&judgement->doubts[i], judgement, model));
+}
+
+/* "No incidents" is never the first thing read, nor said at all, unless it can be trusted. */
+static void verdict_head(const struct verdict *verdict)
+{
+	const struct findings *findings = verdict->findings;
+	uint32_t probe_ns = verdict->model->setup.config.probe_ns;
+	bool unknown = findings->judgement.answer == ANSWER_UNKNOWN;
+
+	if (unknown)
+		verdict_answer(verdict->out, findings, verdict->model, 2);
+	if (findings->nr_incidents)
+		fprintf(verdict->out, "%s incident%s", unit_count(findings->nr_incidents).text,
+			findings->nr_incidents == 1 ? "" : "s");
+	else
+		fputs(unknown ? "Nothing was seen" : "No incidents", verdict->out);
+	fprintf(verdict->out, " over %s in %s", unit_duration(findings->threshold_ns).text,
+		facts_number(&verdict->model->facts, "excerpt") ? "excerpts" :
+		unit_duration(model_duration_ns(verdict->model)).text);
+	if (probe_ns)
+		fprintf(verdict->out, ", probing every %s", unit_duration(probe_ns).text);
+	fputc('\n', verdict->out);
+	if (!unknown)
+		verdict_answer(verdict->out, findings, verdict->model, 1);
+}
+
+static void verdict_compose(const struct verdict *verdict)
+{
+	const struct findings *findings = verdict->findings;
+	const struct group *group = findings->nr_incidents ? findings->groups.all.items[0] : NULL;
+
+	verdict_head(verdict);
+	if (dict_count(&findings->victims))
+		verdict_victims(verdict, verdict->detail.victims * (group ? 1 : 6));
+	if (group) {
+		fputc('\n', verdict->out);
+		verdict_cause(verdict, group);
+		verdict_steps(verdict, group->worst);
+		verdict_notes(verdict, group);
+		verdict_others(verdict);
+		verdict_advice(verdict, group->worst);
+	}
+	if (!group || verdict->detail.notes)
+		verdict_paragraph(verdict->out, "Note", verdict_blind_spot(verdict->model));
+}
+
+static size_t text_lines(const char *text)
+{
+	size_t lines = 0;
+
+	for (; (text = strchr(text, '\n')); text++)
+		lines++;
+	return lines;
+}
+
+void verdict_print(FILE *out, const struct findings *findings, const struct model *model)
+{
+	static const struct detail details[] = {
+		{ 3, 7, 4, 3, true }, { 3, 5, 3, 2, true }, { 2, 5, 3, 2, false },
+		{ 2, 4, 2, 2, false }, { 1, 3, 1, 1, false },
+	};
+	char *text = NULL;
+	size_t size;
+
+	for (size_t i = 0; i < ARRAY_SIZE(details) && (!text || text_lines(text) > VERDICT_LINES);
+	     i++) {
+		struct verdict verdict = { NULL, findings, model, details[i] };
+
+		free(text);
+		verdict.out = mem_open_text(&text, &size);
+		verdict_compose(&verdict);
+		fclose(verdict.out);
+	}
+	fputs(text, out);
+	free(text);
+}
+
+static void change_victim(FILE *out, const char *name, const struct victim *before,
+			  const struct victim *after)
+{
+	text_put_cut(out, name, NAME_COLUMNS);
+	if (before && after && before->worst_ns)
+		fprintf(out, ": worst %+.0f%%", 100.0 * after->worst_ns / before->worst_ns - 100);
+	fputc('\n', out);
+	if (before)
+		verdict_victim(out, "  before", before);
+	if (after)
+		verdict_victim(out, "  after", after);
+}
+
+static uint64_t groups_like(const struct findings *findings, const struct group *like,
+			    const struct group **first)
+{
+	const struct group *group;
+	uint64_t count = 0;
+
+	*first = NULL;
+	dict_for_each(group, &findings->groups) {
+		if (group->key.cause != like->key.cause ||
+		    strcmp(group->key.culprit, like->key.culprit) != 0)
+			continue;
+		*first = *first ?: group;
+		count += group->count;
+	}
+	return count;
+}
+
+static void change_side(FILE *out, uint64_t count, const struct group *worst)
+{
+	fprintf(out, "%7s%11s", unit_count(count).text,
+		worst ? unit_duration(worst->worst->latency_ns).text : "-");
+}
+
+/* Lists each cause of @side once, unless the side before has it. */
+static void change_causes(FILE *out, const struct findings *before, const struct findings *after,
+			  const struct findings *side, size_t most)
+{
+	const struct group *group, *old, *new;
+
+	dict_for_each(group, &side->groups) {
+		uint64_t nr_old = groups_like(before, group, &old);
+		uint64_t nr_new = groups_like(after, group, &new);
+		char *name;
+
+		if (group != (old ?: new))
+			continue;
+		if (!most--)
+			break;
+		name = mem_printf("%s%s%s", cause_name(group->key.cause),
+				  *group->key.culprit ? ": " : "", group->key.culprit);
+		text_put_left(out, name, TEXT_COLUMNS - 2 * 18);
+		change_side(out, nr_old, old);
+		change_side(out, nr_new, new);
+		fputc('\n', out);
+		free(name);
+	}
+}
+
+void verdict_print_change(FILE *out, const struct findings *before, const struct findings *after,
+			  const struct model *model)
+{
+	const struct victim *victim;
+	size_t shown = 0;
+
+	verdict_answer(out, after, model, 1);
+	verdict_victim_head(out, "Victim");
+	dict_for_each(victim, &before->victims)
+		if (shown++ < 3)
+			change_victim(out, victim->key.name, victim,
+				      findings_victim_named(after, victim->key.name));
+	victim = dict_count(&after->victims) ? after->victims.all.items[0] : NULL;
+	if (victim && !findings_victim_named(before, victim->key.name))
+		change_victim(out, victim->key.name, NULL, victim);
+	if (!before->nr_incidents && !after->nr_incidents) {
+		fprintf(out, "\n%s over %s, before or after.\n",
+			after->judgement.answer == ANSWER_UNKNOWN ? "Nothing was seen" : "No incidents",
+			unit_duration(after->threshold_ns).text);
+		return;
+	}
+	fprintf(out, "\nIncidents over %-*s%7s%11s%7s%11s\n", TEXT_COLUMNS - 2 * 18 - 15,
+		unit_duration(after->threshold_ns).text, "Before", "Worst", "After", "Worst");
+	change_causes(out, before, after, before, 4);
+	change_causes(out, before, after, after, 4);
+}
