@@ -11,6 +11,7 @@
 #define APMU_RECORD_HOOKS (APMU_RECORD_POINTS | APMU_RECORD_SYSCALLS | APMU_RECORD_LOCKS)
 
 extern struct apmu_config apmu_config;
+extern pid_t apmu_reader;	/* the process that set the session up */
 
 /* The only writer. Context: the session's set-up, before any hook is in place. */
 void apmu_config_set(const struct apmu_config *config);

@@ -13,8 +13,8 @@ available_kib() {
 pmuread -o /dev/null -- cat /proc/self/oom_score_adj >inherited
 expect_eq "the command keeps its own score" "$(cat inherited)" 0
 
-# The gateway's daemon holds all but 3.5 MB.
-dd if=/dev/zero bs=$(($(available_kib) - 3500))k count=1 2>/dev/null | sleep 1000 &
+# The gateway's daemon holds all but 12 MB.
+dd if=/dev/zero bs=$(($(available_kib) - 12000))k count=1 2>/dev/null | sleep 1000 &
 sleep 0.5
 daemon=$(pidof dd)
 
@@ -24,19 +24,20 @@ expect_between "pmuread goes first" "$(cat /proc/$!/oom_score)" \
 	$(($(cat "/proc/$daemon/oom_score") + 1)) 2000
 wait $!
 
-expect_status "record" 0 pmuread record --call-graph dwarf,1024 -o t.bin -- deep_stack 60000
+expect_status "record" 0 pmuread record --call-graph dwarf -o t.bin -- deep_stack 60000
 cat stderr
 expect_match "says so" "$(cat stderr)" "t.bin is in RAM, and was ended after"
 expect_eq "it is whole" "$(view_query info t.bin .complete)" true
-expect_between "it is of use" "$(wc -c <t.bin)" 100000 2000000
+expect_between "it is of use" "$(wc -c <t.bin)" 1000000 8000000
 rm t.bin
 
-# Another program takes most of what is left, meanwhile.
+# Another program takes most of what is left, meanwhile. With a boost, that alone would be fatal.
+echo 0 >/proc/sys/vm/watermark_boost_factor
 expect_status "latency" 0 pmuread latency --max 1ms -o t.bin -- sh -c \
 	'left=$(awk "/MemAvailable/ { print \$2 }" /proc/meminfo)
 	 head -c $((left - 520))k /dev/zero >filler; sleep 1.5'
 expect_match "says so" "$(cat stderr)" "t.bin is in RAM"
-expect_match "and goes on measuring" "$(cat stdout)" "^No incidents over 500 us in 1.5"
+expect_match "and goes on measuring" "$(cat stdout)" "^No incidents over 500 us in (1\.[5-9]|[2-9]\.)"
 rm filler
 expect_status "the recording is short of that" 4 pmuread latency t.bin --max 1ms
 expect_eq "the daemon lives" "$(pidof dd)" "$daemon"

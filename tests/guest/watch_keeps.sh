@@ -111,17 +111,5 @@ wait
 expect_eq "it outlives both" "$(cat status) $(kept orphan.bin)" \
 	'0 [["flash_erase_block",5],["flash_erase_block",3]]'
 
-peak_kib() {
-	awk '$1 == "VmHWM:" { print $2 }' /proc/$watcher/status
-}
-
-watch_start -o /dev/null
-sleep 1
-mayflies 5000
-early=$(peak_kib)
-mayflies 15000
-expect_between "memory, as tasks come and go" "$(peak_kib)" 0 $((early + 100))
-watch_stop
-
 pmuread record -g -o secret.bin -- sh -c 'two_loops 300' --password=hunter2
 cp secret.bin /out

@@ -6,8 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/order.h"
+
 /* What the file may still grow by before the next look, and at its end. */
 #define MEMORY_MARGIN_BYTES (512 << 10)
+
+/* The kernel may raise its watermarks by this much at any time, which MemAvailable leaves out. */
+#define MEMORY_BOOST_BYTES (4 << 20)
 
 void memory_volunteer(bool on)
 {
@@ -34,5 +39,6 @@ bool memory_is_crowded_by(uint64_t bytes)
 	if (read(fd, text, sizeof(text) - 1) > 0)
 		found = strstr(text, key);
 	close(fd);
+	bytes += min_u64(3 * bytes, MEMORY_BOOST_BYTES);
 	return found && bytes + MEMORY_MARGIN_BYTES >= strtoull(found + strlen(key), NULL, 10) << 10;
 }

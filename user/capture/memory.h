@@ -9,7 +9,7 @@
 /* Makes this process the OOM killer's first choice, or, in a child, undoes that. */
 void memory_volunteer(bool on);
 
-/* Whether files that hold @bytes of RAM have taken as much of it as is left. */
+/* Whether files that hold @bytes of RAM leave too little of it: their own size, and a margin. */
 bool memory_is_crowded_by(uint64_t bytes);
 
 #endif

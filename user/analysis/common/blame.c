@@ -5,6 +5,7 @@
  */
 #include "analysis/common/blame.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/mem.h"
@@ -65,7 +66,10 @@ static const char *const interrupted[] = { "preempt_schedule_irq", "__cond_resch
 /* The compiler's copies of a function have a suffix, such as ".isra.0". */
 static bool name_is_in(const char *name, const char *const *list)
 {
-	return wildcard_any(list, strndupa(name, strcspn(name, ".")));
+	char stem[128];
+
+	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "."), name);
+	return wildcard_any(list, stem);
 }
 
 /* The index of the innermost frame in @list, or the count. */

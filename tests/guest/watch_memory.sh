@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+# Once its tables have filled, 'watch' grows no more as tasks come and go. unit/watch goes on to
+# a million.
+# slow guest: bare
+# slow guest: full
+load_module
+
+peak_kib() {
+	awk '$1 == "VmHWM:" { print $2 }' "/proc/$watcher/status"
+}
+
+pmuread watch -o /dev/null &
+watcher=$!
+sleep 1
+mayflies 25000
+full=$(peak_kib)
+expect_between "memory" "$full" 1000 3000
+mayflies 20000
+expect_between "memory, 20,000 tasks later" "$(peak_kib)" 0 $((full + 40))
+kill "$watcher"
+expect_status "it ends well" 0 wait "$watcher"
