@@ -126,10 +126,11 @@ static void config_choose(struct apmu_config *config, const struct apmu_info *in
 {
 	config->record = (random_below(~0U) | random_below(~0U)) & info->features;
 	if (!one_in(3))
-		config->record &= 2 * APMU_RECORD_TALLY - 1;
+		config->record &= 2 * APMU_RECORD_SIGHTINGS - 1;
 	config->cpus = one_in(4) ? 1 + random_below(15) : 0;
 	config->ring_bytes = PAGE << random_below(5);
 	config->probe_ns = one_in(3) ? 1000000000 / rate_choose() : 0;
+	config->long_wait_ns = one_in(2) ? 1 + random_below(1000000) : 0;
 	config->max_frames = random_below(APMU_MAX_FRAMES + 1);
 	config->stack_copy_bytes = one_in(4) ? random_below(config->ring_bytes / 4) : 0;
 	config->nr_counters = random_below(3);
