@@ -14,6 +14,7 @@ pmuread -o /dev/null -- cat /proc/self/oom_score_adj >inherited
 expect_eq "the command keeps its own score" "$(cat inherited)" 0
 
 # The gateway's daemon holds all but 12 MB.
+# shellcheck disable=SC2216
 dd if=/dev/zero bs=$(($(available_kib) - 12000))k count=1 2>/dev/null | sleep 1000 &
 sleep 0.5
 daemon=$(pidof dd)

@@ -181,7 +181,8 @@ bool draft_same_place(const char *a, const char *b)
 		return false;
 	err = draft_place(&ours, a) ?: draft_place(&theirs, b);
 	same = path_same_inode(a, b, S_IFREG) ||
-	       (!err && ours.place == PLACE_FREE && path_same_entry(ours.path, theirs.path));
+	       (ours.path && theirs.path && ours.place == PLACE_FREE &&
+		path_same_entry(ours.path, theirs.path));
 	error_free(err);
 	draft_free(&ours);
 	draft_free(&theirs);

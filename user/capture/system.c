@@ -212,11 +212,11 @@ uint64_t system_count_switches(void)
 static void system_describe_module(const struct system_reader *reader, char *line)
 {
 	char hex[2 * SYSTEM_MAX_BUILD_ID + 1], *rest, *address = NULL;
-	const char *name = strtok_r(line, " \n", &rest), *size = strtok_r(NULL, " \n", &rest);
+	const char *name = strtok_r(line, "\n ", &rest), *size = strtok_r(NULL, "\n ", &rest);
 	struct system_file file;
 
 	for (int field = 3; field <= 6; field++)
-		address = strtok_r(NULL, " \n", &rest);
+		address = strtok_r(NULL, "\n ", &rest);
 	if (!address)
 		return;
 	system_put(reader, address, "modules.%s.address", name);

@@ -32,7 +32,7 @@ struct watch {
 	uint64_t lead_ns, history_bytes;
 
 	struct incident_log *log;
-	enum place place;	/* of the output */
+	enum place place = PLACE_FREE;	/* of the output */
 	bool continues;		/* that file's incidents are among those kept */
 	uint64_t worst_ns, told_ns, saved_worst_ns;
 	uint64_t saved_ns, next_metrics_ns;	/* 0 until the first try */
@@ -219,7 +219,7 @@ static struct error *watch_check_file(const char *path, const char *input, enum 
 
 static struct error *watch_check(struct watch *watch, const char *input)
 {
-	enum place place;
+	enum place place = PLACE_FREE;
 
 	if (watch->mode.options.keep > WATCH_MAX_KEEP)
 		return error_usage("--keep: at most %d", WATCH_MAX_KEEP);
