@@ -13,7 +13,7 @@ faults() {
 		((count <= MAX_C_FILES)) || echo "$folder has $count C files"
 		# What has no folder in its name lies at the top, but for the header in uapi/.
 		[[ $folder == . ]] ||
-			grep -rE "#include \"(\.\./|${above}[^/]*\")" "$tree/$folder" |
+			grep -HE "#include \"(\.\./|${above}[^/]*\")" "$tree/$folder"/*.[ch] |
 			grep -v '"armpmu_prof.h"' || true
 		[[ $folder == . ]] || above+="$folder/|"
 	done

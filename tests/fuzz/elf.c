@@ -5,8 +5,8 @@
 
 #include "support/fuzz.h"
 #include "symbols/demangle.h"
-#include "symbols/lines.h"
-#include "symbols/unwind.h"
+#include "symbols/dwarf/lines.h"
+#include "symbols/dwarf/unwind.h"
 
 #define MAX_RANGES	64
 #define MAX_FRAMES	8

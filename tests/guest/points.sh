@@ -43,9 +43,9 @@ load_module
 pmuread probe --add sensor_read --add 'sensor_read%return' --add schedule_timeout
 expect_eq --list "$(probes)" "probe:sensor_read probe:sensor_read__return probe:schedule_timeout"
 
-# The CPUs share one clock, so a call lasts longer while the other is still busy with the start.
+# The CPUs share one clock, so a call would last longer if it let the other CPU be given work.
 record -e probe:sensor_read,probe:sensor_read__return,marks:sensor_value -- \
-	sh -c "usleep 30000; echo 130 >$calls"
+	chrt -f 10 sh -c "echo 130 >$calls"
 pmuread report -i "$tmp/t.bin" >"$tmp/text"
 expect_eq "the function still works" "$(cat $calls)" $((129 * 130 / 2))
 for event in probe:sensor_read probe:sensor_read__return marks:sensor_value; do

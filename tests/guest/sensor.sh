@@ -31,6 +31,6 @@ try higher-priority-task two_loops "/bin/chrt -f 70 two_loops 100"
 try higher-priority-task sh "/bin/chrt -r 51 sh -c 'echo spin 2500 >$strike'"
 try priority-inversion sh "echo hold 4000 >$strike"
 try priority-inversion sh \
-	"/bin/chrt -f 20 sh -c 'usleep 4000; two_loops 200' & usleep 3000; echo hold 4000 >$strike; wait"
-expect_between "the holder was kept off" "$truth" 5000 20000
+	"/bin/chrt -f 20 sh -c 'usleep 4000; two_loops 400' & usleep 3000; echo hold 4000 >$strike; wait"
+expect_between "the holder was kept off" "$truth" 9000 20000
 expect_eq "who kept the holder off" "$(jq -r '.incidents[0].preemptor.comm' "$tmp/verdict")" two_loops

@@ -35,8 +35,9 @@ rm t.bin
 # Another program takes most of what is left, meanwhile. With a boost, that alone would be fatal.
 echo 0 >/proc/sys/vm/watermark_boost_factor
 expect_status "latency" 0 pmuread latency --max 1ms -o t.bin -- sh -c \
-	'left=$(awk "/MemAvailable/ { print \$2 }" /proc/meminfo)
-	 head -c $((left - 520))k /dev/zero >filler; sleep 1.5'
+	'while left=$(awk "/MemAvailable/ { print \$2 }" /proc/meminfo) && [ "$left" -gt 300 ]; do
+		head -c $((left / 2))k /dev/zero >>filler
+	 done; sleep 1.5'
 expect_match "says so" "$(cat stderr)" "t.bin is in RAM"
 expect_match "and goes on measuring" "$(cat stdout)" "^No incidents over 500 us in (1\.[5-9]|[2-9]\.)"
 rm filler

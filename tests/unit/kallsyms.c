@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "support/elf_fixture.h"
-#include "symbols/lines.h"
+#include "symbols/dwarf/lines.h"
 #include "symbols/vmlinux.h"
 
 #define KERNEL		0xffff800008000000

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The truth is libgcc's walk, made inside a program that runs under qemu-aarch64. */
-#include "symbols/unwind.h"
+#include "symbols/dwarf/unwind.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -32,7 +32,7 @@ struct watch {
 	uint64_t lead_ns, history_bytes;
 
 	struct incident_log *log;
-	enum place place = PLACE_FREE;	/* of the output */
+	enum place place;	/* of the output */
 	bool continues;		/* that file's incidents are among those kept */
 	uint64_t worst_ns, told_ns, saved_worst_ns;
 	uint64_t saved_ns, next_metrics_ns;	/* 0 until the first try */

@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 
 #include "base/mem.h"
+#include "symbols/dwarf/unwind.h"
 #include "symbols/kallsyms.h"
 #include "symbols/locate.h"
-#include "symbols/unwind.h"
 #include "symbols/vmlinux.h"
 
 #define DEBUGINFO_MAX_WARNINGS 8

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "model/model.h"
-#include "symbols/lines.h"
+#include "symbols/dwarf/lines.h"
 
 #define DEBUGINFO_MAX_DIRS 8
 

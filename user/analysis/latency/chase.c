@@ -216,6 +216,8 @@ void chase_sleep(struct chase *chase)
 	chase_settle(chase, false);
 	chase->asleep = true;
 	chase->sleep = (struct part){ .cause = CAUSE_OWN_WORK, .asleep = true, .measured = true };
+	/* Until the module names the holder, it may well be waiting for this very CPU. */
+	chase->holder_cpu = chase->cpu;
 	memset(chase->runners, 0, sizeof(chase->runners));
 }
 
@@ -233,6 +235,8 @@ void chase_lock_wait(struct chase *chase, struct model *model, const struct even
 {
 	const struct event_task *holder = &event->lock_wait.holder;
 	bool spinning = event->task->tid == event->lock_wait.task.tid;
+	bool runnable = event->lock_wait.holder_state == APMU_STATE_RUNNABLE;
+	uint32_t cpu = runnable ? event->lock_wait.holder_cpu : UINT32_MAX;
 
 	if (spinning)
 		chase->sleep = (struct part){ .measured = true };
@@ -241,12 +245,13 @@ void chase_lock_wait(struct chase *chase, struct model *model, const struct even
 	callers_read(&chase->sleep.stack, model, event);
 	if (event->lock_wait.kind == APMU_LOCK_NONE)
 		return;
+	if (!chase->sleep.task.comm && cpu != chase->holder_cpu)
+		memset(chase->runners, 0, sizeof(chase->runners));
 	chase_blame_holder(chase, &(struct actor){
 		holder->tid, holder->prio, model_task(model, event->cpu, holder->tid)->comm });
 	chase->sleep.lock = event->lock_wait.kind;
-	chase->sleep.holder_slept |= event->lock_wait.holder_state != APMU_STATE_RUNNABLE;
-	chase->holder_cpu = event->lock_wait.holder_state == APMU_STATE_RUNNABLE ?
-			    event->lock_wait.holder_cpu : UINT32_MAX;
+	chase->sleep.holder_slept |= !runnable;
+	chase->holder_cpu = cpu;
 }
 
 void chase_holder_cpu(struct chase *chase, const struct activity *activity, uint64_t now_ns)
@@ -281,8 +286,9 @@ void chase_wake(struct chase *chase, const struct actor *waker)
 		chase_blame_holder(chase, waker);
 		sleep->measured = false;
 	}
-	for (size_t i = 0; i < CHASE_RUNNERS; i++) {
-		if (chase->runners[i].ns <= sleep->preempted_ns)
+	for (size_t i = 0; sleep->lock && i < CHASE_RUNNERS; i++) {
+		if (chase->runners[i].ns <= sleep->preempted_ns ||
+		    chase->runners[i].task.tid == sleep->task.tid)
 			continue;
 		sleep->preemptor = chase->runners[i].task;
 		sleep->preempted_ns = min_u64(chase->runners[i].ns, sleep->ns);

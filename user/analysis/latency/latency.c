@@ -60,7 +60,7 @@ static void latency_pass_time(struct latency *latency, struct latency_cpu *cpu,
 				latency_give_up(latency, chase, true);
 			continue;
 		}
-		if (chase->asleep && chase->sleep.task.comm && chase->holder_cpu == event->cpu)
+		if (chase->asleep && chase->holder_cpu == event->cpu)
 			chase_holder_cpu(chase, &cpu->activity, event->time_ns);
 		if (chase->cpu != event->cpu)
 			continue;

@@ -4,7 +4,7 @@
 #define RENDER_TEXT_ANNOTATION_H
 
 #include "render/format/table.h"
-#include "symbols/lines.h"
+#include "symbols/dwarf/lines.h"
 
 struct annotated {
 	uint64_t address;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/unwind.h"
+#include "symbols/dwarf/unwind.h"
 
 #ifdef HAVE_LIBDW
 
@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "symbols/cfi.h"
+#include "symbols/dwarf/cfi.h"
 
 /* A signed return address carries its code above these bits. */
 #define ADDRESS_MASK		((1ULL << 48) - 1)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Walks a copied arm64 user stack without frame pointers. Needs a build with libdw. */
-#ifndef SYMBOLS_UNWIND_H
-#define SYMBOLS_UNWIND_H
+#ifndef SYMBOLS_DWARF_UNWIND_H
+#define SYMBOLS_DWARF_UNWIND_H
 
 #include "symbols/elf_file.h"
 

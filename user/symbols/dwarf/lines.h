@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Source lines and inlined calls, from DWARF. Needs a build with libdw. */
-#ifndef SYMBOLS_LINES_H
-#define SYMBOLS_LINES_H
+#ifndef SYMBOLS_DWARF_LINES_H
+#define SYMBOLS_DWARF_LINES_H
 
 #include "symbols/elf_file.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/cfi_vet.h"
+#include "symbols/dwarf/cfi_vet.h"
 
 #ifdef HAVE_LIBDW
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/lines.h"
+#include "symbols/dwarf/lines.h"
 
 #ifdef HAVE_LIBDW
 

@@ -5,8 +5,8 @@
  * gigabytes. These say whether a file's tables are safe to give it.
  * Private to symbols/.
  */
-#ifndef SYMBOLS_CFI_VET_H
-#define SYMBOLS_CFI_VET_H
+#ifndef SYMBOLS_DWARF_CFI_VET_H
+#define SYMBOLS_DWARF_CFI_VET_H
 
 #include <libelf.h>
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/cfi.h"
+#include "symbols/dwarf/cfi.h"
 
 #ifdef HAVE_LIBDW
 
@@ -8,7 +8,7 @@
 #include <search.h>
 
 #include "base/mem.h"
-#include "symbols/cfi_vet.h"
+#include "symbols/dwarf/cfi_vet.h"
 #include "symbols/elf_image.h"
 
 /* mov x8, #__NR_rt_sigreturn; svc #0 */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One arm64 file's call frame information, as plain rules. Private to symbols/. */
-#ifndef SYMBOLS_CFI_H
-#define SYMBOLS_CFI_H
+#ifndef SYMBOLS_DWARF_CFI_H
+#define SYMBOLS_DWARF_CFI_H
 
-#include "symbols/unwind.h"
+#include "symbols/dwarf/unwind.h"
 
 /* Where the caller's value of a register is. */
 enum cfi_place {
