@@ -5,7 +5,7 @@
 . /lab/lib/faults.sh
 load_module
 insmod radio.ko period_us=10000
-chrt -f 45 radiod &
+(chrt -f 45 radiod &)
 
 pmuread latency --json -d 0.5 --max 1ms >"$tmp/verdict"
 expect_eq "healthy" "$(verdict '"\(.verdict) \(.incident_count) \(.probe_us)"')" "on-time 0 100"

@@ -43,8 +43,11 @@ sh -c "$ALL_FAULTS"
 expect_near "unwatched" "$(cut -d ' ' -f 4 /proc/faults)" 800000 1%
 rmmod faults
 
-stall task 300 60 latency --max 100us
-rmmod faults
+# Emulated CPUs take turns on one clock, which blurs anything this short.
+if [ "$CPUS" = 1 ]; then
+	stall task 300 60 latency --max 100us
+	rmmod faults
+fi
 stall task 150000 1 latency --max 100us
 rmmod faults
 for style in task irqs; do

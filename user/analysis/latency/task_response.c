@@ -124,8 +124,11 @@ static void latency_task_ran(struct latency *latency, int32_t tid, uint64_t now_
 		return;
 	latency_catch_up(latency, chase, now_ns);
 	window_ns = min_u64(window_ns, chase->held_ns);
-	chase->held_ns -= window_ns / 2;
-	chase->incident.error_ns += window_ns / 2;
+	/* The middle is the best guess, unless the guess alone could make an incident. */
+	if (window_ns <= latency->findings.threshold_ns)
+		window_ns /= 2;
+	chase->held_ns -= window_ns;
+	chase->incident.error_ns += window_ns;
 	latency_close(latency, chase);
 }
 
