@@ -10,6 +10,7 @@ cd "$tmp/work" || fail "no folder"
 
 state() {
 	find . -type f -exec md5sum {} + | sort
+	# shellcheck disable=SC2012
 	ls -lR | awk '{ print $1, $9, $11 }'
 }
 
