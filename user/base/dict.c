@@ -37,8 +37,14 @@ static void dict_rebuild(struct dict *dict)
 		dict->bits++;
 	free(dict->slots);
 	dict->slots = mem_zalloc(sizeof(void *) << dict->bits);
-	dict_for_each(item, dict)
-		*dict_slot(dict, item) = item;
+	/* No two keys are alike, and looking at the others would miss the cache. */
+	dict_for_each(item, dict) {
+		size_t i = hash_slot(hash_bytes(item, dict->key_size), dict->bits);
+
+		while (dict->slots[i])
+			i = (i + 1) & (((size_t)1 << dict->bits) - 1);
+		dict->slots[i] = item;
+	}
 }
 
 void *dict_find(const struct dict *dict, const void *key)

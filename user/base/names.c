@@ -23,6 +23,13 @@ static char **names_slot(const struct names *names, const char *text)
 	return &names->slots[i];
 }
 
+/* For a pass over all slots, whose texts lie all over the heap. */
+static char *names_at(const struct names *names, size_t i)
+{
+	__builtin_prefetch(names->slots[(i + 32) & (names_room(names) - 1)]);
+	return names->slots[i];
+}
+
 static void names_rebuild(struct names *names, unsigned int bits)
 {
 	struct names old = *names;
@@ -30,7 +37,7 @@ static void names_rebuild(struct names *names, unsigned int bits)
 	names->bits = bits;
 	names->slots = mem_zalloc(sizeof(char *) << bits);
 	for (size_t i = 0; i < names_room(&old); i++)
-		if (old.slots[i])
+		if (names_at(&old, i))
 			*names_slot(names, old.slots[i]) = old.slots[i];
 	free(old.slots);
 }
@@ -97,7 +104,7 @@ const char *names_find(const struct names *names, const char *text)
 void names_free(struct names *names)
 {
 	for (size_t i = 0; i < names_room(names); i++)
-		if (names->slots[i])
+		if (names_at(names, i))
 			free(names->slots[i] - 1);
 	free(names->slots);
 	*names = (struct names){};
