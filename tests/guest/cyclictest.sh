@@ -11,10 +11,15 @@ cyclictest -q -l 1 >/dev/null # waiting for 9p would move the clock
 # Its main thread has the same name, and waits its turn like any normal task.
 worst='[.incidents[] | select(.task.prio == 19)][0]'
 
+# Without a hook on switches a wait's end is known to half a probe period, and 3% of the
+# shortest wait here is 21 us. So that kernel needs a probe every 40 us.
+threshold=500us
+[ "$GUEST" != bare ] || threshold=200us
+
 for style in irqs preempt; do
 	faults_load
 	fault_add $style 1730 23 6 0 villain
-	pmuread latency --json --task cyclictest -- sh -c "
+	pmuread latency --json --threshold $threshold --task cyclictest -- sh -c "
 		(usleep 250000; echo go >/proc/faults) &
 		cyclictest -q -m -p 80 -i 1000 -l 450 >$tmp/own" >"$tmp/verdict"
 	own=$(sed -n 's/.*Max: *\([0-9]*\).*/\1/p' "$tmp/own")
