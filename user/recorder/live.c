@@ -27,7 +27,7 @@
 #define LIVE_REFRESH_NS	(10 * NS_PER_S)
 
 /* Copies of stacks come at up to 32 MB a second, and a busy CPU makes the reader wait its turn. */
-#define LIVE_RING_COPIES 128
+#define LIVE_RING_COPIES 256
 
 /* Packing those may take half a CPU, which the reader must get among any number of programs. */
 #define LIVE_COPIES_NICE (-15)
