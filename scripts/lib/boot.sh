@@ -37,6 +37,10 @@ boot_stage() {
 	cp -r "$BUILD/$arch/pmuread" "${workloads[@]}" "$root/lab/bin"
 	printf 'export GUEST=%s KERNEL=%s BOARD=%s CPU=%s CPUS=%s\n' \
 		"$guest" "$kernel" "$board" "$cpu" "$smp" >"$root/etc/lab"
+	if core_is_real; then
+		cp "$modules/scripts/guest/realcore.ko" "$root/etc"
+		core_parameters >"$root/etc/realcore"
+	fi
 	((!lean)) || echo lean=1 >>"$root/etc/lab"
 	# One channel keeps the two streams in order.
 	[[ ! /dev/fd/1 -ef /dev/fd/2 ]] || echo one_stream=1 >>"$root/etc/lab"
@@ -90,7 +94,7 @@ boot_prepare() {
 
 boot_shell() {
 	# With sleep=off the clock would race while the shell waits for a key.
-	((parallel)) || qemu+=(-icount "shift=0,sleep=on")
+	((parallel)) || qemu+=(-icount "shift=$icount_shift,sleep=on")
 	say "leave with 'exit', or Ctrl-A X"
 	board_console mon:stdio
 	"${qemu[@]}" "${qemu_extra[@]}"
@@ -153,7 +157,7 @@ boot_by_console() {
 boot_run() {
 	local status=0 verdict
 
-	((parallel)) || qemu+=(-icount "shift=0,sleep=off")
+	((parallel)) || qemu+=(-icount "shift=$icount_shift,sleep=off")
 	board_console "file:$work/console"
 	if ((lean)); then boot_by_console; else boot_by_ports; fi
 

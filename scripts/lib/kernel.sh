@@ -129,3 +129,8 @@ kernel_helpers() {
 		((lean)) && ! grep -qxF "${file%.c}" "$TOP/tests/portable" || echo "${file%.c}"
 	done
 }
+
+# kernel_takes_realcore KERNEL: only a kernel built here comes with its System.map.
+kernel_takes_realcore() {
+	[[ $(kernel_arch "$1") == arm64 && $(table_row kernels "$1") != *stock:* ]]
+}

@@ -4,8 +4,8 @@
 
 # The files that go into modules, relative to the checkout.
 module_sources() {
-	(cd "$TOP" && find Kbuild kmod tests/modules tests/portable -type f ! -name '.*' ! -name '*.o') |
-		sort
+	(cd "$TOP" && find Kbuild kmod tests/modules tests/portable scripts/guest/realcore.c \
+		-type f ! -name '.*' ! -name '*.o') | sort
 }
 
 # module_tree DIR KERNEL: mirror the sources as links, as kbuild writes beside them.
@@ -22,10 +22,11 @@ module_tree() {
 		echo "ccflags-y := -I$dir/kmod -I$dir/kmod/uapi"
 		kernel_helpers "$2" modules | sed 's/.*/obj-m += &.o/'
 	} >"$dir/tests/modules/Kbuild"
+	! kernel_takes_realcore "$2" || echo 'obj-m := realcore.o' >"$dir/scripts/guest/Kbuild"
 }
 
-# module_build KERNEL DIR [MAKE ARGUMENTS...]: bring DIR/*.ko and
-# DIR/tests/modules/*.ko up to date. The caller keeps others out of DIR.
+# module_build KERNEL DIR [MAKE ARGUMENTS...]: bring DIR/*.ko, and the tests' and the
+# lab's modules below it, up to date. The caller keeps others out of DIR.
 module_build() {
 	local kernel=$1 dir=$2 kdir key part
 
@@ -37,7 +38,7 @@ module_build() {
 	rm -f "$dir"/.made-from-*
 	module_tree "$dir" "$kernel"
 	echo "$kdir ${*:3}" >"$dir/.made-for"
-	for part in "$dir" "$dir/tests/modules"; do
+	for part in "$dir" "$dir/tests/modules" "$dir/scripts/guest"; do
 		grep -qs obj- "$part/Kbuild" || continue
 		# Debian's kernels ask for BTF, which needs pahole and is of no use here.
 		kernel_make "$kernel" -s -C "$kdir" M="$part" CONFIG_DEBUG_INFO_BTF_MODULES= \

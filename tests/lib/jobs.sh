@@ -81,11 +81,13 @@ job_cli() {
 
 # job_guest NAME GUEST [OPTIONS...]
 job_guest() {
-	local test=$SUITE/guest/$1.sh host=$SUITE/guest/$1.host.sh mode=
+	local test=$SUITE/guest/$1.sh host=$SUITE/guest/$1.host.sh mode='' kernel counters=run
 
 	(($# > 1)) || die "$test names no guest" "add a line such as '# guest: bare'"
 	[[ ! -e $host ]] || mode=unchecked
-	"$TOP/scripts/lab" run "$2" --out "$JOB_DIR/out" --file "$test" \
+	read -r kernel _ <<<"$(table_row guests "$2")"
+	! kernel_takes_realcore "$kernel" || counters=stop
+	"$TOP/scripts/lab" run "$2" --counters $counters --out "$JOB_DIR/out" --file "$test" \
 		--file "$TOP/tests/lib" --file "$TOP/tests/guest/lib.sh" \
 		-c ". /lab/lib.sh; test_main '/lab/$1.sh' $mode" "${@:3}" || return
 	[[ -e $host ]] || return 0
