@@ -29,6 +29,7 @@
 union device_arg {
 	struct apmu_info info;
 	struct apmu_cpu_info cpu;
+	struct apmu_habits habits;
 	struct apmu_config config;
 	struct apmu_sync sync;
 	struct apmu_map map;
@@ -85,6 +86,8 @@ static long device_dispatch(unsigned int nr, union device_arg *arg)
 		return 0;
 	case _IOC_NR(APMU_IOC_CPU):
 		return apmu_source_cpu_info(&arg->cpu);
+	case _IOC_NR(APMU_IOC_HABITS):
+		return apmu_source_habits(&arg->habits);
 	case _IOC_NR(APMU_IOC_SETUP):
 		return apmu_session_setup(&arg->config);
 	case _IOC_NR(APMU_IOC_START):
@@ -100,7 +103,7 @@ static long device_dispatch(unsigned int nr, union device_arg *arg)
 	case _IOC_NR(APMU_IOC_SYMBOL):
 		return apmu_symbol_lookup(&arg->symbol);
 	case _IOC_NR(APMU_IOC_IRQ):
-		return apmu_desc_describe(&arg->irq);
+		return apmu_desc_describe(&arg->irq, apmu_wrap_original);
 	case _IOC_NR(APMU_IOC_WATCH):
 		return apmu_task_poll_set(&arg->watch);
 	case _IOC_NR(APMU_IOC_WIRING):
@@ -149,13 +152,14 @@ out:
 /* Takes no lock: the lanes stay until release, which a mapping holds off. */
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	unsigned long pages, index;
+	unsigned long stride, index;
 
 	if (!apmu_session_exists() || !(vma->vm_flags & VM_SHARED))
 		return -EINVAL;
-	pages = 1 + (apmu_config.ring_bytes >> PAGE_SHIFT);
-	index = vma->vm_pgoff / pages;
-	if (vma->vm_pgoff % pages || index >= apmu_nr_lanes || vma_pages(vma) > pages)
+	stride = APMU_RING_STRIDE(PAGE_SIZE, apmu_config.ring_bytes) >> PAGE_SHIFT;
+	index = vma->vm_pgoff / stride;
+	if (vma->vm_pgoff % stride || index >= apmu_nr_lanes ||
+	    vma_pages(vma) > 1 + (apmu_config.ring_bytes >> PAGE_SHIFT))
 		return -EINVAL;
 	return remap_vmalloc_range(vma, apmu_lanes[index]->ring.page, 0);
 }

@@ -21,6 +21,7 @@
 #include "hooks/switch.h"
 #include "hooks/switch_perf.h"
 #include "hooks/syscall.h"
+#include "latency/held_irq.h"
 #include "latency/latency_probe.h"
 #include "latency/task_poll.h"
 #include "session.h"
@@ -185,10 +186,12 @@ static int session_cpu_start(unsigned int cpu)
 	err = apmu_source_cpu_start();
 	if (!err)
 		err = apmu_stat_cpu_start();
-	if (!err)
+	if (!err) {
+		apmu_held_irq_cpu_start();
 		apmu_latency_probe_cpu_start();
-	else
+	} else {
 		session_cpu_stop(cpu);
+	}
 	/* A profiler's trouble must not keep a CPU offline. */
 	return apmu_session_is(APMU_SESSION_RUNNING) ? 0 : err;
 }
@@ -277,6 +280,7 @@ int apmu_session_sync(struct apmu_sync *sync)
 	apmu_maps_sync(sync);
 	apmu_lock_poll_sync(sync);
 	sync->irqs_unseen = apmu_irq_unseen();
+	sync->probe_cost_ns = apmu_latency_probe_cost();
 	if (apmu_config.sample_source == APMU_SOURCE_PMU)
 		sync->lines_stuck = apmu_pmu_stuck_lines();
 	if (sync->flags & APMU_SYNC_REFRESH) {

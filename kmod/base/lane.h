@@ -7,7 +7,7 @@
 #ifndef APMU_LANE_H
 #define APMU_LANE_H
 
-#include <linux/ktime.h>
+#include <linux/hrtimer.h>
 #include <linux/percpu.h>
 
 #include "base/ring.h"
@@ -28,9 +28,11 @@ struct apmu_lane {
 	u8 irq_depth;
 	bool irq_unseen;	/* one that is not hooked came just before this one */
 	u32 irqs_taken;		/* by the kernel's count, as of the last exit */
+	u64 quiet_ns;		/* an IRQ after a longer silence may have been held off */
 
 	/* The task last noticed, and a switch whose next task is not yet known. */
 	struct task_struct *seen_task;
+	pid_t seen_tid;
 	unsigned long seen_switches;
 	u64 seen_ns;
 	struct {
@@ -85,6 +87,21 @@ static __always_inline struct apmu_lane *apmu_lane_here(void)
 static __always_inline u64 apmu_now(void)
 {
 	return ktime_get_mono_fast_ns();
+}
+
+/* Whether timers fire when asked, or only at a tick. */
+static inline bool apmu_timer_is_fine(void)
+{
+	return hrtimer_resolution == 1;
+}
+
+/* Keeps the core running, as udelay() need not: it may wait in WFE, where counters stop. */
+static inline void apmu_spin_us(unsigned int us)
+{
+	u64 end_ns = apmu_now() + us * NSEC_PER_USEC;
+
+	while (apmu_now() < end_ns)
+		cpu_relax();
 }
 
 static inline u32 apmu_clamp_u32(u64 value)

@@ -78,6 +78,13 @@ static void desc_add_action(struct apmu_irq_info *info, const struct irqaction *
 		info->flags |= APMU_IRQ_OURS;
 }
 
+static void desc_name_chained(struct apmu_irq_info *info, irq_flow_handler_t flow)
+{
+	info->flags |= APMU_IRQ_CHAINED;
+	snprintf(info->name, sizeof(info->name), "%ps", flow);
+	*strchrnul(info->name, ' ') = '\0';
+}
+
 /* Context: desc->lock. */
 static void desc_fill(struct apmu_irq_info *info, struct irq_desc *desc)
 {
@@ -101,7 +108,8 @@ static void desc_fill(struct apmu_irq_info *info, struct irq_desc *desc)
 	}
 }
 
-int apmu_desc_describe(struct apmu_irq_info *info)
+int apmu_desc_describe(struct apmu_irq_info *info,
+		       irq_flow_handler_t (*flow_of)(struct irq_desc *desc))
 {
 	bool found = false;
 	unsigned int irq;
@@ -113,9 +121,11 @@ int apmu_desc_describe(struct apmu_irq_info *info)
 			continue;
 		*info = (struct apmu_irq_info){ .irq = irq };
 		raw_spin_lock_irq(&desc->lock);
-		found = desc->action && !apmu_desc_is_chained(desc);
+		found = desc->action && (flow_of || !apmu_desc_is_chained(desc));
 		if (found)
 			desc_fill(info, desc);
+		if (found && apmu_desc_is_chained(desc))
+			desc_name_chained(info, flow_of(desc));
 		raw_spin_unlock_irq(&desc->lock);
 		apmu_desc_put(desc);
 	}

@@ -29,6 +29,7 @@ static inline bool apmu_desc_is_chained(const struct irq_desc *desc)
 
 bool apmu_desc_is_per_cpu(unsigned int irq);
 bool apmu_desc_in_use(unsigned int irq);
+
 /* Where an IRQ thread belongs. */
 struct apmu_thread_line {
 	unsigned int irq;
@@ -39,6 +40,8 @@ struct apmu_thread_line {
 /* Whether @task has been woken for its IRQ, and has not finished. Context: any. */
 bool apmu_desc_thread_is_busy(const struct apmu_thread_line *line, struct task_struct *task);
 
-int apmu_desc_describe(struct apmu_irq_info *info);
+/* A chained IRQ is named by the handler that @flow_of gives, or left out if that is NULL. */
+int apmu_desc_describe(struct apmu_irq_info *info,
+		       irq_flow_handler_t (*flow_of)(struct irq_desc *desc));
 
 #endif

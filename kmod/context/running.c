@@ -24,6 +24,19 @@ static void running_complete_switch(struct apmu_lane *lane)
 	WRITE_ONCE(lane->leaving.open, false);
 }
 
+static u32 running_runtime(const struct task_struct *task)
+{
+	return READ_ONCE(task->se.sum_exec_runtime) / APMU_RUNTIME_NS ?: 1;
+}
+
+/* The task last noticed may have been freed since, so its number has to lead to it. */
+static u32 running_prev_runtime(const struct apmu_lane *lane)
+{
+	const struct task_struct *prev = lane->seen_tid ? apmu_task_find(lane->seen_tid) : NULL;
+
+	return prev && prev == lane->seen_task ? running_runtime(prev) : 0;
+}
+
 static void running_infer(struct apmu_lane *lane, u64 now_ns)
 {
 	struct apmu_rec_running *rec;
@@ -37,16 +50,19 @@ static void running_infer(struct apmu_lane *lane, u64 now_ns)
 	rec->switches = apmu_task_switches(current);
 	rec->window_ns = lane->seen_ns ? apmu_clamp_u32(now_ns - lane->seen_ns) : 0;
 	rec->sleeps = current->nvcsw;
+	rec->runtime = running_runtime(current);
+	rec->prev_runtime = running_prev_runtime(lane);
 	apmu_ring_commit(&lane->ring, sizeof(*rec));
 }
 
 /* The slow half of apmu_running_notice(). */
 void apmu_running_noticed(struct apmu_lane *lane, u64 now_ns)
 {
-	lane->seen_task = current;
-	lane->seen_switches = apmu_task_switches(current);
 	if (lane->leaving.open)
 		running_complete_switch(lane);
 	else if (apmu_config.switch_source == APMU_SOURCE_INFERRED)
 		running_infer(lane, now_ns);
+	lane->seen_task = current;
+	lane->seen_tid = current->pid;
+	lane->seen_switches = apmu_task_switches(current);
 }

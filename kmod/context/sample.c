@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "context/sample.h"
+#include "context/unmask.h"
 
 void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 {
@@ -12,6 +13,8 @@ void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 		arg |= APMU_SAMPLE_UNSEEN_IRQ;
 	if (arg & APMU_SAMPLE_USER)
 		space = apmu_maps_space(lane, regs, sample->time_ns);
+	else if (sample->explain && !apmu_regs_follow_unmask(regs))
+		arg |= APMU_SAMPLE_NO_UNMASK;
 	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK) {
 		attached = apmu_sample_stacks(lane, regs, sample->time_ns);
 		copied = apmu_stack_copy_room();

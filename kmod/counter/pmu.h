@@ -41,6 +41,12 @@ void apmu_pmu_irq_quench(int irq, void *data);
 /* Fills in a struct apmu_cpu_info. It only reads, and is safe without a PMU. */
 void apmu_pmu_identify(void *info);
 
+/*
+ * From the next reset on, cycles stop wherever events may not be counted. That is in
+ * the Secure state, so it must not be asked of a kernel that runs there itself.
+ */
+void apmu_pmu_pause_in_firmware(bool pause);
+
 /* Every counter off, quiet and clear; the PMU as a whole on or off. */
 void apmu_pmu_reset(bool enable);
 

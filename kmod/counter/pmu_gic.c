@@ -5,7 +5,6 @@
  * with an overflow. The GIC is only read.
  */
 #include <linux/cpu.h>
-#include <linux/delay.h>
 #include <linux/io.h>
 #include <linux/irqdomain.h>
 #include <linux/of_address.h>
@@ -89,7 +88,7 @@ static void gic_sift(struct gic_search *search, bool raised)
 {
 	unsigned int i;
 
-	udelay(SEARCH_US);
+	apmu_spin_us(SEARCH_US);
 	for (i = 0; i < search->nr_words; i++) {
 		u32 pending = readl(i ? search->distributor + GICD_ISPENDR + 4 * i :
 					search->private);

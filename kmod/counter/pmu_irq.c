@@ -31,7 +31,7 @@ static enum apmu_reason pmu_line_owner(unsigned int irq)
 {
 	struct apmu_irq_info info = { .irq = irq };
 
-	if (!apmu_desc_describe(&info) && info.irq == irq && strstr(info.name, "pmu"))
+	if (!apmu_desc_describe(&info, NULL) && info.irq == irq && strstr(info.name, "pmu"))
 		return APMU_REASON_KERNEL_DRIVER;
 	return APMU_REASON_IRQ_BUSY;
 }

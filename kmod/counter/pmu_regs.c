@@ -11,10 +11,18 @@
 #endif
 
 #define PMCR_ENABLE		BIT(0)
+#define PMCR_DP			BIT(5)
 #define PMCR_COUNTERS		GENMASK(15, 11)
 
 #define FILTER_NO_KERNEL	BIT(31)
 #define FILTER_NO_USER		BIT(30)
+
+static u32 pmcr_extra;
+
+void apmu_pmu_pause_in_firmware(bool pause)
+{
+	pmcr_extra = pause ? PMCR_DP : 0;
+}
 
 void apmu_pmu_identify(void *data)
 {
@@ -36,7 +44,7 @@ void apmu_pmu_reset(bool enable)
 	pmu_set(PMINTENCLR, U32_MAX);
 	isb();
 	pmu_set(PMOVSR, U32_MAX);
-	pmu_set(PMCR, enable ? PMCR_ENABLE | PMCR_MODE : 0);
+	pmu_set(PMCR, enable ? PMCR_ENABLE | PMCR_MODE | pmcr_extra : 0);
 	isb();
 }
 

@@ -64,21 +64,36 @@ void apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *
 	}
 }
 
+/* Within a quarter of the interval, either way. */
 static __always_inline bool sampler_on_pace(const struct apmu_sampler *sampler, u64 elapsed_ns)
 {
-	return elapsed_ns > sampler->interval_ns - sampler->interval_ns / 4;
+	return elapsed_ns - (sampler->interval_ns - sampler->interval_ns / 4) <
+	       sampler->interval_ns / 2;
+}
+
+/* Whether one task has had the CPU ever since the overflow before, which was off the pace too. */
+static bool sampler_was_busy(struct apmu_sampler *sampler, u64 now_ns)
+{
+	u64 stay = apmu_task_key(current) + apmu_task_switches(current);
+	bool busy = sampler->stay == stay && sampler->stay_ns == sampler->last_ns;
+
+	sampler->stay = stay;
+	sampler->stay_ns = now_ns;
+	return busy && !is_idle_task(current);
 }
 
 /*
- * Steers toward the frequency asked for. Cycles stop in idle, which must not
- * shorten their period; it only grows, when the clock has sped up.
+ * Steers toward the frequency asked for. Cycles stop in idle, which must not shorten
+ * their period: that takes a CPU that was busy, and so has a slower clock than before.
  */
-static void sampler_adapt(struct apmu_sampler *sampler, u64 elapsed_ns, u32 weight)
+static void sampler_adapt(struct apmu_sampler *sampler, u64 now_ns, u32 weight)
 {
+	u64 elapsed_ns = now_ns - sampler->last_ns, ideal;
 	u32 interval_ns = sampler->interval_ns;
-	u64 ideal;
 
-	if (sampler_counts_time(sampler) && sampler_on_pace(sampler, elapsed_ns))
+	if (sampler_counts_time(sampler) &&
+	    (sampler_on_pace(sampler, elapsed_ns) ||
+	     (elapsed_ns > interval_ns && (sampler->flags || !sampler_was_busy(sampler, now_ns)))))
 		return;
 	ideal = div64_u64((u64)weight * interval_ns, elapsed_ns ?: 1);
 	ideal = min(ideal, 8ULL * sampler->wanted_period);
@@ -136,7 +151,7 @@ static void sampler_pace(struct apmu_sampler *sampler, u64 now_ns, u32 weight, u
 	u32 period;
 
 	if (sampler->interval_ns && sampler->last_ns && sampler->ops != &apmu_timer_ops)
-		sampler_adapt(sampler, now_ns - sampler->last_ns, weight);
+		sampler_adapt(sampler, now_ns, weight);
 	sampler->last_ns = now_ns;
 	sampler_throttle(sampler, now_ns, late);
 

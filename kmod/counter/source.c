@@ -1,23 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpu.h>
-#include <linux/delay.h>
 #include <linux/moduleparam.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
 #include "base/config.h"
+#include "base/state.h"
 #include "counter/perf.h"
 #include "counter/pmu.h"
+#include "counter/proof.h"
 #include "counter/source.h"
 
 /* The counters asked for, the probe, the sightings, and the two behind APMU_RECORD_COUNTS. */
 #define MAX_SAMPLERS	(APMU_MAX_COUNTERS + 4)
 
 #define SIGHTINGS_HZ	4000
-
-#define CALIBRATE_US	200
-#define PROOF_CYCLES	50000
-#define PROOF_US	20000
 
 struct source_cpu {
 	unsigned int nr_samplers;
@@ -28,7 +25,7 @@ struct source_cpu {
 };
 
 static DEFINE_PER_CPU(struct source_cpu *, source_cpus);
-static DEFINE_PER_CPU(u32, cycles_khz);
+static DEFINE_PER_CPU(struct apmu_proof, proofs);
 
 /* Counters that can be read, even if they cannot interrupt; or NULL. */
 static const struct apmu_sampler_ops *hardware;
@@ -37,48 +34,44 @@ static bool timer;
 module_param(timer, bool, 0644);
 MODULE_PARM_DESC(timer, "Sample on a timer and leave the PMU alone (default: N)");
 
-/* Context: IRQs on. Reads the counter and the clock as one. */
-static u32 source_read_timed(struct apmu_sampler *sampler, u64 *time_ns)
-{
-	u32 count;
-
-	local_irq_disable();
-	count = sampler->ops->read(sampler);
-	*time_ns = apmu_now();
-	local_irq_enable();
-	return count;
-}
-
-/* Context: a worker on the CPU. Returns an enum apmu_reason, as does the next. */
+/* Context: a worker on the CPU, as are the next two. */
 static long source_prove_counting(void *unused)
 {
-	struct apmu_sampler sampler = { .ops = hardware, .event = APMU_EVENT_CYCLES };
-	u64 start_ns, end_ns;
-	u32 cycles;
-
-	if (hardware->start(&sampler))
-		return APMU_REASON_PERF_REFUSED;
-	cycles = source_read_timed(&sampler, &start_ns);
-	udelay(CALIBRATE_US);
-	cycles = source_read_timed(&sampler, &end_ns) - cycles;
-	hardware->stop(&sampler);
-	this_cpu_write(cycles_khz, div64_u64((u64)cycles * NSEC_PER_MSEC, end_ns - start_ns ?: 1));
-	return cycles ? APMU_REASON_NONE : APMU_REASON_NOT_COUNTING;
+	return apmu_proof_counting(hardware, this_cpu_ptr(&proofs));
 }
 
 static long source_prove_interrupt(void *unused)
 {
-	const struct apmu_counter counter = { .event = APMU_EVENT_CYCLES, .period = PROOF_CYCLES };
-	struct apmu_sampler sampler = { .ops = hardware };
-	unsigned int us;
+	return apmu_proof_interrupt(hardware);
+}
 
-	apmu_sampler_init(&sampler, &counter, 0, 0);
-	if (hardware->start(&sampler))
-		return APMU_REASON_NO_IRQ;
-	for (us = 0; us < PROOF_US && !READ_ONCE(sampler.fired); us += 10)
-		udelay(10);
-	hardware->stop(&sampler);
-	return sampler.fired ? APMU_REASON_NONE : APMU_REASON_IRQ_SILENT;
+static long source_try_habits(void *habits)
+{
+	apmu_proof_habits(hardware, habits);
+	return 0;
+}
+
+int apmu_source_habits(struct apmu_habits *habits)
+{
+	int err = -ENXIO;
+
+	if (!apmu_session_is(APMU_SESSION_READY))
+		return -EINVAL;
+	cpus_read_lock();
+	if (apmu_cpu_in(habits->cpu, apmu_config.cpus) && cpu_online(habits->cpu))
+		err = work_on_cpu(habits->cpu, source_try_habits, habits);
+	cpus_read_unlock();
+	return err;
+}
+
+static bool source_events_count(void)
+{
+	unsigned int cpu;
+
+	apmu_for_each_cpu(cpu)
+		if (!per_cpu(proofs, cpu).events_count)
+			return false;
+	return true;
 }
 
 static enum apmu_reason source_prove(long (*proof)(void *))
@@ -110,6 +103,7 @@ static enum apmu_reason source_find_counters(void)
 		hardware = &apmu_pmu_ops;
 	}
 	reason = source_prove(source_prove_counting);
+	apmu_pmu_pause_in_firmware(source_events_count());
 	if (reason)
 		hardware = NULL;
 	return reason;
@@ -144,7 +138,7 @@ static struct apmu_sampler *source_add(unsigned int cpu, const struct apmu_sampl
 	struct apmu_sampler *sampler = &source->samplers[source->nr_samplers++];
 
 	sampler->ops = ops;
-	apmu_sampler_init(sampler, counter, index, per_cpu(cycles_khz, cpu));
+	apmu_sampler_init(sampler, counter, index, per_cpu(proofs, cpu).cycles_khz);
 	source->nr_hardware += ops != &apmu_timer_ops;
 	return sampler;
 }
@@ -173,11 +167,9 @@ static void source_add_latency(unsigned int cpu)
 	struct apmu_counter counter = { .event = APMU_EVENT_CYCLES };
 
 	if (apmu_config.probe_ns && apmu_config.probe_source != APMU_SOURCE_TIMER) {
-		counter.period = clamp_t(u64, div_u64((u64)per_cpu(cycles_khz, cpu) *
-						      apmu_config.probe_ns, NSEC_PER_MSEC),
-					 1, S32_MAX);
+		counter.frequency = NSEC_PER_SEC / apmu_config.probe_ns;
 		source_add(cpu, hardware, &counter, APMU_SAMPLE_PROBE);
-		counter.period = 0;
+		counter.frequency = 0;
 	}
 	if (apmu_config.record & APMU_RECORD_COUNTS) {
 		source->cycles = source_add(cpu, hardware, &counter, 0);
@@ -291,11 +283,12 @@ void apmu_source_release(void)
 	unsigned int cpu;
 
 	apmu_pmu_release();
+	apmu_pmu_pause_in_firmware(false);
 	hardware = NULL;
 	apmu_for_each_cpu(cpu) {
 		kfree(per_cpu(source_cpus, cpu));
 		per_cpu(source_cpus, cpu) = NULL;
-		per_cpu(cycles_khz, cpu) = 0;
+		per_cpu(proofs, cpu) = (struct apmu_proof){};
 	}
 }
 
@@ -333,9 +326,13 @@ void apmu_source_cpu_stop(void)
 
 int apmu_source_cpu_info(struct apmu_cpu_info *info)
 {
+	const struct apmu_proof *proof;
+
 	if (info->cpu >= nr_cpu_ids || !cpu_possible(info->cpu))
 		return -ENXIO;
-	info->cycles_khz = per_cpu(cycles_khz, info->cpu);
+	proof = per_cpu_ptr(&proofs, info->cpu);
+	info->cycles_khz = proof->cycles_khz;
+	info->flags = proof->events_tried && !proof->events_count ? APMU_CPU_EVENTS_DEAD : 0;
 	return smp_call_function_single(info->cpu, apmu_pmu_identify, info, true);
 }
 

@@ -9,12 +9,6 @@ extern const struct apmu_sampler_ops apmu_pmu_ops;
 extern const struct apmu_sampler_ops apmu_perf_ops;
 extern const struct apmu_sampler_ops apmu_timer_ops;
 
-/* Whether timers fire when asked, or only at a tick. */
-static inline bool apmu_timer_is_fine(void)
-{
-	return hrtimer_resolution == 1;
-}
-
 /* Choosing may claim the PMU. The caller releases, even after a failure. */
 void apmu_source_choose(struct apmu_config *config);
 int apmu_source_setup(void);
@@ -28,6 +22,7 @@ void apmu_source_cpu_stop(void);
 bool apmu_source_owns_pmu(void);
 
 int apmu_source_cpu_info(struct apmu_cpu_info *info);
+int apmu_source_habits(struct apmu_habits *habits);
 
 /*
  * Puts a COUNTS record at @at, if the session has them, and returns its size.

@@ -12,6 +12,7 @@
 #include "counter/source.h"
 #include "hooks/irq.h"
 #include "hooks/switch.h"
+#include "latency/held_irq.h"
 #include "latency/latency_probe.h"
 #include "latency/task_poll.h"
 
@@ -44,14 +45,21 @@ noinline void apmu_irq_write_slowly(u64 now_ns, struct apmu_lane *lane, u32 tag)
 	irq_write(lane, head.rec.type, head.rec.arg, now_ns, 0);
 }
 
-void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
+/* The counts are read as soon as the clock is, so that a handler's cycles give the CPU's speed. */
+void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
 {
 	/* A driver may also call a flow handler from a task or a softirq. */
 	struct pt_regs *regs = hardirq_count() ? get_irq_regs() : NULL;
-	u32 attached = 0;
+	struct apmu_rec_counts counts;
+	u32 counted = apmu_source_put_counts(&counts), attached = 0;
+	u64 quiet_ns = now_ns - lane->ring.time_ns;
+	bool quiet = apmu_irq_ends_silence(lane, now_ns) && lane->ring.timed && !lane->ring.dropping;
 
+	apmu_running_notice(lane, now_ns);
 	if (apmu_config.irq_source == APMU_SOURCE_WRAP && lane->irqs_taken)
 		lane->irq_unseen = lane->irqs_taken != (u32)kstat_this_cpu->irqs_sum;
+	if (quiet)
+		apmu_held_irq_check(lane, quiet_ns, now_ns);
 	if (regs)
 		apmu_latency_probe_irq_enter(lane, regs, now_ns);
 	if (apmu_config.record & APMU_RECORD_IRQ_ENTRY) {
@@ -60,8 +68,9 @@ void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 			attached = apmu_stack_capture(lane, regs, now_ns);
 		}
 		lane->irq_stack_bytes = regs ? attached : 0;
-		attached += apmu_source_put_counts(lane->scratch + attached);
-		irq_write(lane, APMU_REC_IRQ_ENTRY, irq, now_ns, attached);
+		if (counted)
+			memcpy(lane->scratch + attached, &counts, sizeof(counts));
+		irq_write(lane, APMU_REC_IRQ_ENTRY, irq, now_ns, attached + counted);
 		lane->irq_stack_end = lane->ring.next;
 	}
 	if (regs)
@@ -70,14 +79,20 @@ void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 
 void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 {
+	struct apmu_rec_counts counts;
+	u32 counted = apmu_source_put_counts(&counts);
+
 	lane->irq_stack_bytes = 0;
 	lane->irq_unseen = false;
 	lane->irqs_taken = kstat_this_cpu->irqs_sum;
+	apmu_latency_probe_irq_leave(now_ns);
 	if (apmu_task_poll_any())
 		apmu_latency_probe_poll(lane, now_ns);
-	if (apmu_config.record & APMU_RECORD_IRQ_EXIT)
-		irq_write(lane, APMU_REC_IRQ_EXIT, irq, now_ns,
-			  apmu_source_put_counts(lane->scratch));
+	if (!(apmu_config.record & APMU_RECORD_IRQ_EXIT))
+		return;
+	if (counted)
+		memcpy(lane->scratch, &counts, sizeof(counts));
+	irq_write(lane, APMU_REC_IRQ_EXIT, irq, now_ns, counted);
 }
 
 /*
@@ -119,10 +134,15 @@ static noinline void irq_exit_slowly(struct apmu_lane *lane, int irq, struct irq
 /* The tag is made first, so that one register keeps it across the clock's call. */
 static __always_inline void irq_write_now(struct apmu_lane *lane, u8 type, int irq)
 {
-	u32 tag = apmu_irq_tag(type, irq);
+	union apmu_head head = { .tag = apmu_irq_tag(type, irq) };
+	u64 now_ns;
 
-	OPTIMIZER_HIDE_VAR(tag);
-	apmu_irq_write_head(lane, tag, apmu_now());
+	OPTIMIZER_HIDE_VAR(head.tag);
+	now_ns = apmu_now();
+	if (type == APMU_REC_IRQ_ENTRY && unlikely(apmu_irq_ends_silence(lane, now_ns)))
+		apmu_irq_enter_slowly(now_ns, lane, head.rec.arg);
+	else
+		apmu_irq_write_head(lane, head.tag, now_ns);
 }
 
 /* Most interrupts have one handler, are not nested, wake no thread, and take two heads. */
@@ -199,7 +219,7 @@ static void irq_scan(bool first)
 	unsigned int irq;
 
 	for (irq = 0; irq < min_t(unsigned int, nr_irqs, apmu_nr_irq_slots); irq++) {
-		if (apmu_config.irq_source == APMU_SOURCE_WRAP)
+		if (apmu_config.irq_source == APMU_SOURCE_WRAP || apmu_config.probe_ns)
 			apmu_wrap_scan(irq, first);
 		if (apmu_config.record & APMU_RECORD_THREADS)
 			apmu_thread_scan(irq);
@@ -222,6 +242,7 @@ int apmu_irq_start(void)
 	apmu_for_each_cpu(cpu) {
 		struct apmu_lane *lane = per_cpu_ptr(&apmu_irq_lane, cpu);
 
+		lane->quiet_ns = S64_MAX;
 		lane->irq_extras = (apmu_config.record & extras) != APMU_RECORD_IRQS ||
 				   apmu_config.probe_ns;
 		lane->irq_plain = !lane->irq_extras && !apmu_switch_is_guessed() &&

@@ -21,7 +21,7 @@ void apmu_irq_release(void);
 /* Hooks the IRQs that have appeared since last time. */
 void apmu_irq_rescan(bool urgent);
 
-void apmu_irq_enter_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns);
+void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq);
 void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns);
 
 /* Writes a head alone. @now_ns comes first, as the clock leaves it in that register. */
@@ -45,16 +45,22 @@ static __always_inline void apmu_irq_write_head(struct apmu_lane *lane, u32 tag,
 	apmu_ring_publish(&lane->ring, rec + 1);
 }
 
+static __always_inline bool apmu_irq_ends_silence(const struct apmu_lane *lane, u64 now_ns)
+{
+	return (s64)(now_ns - lane->ring.time_ns) > (s64)lane->quiet_ns;
+}
+
 /* Context: IRQs off, not an NMI, the lane live. */
 static __always_inline void apmu_irq_enter(struct apmu_lane *lane, unsigned int irq)
 {
 	u64 now_ns = apmu_now();
 
+	if (unlikely(lane->irq_extras || apmu_irq_ends_silence(lane, now_ns))) {
+		apmu_irq_enter_slowly(now_ns, lane, irq);
+		return;
+	}
 	apmu_running_notice(lane, now_ns);
-	if (unlikely(lane->irq_extras))
-		apmu_irq_enter_slowly(lane, irq, now_ns);
-	else
-		apmu_irq_write_head(lane, apmu_irq_tag(APMU_REC_IRQ_ENTRY, irq), now_ns);
+	apmu_irq_write_head(lane, apmu_irq_tag(APMU_REC_IRQ_ENTRY, irq), now_ns);
 }
 
 /* Context: IRQs off, after apmu_irq_enter(). */
@@ -80,6 +86,10 @@ extern unsigned int apmu_nr_irq_slots;
 
 void apmu_wrap_scan(unsigned int irq, bool first);
 void apmu_wrap_restore(unsigned int irq);
+
+/* The flow handler that is the kernel's own. Context: desc->lock. */
+irq_flow_handler_t apmu_wrap_original(struct irq_desc *desc);
+
 u32 apmu_irq_unseen(void);
 void apmu_wrap_reset(void);
 

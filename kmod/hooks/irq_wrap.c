@@ -2,10 +2,12 @@
 /*
  * IRQ entry and exit with no tracepoints: each descriptor's flow handler is
  * swapped for one that records around it. So a span includes the chip's ack and
- * every handler of a shared line.
+ * every handler of a shared line. A chained handler passes no tracepoint, so it is
+ * wrapped on any kernel, though only for the latency probe: unseen, it is stolen time.
  */
 #include <linux/rcupdate.h>
 
+#include "base/config.h"
 #include "hooks/irq.h"
 
 static u32 unseen;
@@ -64,11 +66,23 @@ static void wrap_flow(struct irq_desc *desc)
 	apmu_irq_leave(lane, irq, now_ns);
 }
 
+irq_flow_handler_t apmu_wrap_original(struct irq_desc *desc)
+{
+	return desc->handle_irq == wrap_flow ? apmu_irq_slots[irq_desc_get_irq(desc)].flow :
+					       desc->handle_irq;
+}
+
+static bool wrap_is_wanted(const struct irq_desc *desc)
+{
+	return apmu_desc_is_chained(desc) ? apmu_config.probe_ns :
+					    apmu_config.irq_source == APMU_SOURCE_WRAP;
+}
+
 /* Context: desc->lock. */
 static void wrap_install(struct apmu_irq_slot *slot, struct irq_desc *desc, bool first)
 {
 	if (desc->handle_irq == wrap_flow || desc->handle_irq == handle_bad_irq ||
-	    !desc->handle_irq || apmu_desc_is_chained(desc))
+	    !desc->handle_irq || !wrap_is_wanted(desc))
 		return;
 	if (!first && !slot->known)
 		unseen += desc->tot_count;
@@ -85,7 +99,7 @@ void apmu_wrap_scan(unsigned int irq, bool first)
 
 	rcu_read_lock();
 	desc = apmu_desc_find(irq);
-	if (desc && READ_ONCE(desc->handle_irq) != wrap_flow) {
+	if (desc && READ_ONCE(desc->handle_irq) != wrap_flow && wrap_is_wanted(desc)) {
 		raw_spin_lock_irq(&desc->lock);
 		wrap_install(slot, desc, first);
 		raw_spin_unlock_irq(&desc->lock);

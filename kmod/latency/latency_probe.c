@@ -17,12 +17,25 @@
 
 #define MAX_DUE_TIMERS	8
 
+/* The first expiries meet cold caches. */
+#define SETTLED_AFTER	8
+
 struct probe {
 	struct hrtimer timer;
 	bool running;
 	bool reported;		/* this expiry's lateness is in the ring */
+	bool asleep;		/* it has backed off, and no interrupt has come since */
 	u32 step_ns;
 	u64 due_ns;
+
+	u64 entered_ns;		/* the latest interrupt */
+	bool fired_plainly;	/* in it, and took no sample */
+	u8 weighed;
+	u32 cost_ns;		/* usually, of such an expiry; or 0 */
+	u32 period_ns;
+
+	u32 sleep_ns;		/* the longest lately that a device ended; 0 if there was none */
+	u64 timed_ns;		/* when a timer last ended one about as long */
 };
 
 static DEFINE_PER_CPU(struct probe, probes);
@@ -35,6 +48,7 @@ static void probe_plan(struct probe *probe, u64 now_ns, u32 step_ns)
 	probe->step_ns = step_ns;
 	probe->due_ns = now_ns + step_ns;
 	probe->reported = false;
+	probe->asleep = false;
 }
 
 static void probe_arm(struct probe *probe, u64 now_ns, u32 step_ns)
@@ -50,7 +64,8 @@ static u32 probe_lateness(const struct probe *probe, u64 now_ns)
 
 static bool probe_is_late(const struct probe *probe, u64 now_ns)
 {
-	return !probe->reported && probe_lateness(probe, now_ns) > apmu_config.probe_ns / 2;
+	return !probe->reported && probe_lateness(probe, now_ns) >
+				   max(apmu_config.probe_ns, probe->cost_ns) / 2;
 }
 
 static void probe_sample(struct apmu_lane *lane, struct probe *probe, struct pt_regs *regs,
@@ -70,32 +85,104 @@ static void probe_sample(struct apmu_lane *lane, struct probe *probe, struct pt_
 	probe->reported = true;
 }
 
+/* Anyone's timer shows how long the way out of idle was. A device's interrupt does not. */
+static void probe_wake(struct probe *probe, u64 now_ns)
+{
+	u64 due_ns = min_t(u64, READ_ONCE(probe->timer.base->cpu_base->expires_next), probe->due_ns);
+	u32 slept_ns = apmu_clamp_u32(min(now_ns, due_ns) - (probe->due_ns - probe->step_ns));
+
+	if (due_ns > now_ns) {
+		probe->sleep_ns = max(slept_ns, probe->sleep_ns - probe->sleep_ns / 8);
+	} else if (slept_ns >= probe->sleep_ns / 2) {
+		probe->sleep_ns = 0;
+		probe->timed_ns = now_ns;
+	}
+	probe_plan(probe, due_ns, 0);
+}
+
 /*
  * When interrupts are unmasked, another may be taken before the timer's, and
- * only the first one lands in the code that kept them off.
+ * only the first one lands in the code that kept them off. A victim that ran
+ * before that section must be known not to have waited through it.
  */
 void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+{
+	struct probe *probe = this_cpu_ptr(&probes);
+	bool far = probe->asleep && probe->due_ns > now_ns;
+
+	if (!probe->running)
+		return;
+	probe->entered_ns = now_ns;
+	if (probe->asleep)
+		probe_wake(probe, now_ns);
+	if (probe_is_late(probe, now_ns)) {
+		if (apmu_task_poll_any())
+			apmu_task_poll(lane, now_ns, APMU_LOOK_BRIEFLY);
+		probe_sample(lane, probe, regs, now_ns);
+	}
+	if (far)
+		probe_arm(probe, now_ns, probe->period_ns);
+}
+
+/* The way into the interrupt and out, and reading its records, take three times its handler. */
+static void probe_weigh(struct probe *probe, u64 now_ns)
+{
+	u32 cost_ns = 4 * min_t(u64, now_ns - probe->entered_ns, NSEC_PER_MSEC);
+
+	if (probe->cost_ns)
+		cost_ns = clamp(cost_ns, probe->cost_ns - probe->cost_ns / 8,
+				probe->cost_ns + probe->cost_ns / 32 + 1);
+	probe->cost_ns = cost_ns;
+	probe->period_ns = max(apmu_config.probe_ns, APMU_PROBE_BUDGET * cost_ns);
+	probe->weighed += probe->weighed < SETTLED_AFTER;
+}
+
+/* The interrupt in which it backed off may have gone on to give the CPU work. */
+void apmu_latency_probe_irq_leave(u64 now_ns)
 {
 	struct probe *probe = this_cpu_ptr(&probes);
 
 	if (!probe->running)
 		return;
-	if (probe_is_late(probe, now_ns))
-		probe_sample(lane, probe, regs, now_ns);
-	else if (probe->step_ns > apmu_config.probe_ns &&
-		 probe->due_ns > now_ns + apmu_config.probe_ns)
-		probe_arm(probe, now_ns, apmu_config.probe_ns);
+	if (probe->fired_plainly)
+		probe_weigh(probe, now_ns);
+	probe->fired_plainly = false;
+	if (probe->asleep && (need_resched() || local_softirq_pending()))
+		probe_arm(probe, now_ns, probe->period_ns);
 }
 
-static u32 probe_next_step(const struct probe *probe, bool waiting)
+u32 apmu_latency_probe_cost(void)
 {
-	if (waiting)
-		return min(2 * probe->step_ns, apmu_config.probe_ns);
-	/* Only an interrupt ends idle, and apmu_latency_probe_irq_enter() then picks up the pace. */
-	if (apmu_config.record & APMU_RECORD_DEEP_IDLE && is_idle_task(current) &&
-	    !need_resched() && probe->step_ns <= apmu_config.probe_ns)
-		return max_t(u32, DEEP_IDLE_NS, apmu_config.probe_ns);
-	return apmu_config.probe_ns;
+	unsigned int cpu;
+	u32 most_ns = 0;
+
+	apmu_for_each_cpu(cpu)
+		if (READ_ONCE(per_cpu(probes, cpu).weighed) == SETTLED_AFTER)
+			most_ns = max(most_ns, READ_ONCE(per_cpu(probes, cpu).cost_ns));
+	return most_ns;
+}
+
+/*
+ * Only an interrupt ends idle, and that brings the probe back. Where devices end
+ * every long sleep, the probe now and then ends one a little sooner, to time its exit.
+ */
+static void probe_plan_next(struct probe *probe, u64 now_ns, bool waiting)
+{
+	u32 sleep_ns = DEEP_IDLE_NS;
+
+	if (waiting) {
+		probe_plan(probe, now_ns, min(2 * probe->step_ns ?: U32_MAX, probe->period_ns));
+		return;
+	}
+	if (!(apmu_config.record & APMU_RECORD_DEEP_IDLE) || !apmu_timer_is_fine() ||
+	    !is_idle_task(current) || need_resched() || softirq_count() || !probe->entered_ns) {
+		probe_plan(probe, now_ns, probe->period_ns);
+		return;
+	}
+	if (probe->sleep_ns && now_ns - probe->timed_ns > DEEP_IDLE_NS)
+		sleep_ns = probe->sleep_ns - probe->sleep_ns / 8;
+	probe_plan(probe, now_ns, max(sleep_ns, probe->period_ns));
+	probe->asleep = true;
 }
 
 /* Context: the timer's hard IRQ, on RT too. */
@@ -117,9 +204,10 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 		if (probe_is_late(probe, now_ns) || (!probe->reported && saw & APMU_SAW_NEWS))
 			probe_sample(lane, probe, regs, now_ns);
 		apmu_task_poll_end(lane);
+		probe->fired_plainly = !probe->reported && probe->entered_ns;
 	}
 	/* From after the work above, so that the CPU always gets some time of its own. */
-	probe_plan(probe, apmu_now(), probe_next_step(probe, saw & APMU_SAW_WAITING));
+	probe_plan_next(probe, apmu_now(), saw & APMU_SAW_WAITING);
 	hrtimer_set_expires(timer, probe->due_ns);
 	return HRTIMER_RESTART;
 }
@@ -127,10 +215,11 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns)
 {
 	struct probe *probe = this_cpu_ptr(&probes);
+	u32 step_ns = max_t(u32, FOLLOW_UP_NS, probe->cost_ns);
 
 	if (apmu_task_poll(lane, now_ns, APMU_LOOK_BRIEFLY) & APMU_SAW_WAKE && probe->running &&
-	    probe->due_ns > now_ns + FOLLOW_UP_NS)
-		probe_arm(probe, now_ns, FOLLOW_UP_NS);
+	    probe->due_ns > now_ns + step_ns)
+		probe_arm(probe, now_ns, step_ns);
 }
 
 /* Context: the timer base's lock. */
@@ -181,6 +270,7 @@ void apmu_latency_probe_cpu_start(void)
 	struct probe *probe = this_cpu_ptr(&probes);
 	struct hrtimer_sleeper sleeper;
 
+	*probe = (struct probe){ .period_ns = apmu_config.probe_ns };
 	if (apmu_config.probe_source != APMU_SOURCE_TIMER)
 		return;
 	hrtimer_init_sleeper_on_stack(&sleeper, CLOCK_MONOTONIC, HRTIMER_MODE_REL);

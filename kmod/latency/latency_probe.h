@@ -2,7 +2,8 @@
 /*
  * The latency probe: a timer on each CPU whose due time is known. When it is
  * late, interrupts were held off. When a victim is waiting, it samples whoever
- * is in the way. Otherwise it writes nothing.
+ * is in the way. Otherwise it writes nothing. It backs off on an idle CPU, which
+ * must sleep as deeply as it would unwatched.
  */
 #ifndef APMU_LATENCY_PROBE_H
 #define APMU_LATENCY_PROBE_H
@@ -16,6 +17,12 @@ void apmu_latency_probe_cpu_stop(void);
 /* Context: a hard IRQ, before and after its entry is recorded. */
 void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
 void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns);
+
+/* Context: a hard IRQ, as its handler ends. */
+void apmu_latency_probe_irq_leave(u64 now_ns);
+
+/* Of one expiry, on the CPU where that is most; 0 until it is known. */
+u32 apmu_latency_probe_cost(void);
 
 /*
  * Polls the victims as a handler ends. If one has woken unseen, the probe looks

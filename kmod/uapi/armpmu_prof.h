@@ -31,6 +31,7 @@
 #define APMU_COMM_LEN		16
 #define APMU_MAX_RING_BYTES	(256 << 20)
 #define APMU_MIN_PROBE_NS	20000
+#define APMU_PROBE_BUDGET	6	/* its period grows to this many times its cost */
 
 /*
  * Records
@@ -146,6 +147,7 @@ struct apmu_rec_task {
 
 #define APMU_SAMPLE_COUNTER	0x000f	/* index into apmu_config.counters */
 #define APMU_SAMPLE_PROBE	0x000f	/* in its place: the latency probe */
+#define APMU_SAMPLE_HELD_IRQ	0x000c	/* likewise: no counter, but an IRQ that was held off */
 #define APMU_SAMPLE_USER	0x0010
 #define APMU_SAMPLE_HARDIRQ	0x0020	/* these three describe the code hit */
 #define APMU_SAMPLE_SOFTIRQ	0x0040
@@ -157,10 +159,12 @@ struct apmu_rec_task {
 #define APMU_SAMPLE_BYSTANDER	0x1000	/* not a target: kept to explain a delay */
 #define APMU_SAMPLE_BH_OFF	0x2000	/* bottom halves were disabled */
 #define APMU_SAMPLE_UNSEEN_IRQ	0x4000	/* the interrupt before this one was not hooked */
+#define APMU_SAMPLE_NO_UNMASK	0x8000	/* the kernel code hit had not just unmasked IRQs */
 
 /*
  * @weight and @late are in the counter's events; for the probe and for a
- * timer, in nanoseconds. arg: APMU_SAMPLE_*.
+ * timer, in nanoseconds. For a held IRQ, @weight is the time since the CPU's last
+ * record, and @late is that less a sampling period. arg: APMU_SAMPLE_*.
  */
 struct apmu_rec_sample {
 	struct apmu_rec head;
@@ -180,10 +184,13 @@ struct apmu_rec_switch {
 	__u32 next;
 };
 
+#define APMU_RUNTIME_NS		1024
+
 /*
  * Where switches are inferred: a hook found another task on the CPU than the
  * hook before it, @window_ns earlier, or the same task after it had been away.
- * The switch lies in that window.
+ * The switch lies in that window. The run times are the scheduler's own, and wrap.
+ * That of @task stands as of its arrival, or of its last wake-up of another since.
  */
 struct apmu_rec_running {
 	struct apmu_rec head;
@@ -191,6 +198,8 @@ struct apmu_rec_running {
 	__u32 switches;		/* times that it has left a CPU, in its life */
 	__u32 window_ns;	/* saturates */
 	__u32 sleeps;		/* the voluntary ones among @switches */
+	__u32 runtime;		/* in units of APMU_RUNTIME_NS */
+	__u32 prev_runtime;	/* of the task found before; 0 if it is gone, or is idle */
 };
 
 /*
@@ -381,7 +390,7 @@ struct apmu_rec_user_bytes {
 /*
  * Rings
  *
- * Ring N is mapped at offset N * (page size + ring_bytes): this page, then the
+ * Ring N is mapped at offset N * APMU_RING_STRIDE(): this page, then the
  * data. Indices count bytes and wrap at 2^32. An event and its attachments are
  * contiguous and published together. The reader acquires @head and releases
  * @tail. A CPU has another ring if it can take NMIs, and another for points,
@@ -393,6 +402,9 @@ struct apmu_ring_page {
 	__u32 reserved[30];
 	__u32 tail;
 };
+
+/* An offset decides the colour of a mapping, which in an aliasing cache must be the kernel's. */
+#define APMU_RING_STRIDE(page_bytes, ring_bytes) (((page_bytes) + (ring_bytes) + 0xffff) & ~0xffffU)
 
 /* Sessions */
 
@@ -445,6 +457,9 @@ struct apmu_info {
 #define APMU_PMU_V3		1
 #define APMU_PMU_V2		0x100	/* ARMv7 */
 
+/* Found by SETUP: cycles count and no other event does, as in the Secure state of ARMv7. */
+#define APMU_CPU_EVENTS_DEAD	(1 << 0)
+
 struct apmu_cpu_info {
 	__u32 cpu;		/* in */
 	__u32 midr;
@@ -452,7 +467,22 @@ struct apmu_cpu_info {
 	__u32 nr_counters;	/* besides the cycle counter */
 	__u64 common_events;	/* PMCEID: bit N is event N */
 	__u32 cycles_khz;	/* measured by SETUP; 0 if unknown */
-	__u32 reserved;
+	__u32 flags;		/* APMU_CPU_* */
+};
+
+/*
+ * What a core does, by trial. HABITS comes between SETUP and START, and takes up to
+ * a tenth of a second. The counts are 0 if the session has no counters.
+ */
+struct apmu_habits {
+	__u32 cpu;		/* in */
+	__u32 spin_khz;		/* the cycle counter's rate in a busy loop */
+	__u32 delay_khz;	/* in udelay() */
+	__u32 sleep_khz;	/* the lowest in a sleep, in which others may run */
+	__u32 instructions;	/* counted, of @executed */
+	__u32 executed;
+	__u32 unmasks;		/* with a timer's interrupt waiting; 0 if timers are coarse */
+	__u32 prompt_unmasks;	/* those of them after which it came at once */
 };
 
 #define APMU_EVENT_INSTRUCTIONS	0x08
@@ -554,6 +584,8 @@ struct apmu_sync {
 	__u32 lines_stuck;	/* PMU interrupts shut off, each ending a CPU's samples */
 	__u32 poller;		/* the thread behind APMU_RECORD_LOCK_POLL, or 0 */
 	__u32 poller_late_ms;	/* for which it was kept from looking, in all */
+	__u32 probe_cost_ns;	/* of one expiry, on the slowest CPU; 0 until it is known */
+	__u32 reserved;
 };
 
 #define APMU_MAP_FILE		(1 << 0)
@@ -598,6 +630,7 @@ struct apmu_symbol {
 #define APMU_IRQ_THREADED	(1 << 2)
 #define APMU_IRQ_TIMER		(1 << 3)
 #define APMU_IRQ_OURS		(1 << 4)	/* the PMU's overflow */
+#define APMU_IRQ_CHAINED	(1 << 5)	/* it only passes others on; named by its handler */
 
 /* The first requested IRQ numbered @irq or higher; ENOENT past the last. */
 struct apmu_irq_info {
@@ -751,6 +784,7 @@ struct apmu_wiring {
 #define APMU_IOC_POINT		_IOW(APMU_IOC_MAGIC, 14, struct apmu_point)
 #define APMU_IOC_KPROBE		_IOWR(APMU_IOC_MAGIC, 15, struct apmu_kprobe)
 #define APMU_IOC_SYSCALLS	_IOW(APMU_IOC_MAGIC, 16, struct apmu_syscalls)
+#define APMU_IOC_HABITS		_IOWR(APMU_IOC_MAGIC, 17, struct apmu_habits)
 #define APMU_IOC_WIRING		_IOWR(APMU_IOC_MAGIC, 20, struct apmu_wiring)
 
 #endif

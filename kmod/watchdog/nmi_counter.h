@@ -7,12 +7,12 @@
 
 #ifdef CONFIG_PERF_EVENTS
 
-/* Has @handler called every @period cycles. Context: a thread bound to the CPU. */
+/* Has @handler called every @period of the kernel's cycles. Context: a thread bound to the CPU. */
 static inline struct perf_event *apmu_nmi_counter_start(u64 period, perf_overflow_handler_t handler)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES,
-		.sample_period = period,
+		.sample_period = period, .exclude_user = 1,
 	};
 
 	return apmu_perf_create(&attr, smp_processor_id(), handler, NULL);

@@ -24,9 +24,11 @@
 #define MIN_MS		100
 #define MAX_MS		600000
 
-/* Ten NMIs in the set time at 500 MHz, and a hang takes a few to be believed. */
-#define NMI_CYCLES_PER_MS 50000
-#define MIN_NMIS	3
+/*
+ * A CPU that waits for a spinlock sleeps in WFE, where cycles stop. It counts only some
+ * dozens each 100 us, when the timer's event stream wakes it: about this many.
+ */
+#define NMI_CYCLES_PER_MS 500
 
 /* How long a CPU's own NMI and the other CPUs wait for each other. */
 #define GRACE_NS	(3 * TICK_NS)
@@ -51,8 +53,8 @@ struct watchdog_cpu {
 	unsigned int unscheduled;
 
 	struct perf_event *event;
-	unsigned int nmi_ticks, nmis;
-	u64 nmi_ns;		/* of the first since the last tick */
+	unsigned int nmi_ticks;
+	u64 nmi_ns;		/* of the first that found the tick overdue, or 0 */
 	bool has_snapshot;
 	struct apmu_snapshot snapshot;
 
@@ -190,20 +192,22 @@ static void watchdog_nmi(struct perf_event *event, struct perf_sample_data *data
 	u64 now_ns = apmu_now();
 
 	apmu_nmi_counter_unthrottle(event);
-	if (self->nmi_ticks != self->ticks || !self->nmis || atomic_read(&nr_pauses)) {
-		self->nmi_ticks = self->ticks;
-		self->nmi_ns = now_ns;
-		self->nmis = 1;
+	if (now_ns - self->tick_ns < 2 * TICK_NS || atomic_read(&nr_pauses)) {
+		self->nmi_ns = 0;
 		return;
 	}
-	if (++self->nmis < MIN_NMIS || now_ns - self->nmi_ns < limit_ns / 2)
+	if (self->nmi_ticks != self->ticks || !self->nmi_ns) {
+		self->nmi_ticks = self->ticks;
+		self->nmi_ns = now_ns;
+	}
+	if (now_ns - self->nmi_ns < limit_ns / 2)
 		return;
 	if (!self->has_snapshot) {
 		apmu_snapshot_take(&self->snapshot, regs);
 		/* Pairs with the acquire in watchdog_report_masked(). */
 		smp_store_release(&self->has_snapshot, true);
 	}
-	if (now_ns - self->nmi_ns >= limit_ns + (num_online_cpus() > 1 ? 2 * GRACE_NS : TICK_NS))
+	if (now_ns - self->tick_ns >= limit_ns + (num_online_cpus() > 1 ? 2 * GRACE_NS : TICK_NS))
 		watchdog_report_masked(smp_processor_id());
 }
 
@@ -216,7 +220,7 @@ static int watchdog_cpu_start(unsigned int cpu)
 	memset(self->peers, 0, nr_cpu_ids * sizeof(*self->peers));
 	/* The others have not looked while it was away, and must count afresh. */
 	watchdog_beat(self, apmu_now());
-	self->nmis = 0;
+	self->nmi_ns = 0;
 	hrtimer_init(&self->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	self->timer.function = watchdog_tick;
 	hrtimer_start(&self->timer, ms_to_ktime(TICK_MS), HRTIMER_MODE_REL_PINNED_HARD);

@@ -16,6 +16,8 @@
 #define EVENT_LIMIT_US	100
 #define EVENT_US	85
 
+#define RETRY_US	20
+
 #define TIMER_ENABLE	BIT(0)
 #define TIMER_DUE	BIT(2)
 #define PHYSICAL_TIMER	1	/* among the timer node's interrupts */
@@ -82,11 +84,11 @@ static __always_inline void counters_resume(u64 enabled)
 	isb();
 }
 
-/* Reading the clock is slow to emulate, so it is read seldom. */
+/* Reading the clock is slow to emulate, so it is read seldom. A yield lets other CPUs run. */
 static __always_inline void stand_until(u64 end, bool or_irq)
 {
 	while (ticks_now() < end && !(or_irq && read_sysreg(isr_el1)))
-		asm volatile(".rept 256; nop; .endr");
+		asm volatile(".rept 256; nop; .endr; yield");
 }
 
 /* An interrupt that is masked by its priority would not end a WFI. */
@@ -196,8 +198,11 @@ static int realcore_patch(void *data)
 	return 0;
 }
 
+/* It fell due while Linux was taking another interrupt. */
 static irqreturn_t steal_leftover(int irq, void *unused)
 {
+	write_sysreg(ticks_of(RETRY_US), cntp_tval_el0);
+	isb();
 	return IRQ_HANDLED;
 }
 

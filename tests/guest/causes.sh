@@ -3,10 +3,11 @@
 # right cause, culprit and latency: on an idle guest, and on a loaded one.
 # guest: bare
 # guest: bare --cpu cortex-a55 --smp 4
+# slow guest: bare --counters run
 # guest: vendor --cpu cortex-a55
 # slow guest: vendor --smp 4
 # guest: full
-# slow guest: full --smp 4
+# slow guest: full --smp 4 --counters run
 . /lab/lib/faults.sh
 load_module
 cpu=$((CPUS - 1))
@@ -49,7 +50,7 @@ try() {
 
 radio=rf$seed
 insmod radio.ko name="$radio" cpu=$cpu period_us=$((600 + seed % 200))
-try idle irqs preempt handler tasklet task preempted-holder
+try idle udelay preempt handler tasklet task preempted-holder
 load_start
 try loaded irqsave spinlock handler timer task preempted-holder
 load_stop

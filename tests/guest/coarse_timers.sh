@@ -28,6 +28,7 @@ try() {
 	rmmod faults
 }
 try irqs 3000 2700
+try udelay 3000 2700
 try handler 3000 2700
 try preempt 25000 13500
 try tasklet 25000 13500

@@ -2,6 +2,8 @@
 # The doctor foretells the sources before the module loads, then proves them, and its cures work.
 # guest: bare --cpu cortex-a55 --smp 2
 # guest: full
+# slow guest: bare --counters run
+# slow guest: full --counters run
 # slow guest: vendor
 # slow guest: handed
 # slow guest: armv7 --dts tests/fixtures/trees/cortex-a7.dts

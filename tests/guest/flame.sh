@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Flame graphs drawn on the board have the right widths, and zoom and search in Chromium.
 # guest: full
+# slow guest: full --counters run
 load_module
 cd "$tmp" || fail "no folder"
 pmuread -g -F 9973 -o old.bin -- two_loops 15000

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # A healthy guest has no incident; two faults are both named; and the rest of the verdict.
 # guest: bare
-# guest: vendor
+# slow guest: bare --counters run
+# slow guest: vendor
 # guest: full
 . /lab/lib/faults.sh
 load_module
@@ -58,9 +59,10 @@ one() {
 	rmmod faults
 }
 one slow-holder 2000 --irq RADIO
-one firmware 2000
-one irqs 2000 --deep-idle
-one preempt 2000 --deep-idle
+one udelay 2000
+one chained 2000
+one irqs 2000 --no-deep-idle
+one preempt 2000 --no-deep-idle
 one task 2000 --task radiod
 expect_eq "the task as victim" "$(verdict '.incidents[0].victim')" radiod
 
@@ -72,6 +74,12 @@ pmuread -o "$tmp/plain.bin" -- sh -c "$ALL_FAULTS"
 pmuread latency -i "$tmp/plain.bin" --json >"$tmp/verdict"
 expect_fault "plain recording" 1
 expect_fault "plain recording" 2
+rmmod faults
+faults_load
+fault_add udelay 3000 20 2 0 villain
+pmuread -o "$tmp/udelay.bin" -- sh -c "$ALL_FAULTS"
+pmuread latency -i "$tmp/udelay.bin" --json >"$tmp/verdict"
+expect_fault "plain recording, with no cycles to count" 1
 rmmod faults
 
 chrt -f 90 pmuread latency -d 0.5 --threshold 100us >"$tmp/screen"
@@ -96,8 +104,8 @@ faults_measure --irq radio
 expect_eq "unhit section" "$(verdict '.incidents[0] | "\(.cause) \(.culprit) \(.hypothetical)"')" \
 	"irqs-off flash_erase_block true"
 
-# In deep-idle mode an idle CPU is left to sleep.
-pmuread latency -d 0.5 --deep-idle -o "$tmp/deep.bin" >/dev/null
-pmuread latency -d 0.5 -o "$tmp/awake.bin" >/dev/null
+# An idle CPU is left to sleep.
+pmuread latency -d 0.5 -o "$tmp/deep.bin" >/dev/null
+pmuread latency -d 0.5 --no-deep-idle -o "$tmp/awake.bin" >/dev/null
 expect_between "interrupts, kept awake" "$(record_count "$tmp/awake.bin" irq_entries)" 4500 5500
 expect_between "interrupts, left to sleep" "$(record_count "$tmp/deep.bin" irq_entries)" 10 500

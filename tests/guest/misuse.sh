@@ -16,7 +16,7 @@ as_nobody() {
 load_module
 pmuread -o "$tmp/t.bin" -d 1ms 2>/dev/null
 misuse >"$tmp/answers"
-expect_eq "malformed requests" "$(answer 'bad [^:]*' | sort | uniq -c | xargs)" "24 EINVAL"
+expect_eq "malformed requests" "$(answer 'bad [^:]*' | sort | uniq -c | xargs)" "25 EINVAL"
 while IFS=: read -r question want; do
 	expect_eq "$question" "$(answer "$question")" "$want"
 done <<END

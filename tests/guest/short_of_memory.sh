@@ -32,6 +32,15 @@ expect_eq "it is whole" "$(view_query info t.bin .complete)" true
 expect_between "it is of use" "$(wc -c <t.bin)" 1000000 8000000
 rm t.bin
 
+# With 3.7 MB left there is room for little more than pmuread itself.
+head -c $(($(available_kib) - 3700))k /dev/zero >filler
+expect_status "nearly full" 0 pmuread record --call-graph dwarf,1024 -o t.bin -- deep_stack 60000
+expect_match "nearly full" "$(cat stderr)" "t.bin is in RAM, and was ended after"
+expect_eq "nearly full: the daemon lives" "$(pidof dd)" "$daemon"
+rm filler
+expect_eq "nearly full: it is whole" "$(view_query info t.bin .complete)" true
+rm t.bin
+
 # Another program takes most of what is left, meanwhile. With a boost, that alone would be fatal.
 echo 0 >/proc/sys/vm/watermark_boost_factor
 expect_status "latency" 0 pmuread latency --max 1ms -o t.bin -- sh -c \

@@ -98,8 +98,8 @@ rmmod faults
 # A hog of lower priority uses up the budget of all real-time tasks. With more CPUs it can borrow.
 [ "$CPUS" = 1 ] || return 0
 faults_load
-fault_add task 2100000 100 1 0 glutton
-chrt -f -p 10 "$(pidof glutton)"
+fault_add task 2100000 100 1 0 hog
+chrt -f -p 10 "$(pidof hog)"
 logsync 1 100000 &
 expect_status "throttled" 3 pmuread latency --max 1ms --json -- sh -c \
 	"echo go >/proc/faults; chrt -f 80 control 2000 20 1150 >$tmp/own"
@@ -108,7 +108,7 @@ echo "throttled: $(cat "$tmp/own"); $(jq -c '.groups' "$tmp/stdout")"
 own=$(cut -d ' ' -f 1 "$tmp/own")
 [ "$own" -gt 1000 ] || fail "no task was throttled"
 expect_eq "throttled" "$(jq -r '.incidents[0] | "\(.victim) \(.cause) \(.culprit)"' "$tmp/stdout")" \
-	"control rt-throttled glutton"
+	"control rt-throttled hog"
 expect_near "throttled" "$(jq '.incidents[0].latency_us' "$tmp/stdout")" "$own" 10%
 
 pmuread watch -d 0.1 >/dev/null &

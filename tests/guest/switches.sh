@@ -2,6 +2,8 @@
 # N round trips through a pipe are 2N switches between its two tasks.
 # guest: bare
 # guest: bare --cpu cortex-a55 --smp 4
+# slow guest: bare --counters run
+# slow guest: full --counters run
 # guest: vendor --cpu cortex-a55
 # slow guest: vendor --smp 4
 # guest: full --cpu cortex-a55 --smp 4

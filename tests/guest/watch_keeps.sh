@@ -88,7 +88,9 @@ for command in watch latency; do
 	same "$command of a normal task" task-$command.bin
 done
 kill $daemon $!
-chrt -f 60 logsync 17 90 &
+# The strikes sweep across the packets' period, so some must meet one.
+echo 1310 >/sys/module/radio/parameters/period_us
+chrt -f 60 logsync 3 90 &
 pmuread watch --json --irq radio --threshold 40us --keep 100 -d 0.6 -o fine.bin >verdict
 kill $!
 expect_eq "a fine threshold" "$(view_query latency fine.bin -c '[.threshold_us, .incidents]')" \

@@ -68,6 +68,13 @@ expect_report handler "has taken no interrupts"
 expect_match "its IRQ" "$(section 'last IRQs')" 'in its handler  IRQ [0-9]+ fifo \(drain_endless_fifo'
 [ "$nmi" = 0 ] || expect_stack handler drain_endless_fifo gic_handle_irq
 
+# Few cycles are counted in WFE, so a CPU that is alone takes longer to find itself out.
+if [ "$nmi" = 1 ]; then
+	hang deadlock $((5 * ms))
+	expect_match "a deadlock" "$heard" "CPU $cpu: has taken no interrupts"
+	[ "$CPUS" != 1 ] || expect_match "a deadlock: its caller" "$(section registers)" 'lr  wait_for_dead'
+fi
+
 hang preempt $((2 * ms))
 expect_report "no scheduling" "has not scheduled"
 expect_stack "no scheduling" walk_endless_list hang_write

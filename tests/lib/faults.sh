@@ -32,8 +32,8 @@ verdict() {
 
 # expect_fault LABEL NUMBER: the fault held up a packet, and the worst incident with its
 # culprit has its cause and, within a tenth or one probe period, its latency. No one can
-# see when a packet came while IRQs were off. The latency is then the whole strike's, and
-# with its bound it must hold the packet's.
+# see when a packet came while IRQs were off. The culprit's part is then the whole strike,
+# and with its bound the latency must hold the packet's.
 expect_fault() {
 	local cause culprit worst longest found margin
 
@@ -41,18 +41,19 @@ expect_fault() {
 	read -r cause culprit _ worst longest <"$tmp/truth"
 	found=$(verdict --arg culprit "$culprit" '
 		.probe_us as $probe | first(.incidents[] | select(.culprit == $culprit)) |
-		"\(.cause) \(.latency_us) \(.bound_us) \($probe)"')
+		"\(.cause) \(.latency_us) \(.bound_us) \($probe) " +
+		"\([.parts[] | select(.culprit == $culprit).us] | add)"')
 	echo "$1: $cause $culprit, $worst us in a strike of $longest; found $found"
 	# shellcheck disable=SC2086
-	set -- "$1" ${found:-none 0 0 0}
+	set -- "$1" ${found:-none 0 0 0 0}
 	expect_between "$1: it held up a packet" "$worst" "$(verdict .threshold_us)" 1e9
 	expect_eq "$1: cause" "$2" "$cause"
 	margin=$(jq -n "[$5, $worst / 10] | max")
 	case $cause in
-	irqs-off | hardirq | firmware)
+	irqs-off | hardirq)
 		expect_between "$1: the bound holds" "$worst" "$(jq -n "$3 - $4 - $margin")" \
 			"$(jq -n "$3 + $margin")"
-		expect_near "$1: length" "$4" "$longest" "$(jq -n "[$5, $longest / 10] | max")"
+		expect_near "$1: length" "$6" "$longest" "$(jq -n "[$5, $longest / 10] | max")"
 		;;
 	*) expect_near "$1: latency" "$3" "$worst" "$margin" ;;
 	esac

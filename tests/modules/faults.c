@@ -13,6 +13,7 @@
  */
 #include <linux/delay.h>
 #include <linux/interrupt.h>
+#include <linux/irqchip/chained_irq.h>
 #include <linux/irqdomain.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
@@ -45,6 +46,7 @@ struct style {
 	void *culprit;		/* a function; NULL for the fault's name */
 	irq_handler_t handler;	/* of an IRQ of its own */
 	bool middle;		/* with a second thread, NAME-mid */
+	bool chained;		/* the culprit is the flow handler of an IRQ of its own */
 };
 
 struct fault {
@@ -216,20 +218,23 @@ static noinline void config_write(struct fault *fault)
 	mutex_unlock(&radio_lock);
 }
 
-#ifdef CONFIG_ARM64
-/* As in secure firmware, time passes and the cycle counter stands still. */
-static noinline void secure_call(struct fault *fault)
+static noinline void phy_reset(struct fault *fault)
 {
-	u64 pmcr;
-
 	local_irq_disable();
-	pmcr = read_sysreg(pmcr_el0);
-	write_sysreg(pmcr & ~BIT_ULL(0), pmcr_el0);
 	delay_here(fault);
-	write_sysreg(pmcr, pmcr_el0);
 	local_irq_enable();
 }
-#endif
+
+/* A demultiplexer that is slow by itself. */
+static void slow_demux(struct irq_desc *desc)
+{
+	struct fault *fault = irq_desc_get_handler_data(desc);
+
+	chained_irq_enter(irq_desc_get_chip(desc), desc);
+	delay_here(fault);
+	chained_irq_exit(irq_desc_get_chip(desc), desc);
+	complete(&fault->done);
+}
 
 /* No fault at all, for tests that count the radio's interrupts. */
 static void send_packet(struct fault *fault)
@@ -248,9 +253,8 @@ static const struct style styles[] = {
 	{ "task", "higher-priority-task", strike_task },
 	{ "preempted-holder", "priority-inversion", config_write, .middle = true },
 	{ "slow-holder", "priority-inversion", config_write },
-#ifdef CONFIG_ARM64
-	{ "firmware", "firmware", secure_call, secure_call },
-#endif
+	{ "udelay", "irqs-off", phy_reset, phy_reset },
+	{ "chained", "hardirq", strike_hardirq, slow_demux, .chained = true },
 	{ "packet", "none", send_packet },
 };
 
@@ -330,6 +334,10 @@ static int fault_add(const char *line)
 			return -EBUSY;
 		irq_set_affinity_hint(fault->irq, cpumask_of(fault->cpu));
 		irq_set_affinity_hint(fault->irq, NULL);
+	}
+	if (fault->style->chained) {
+		fault->irq = radio_map_line(FIRST_SPI + nr_faults);
+		irq_set_chained_handler_and_data(fault->irq, fault->style->culprit, fault);
 	}
 	if (fault->style->middle)
 		fault->middle = fault_thread(fault, fault_middle_run, "-mid");
@@ -411,7 +419,10 @@ static void fault_remove(struct fault *fault)
 	if (fault->middle)
 		kthread_stop(fault->middle);
 	if (fault->irq) {
-		free_irq(fault->irq, fault);
+		if (fault->style->chained)
+			irq_set_chained_handler_and_data(fault->irq, NULL, NULL);
+		else
+			free_irq(fault->irq, fault);
 		irq_dispose_mapping(fault->irq);
 	}
 	tasklet_kill(&fault->tasklet);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Hangs the writer's CPU for a while. Write "irqs MS", "preempt MS", "handler MS"
- * or "busy MS" to /proc/hang; the last is a long stay in the kernel, and no hang.
+ * or "deadlock MS" to /proc/hang; the last waits as for a spinlock, in udelay()'s WFE.
+ * "busy MS" is a long stay in the kernel, and no hang; nor is "crawl MS", in which
+ * the counters run a quarter of the time, as if the clock had been slowed.
  *
  * It is a serial console too. Reading gives what that was sent while the last
  * hang went on, each piece after the milliseconds since the hang began.
  */
 #include <linux/console.h>
+#include <linux/delay.h>
 #include <linux/interrupt.h>
 #include <linux/irqdomain.h>
 #include <linux/module.h>
@@ -65,6 +68,41 @@ static noinline void poll_dead_device(void)
 	local_irq_enable();
 }
 
+static noinline void wait_for_dead_lock(void)
+{
+	local_irq_disable();
+	heard_bytes = 0;
+	WRITE_ONCE(began_ns, ktime_get_mono_fast_ns());
+	__delay(loops_per_jiffy * msecs_to_jiffies(length_ms));
+	WRITE_ONCE(began_ns, 0);
+	local_irq_enable();
+}
+
+static __always_inline void run_nops(unsigned int thousands)
+{
+	unsigned int i;
+
+	for (i = 0; i < 16 * thousands; i++)
+		asm volatile(".rept 60; nop; .endr");
+}
+
+static noinline void crawl(void)
+{
+#ifdef CONFIG_ARM64
+	u64 end_ns = ktime_get_ns() + (u64)length_ms * NSEC_PER_MSEC, enabled;
+
+	while (ktime_get_ns() < end_ns) {
+		run_nops(3);
+		local_irq_disable();
+		enabled = read_sysreg(pmcntenset_el0);
+		write_sysreg(enabled, pmcntenclr_el0);
+		run_nops(9);
+		write_sysreg(enabled, pmcntenset_el0);
+		local_irq_enable();
+	}
+#endif
+}
+
 static noinline void walk_endless_list(void)
 {
 	preempt_disable();
@@ -105,6 +143,10 @@ static ssize_t hang_write(struct file *file, const char __user *text, size_t siz
 		walk_endless_list();
 	else if (!strcmp(style, "handler"))
 		hang_in_handler();
+	else if (!strcmp(style, "deadlock"))
+		wait_for_dead_lock();
+	else if (!strcmp(style, "crawl"))
+		crawl();
 	else if (!strcmp(style, "busy"))
 		scrub_memory();
 	else

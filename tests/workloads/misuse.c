@@ -50,6 +50,7 @@ static void ask_before_setup(void)
 	ask("bad early start", ioctl(fd, APMU_IOC_START));
 	ask("bad early stop", ioctl(fd, APMU_IOC_STOP));
 	ask("bad early sync", ioctl(fd, APMU_IOC_SYNC, &(struct apmu_sync){}));
+	ask("bad early habits", ioctl(fd, APMU_IOC_HABITS, &(struct apmu_habits){}));
 	ask("bad early map", map(PAGE, 0, MAP_SHARED));
 	ask("kernel pointer in", ioctl(fd, APMU_IOC_SETUP, (void *)-PAGE));
 	ask("null pointer out", ioctl(fd, APMU_IOC_INFO, NULL));
@@ -80,8 +81,8 @@ static void ask_for_maps(void)
 	ask("bad private map", map(PAGE, 0, MAP_PRIVATE));
 	ask("bad long map", map(2 * PAGE + RING, 0, MAP_SHARED));
 	ask("bad map inside a ring", map(PAGE, PAGE, MAP_SHARED));
-	ask("bad map past the rings", map(PAGE, PAGE + RING, MAP_SHARED));
-	ask("bad far map", map(PAGE, (off_t)(PAGE + RING) << 40, MAP_SHARED));
+	ask("bad map past the rings", map(PAGE, APMU_RING_STRIDE(PAGE, RING), MAP_SHARED));
+	ask("bad far map", map(PAGE, (off_t)APMU_RING_STRIDE(PAGE, RING) << 40, MAP_SHARED));
 	ask("grown map", (long)mremap(first, PAGE, 64 * PAGE, MREMAP_MAYMOVE));
 }
 

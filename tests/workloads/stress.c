@@ -261,7 +261,8 @@ static bool reader_start(struct reader *reader)
 	size = PAGE + reader->config.ring_bytes;
 	while (reader->nr_rings < reader->config.nr_rings && reader->nr_rings < MAX_RINGS) {
 		void *page = mmap(NULL, size, PROT_READ | PROT_WRITE | (one_in(4) ? PROT_EXEC : 0),
-				  MAP_SHARED, reader->fd, reader->nr_rings * size);
+				  MAP_SHARED, reader->fd,
+				  reader->nr_rings * APMU_RING_STRIDE(PAGE, size - PAGE));
 
 		if (page == MAP_FAILED)
 			return false;

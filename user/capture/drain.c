@@ -22,12 +22,13 @@ struct reach {
 struct error *drain_map(struct drain *drain, int fd, const struct apmu_config *config)
 {
 	size_t page = sysconf(_SC_PAGESIZE);
+	off_t stride = APMU_RING_STRIDE(page, config->ring_bytes);
 
 	drain->ring_bytes = config->ring_bytes;
 	drain->mapped_bytes = page + config->ring_bytes;
 	while (drain->nr_rings < min_u64(config->nr_rings, DRAIN_MAX_RINGS)) {
 		uint8_t *base = mmap(NULL, drain->mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
-				     fd, (off_t)drain->nr_rings * drain->mapped_bytes);
+				     fd, drain->nr_rings * stride);
 
 		if (base == MAP_FAILED)
 			return error_fix(error_errno(errno, "cannot map the module's rings"),

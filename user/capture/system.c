@@ -8,12 +8,22 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/array.h"
+#include "base/clock.h"
 #include "base/cursor.h"
 #include "base/mem.h"
+#include "base/order.h"
 
 #define SYSTEM_MAX_FILE		4096
 #define SYSTEM_MAX_BUILD_ID	64
 #define SYSTEM_PRINTF(n)	__attribute__((format(printf, n, (n) + 1)))
+
+#define CPU_FOLDER		"/sys/devices/system/cpu/cpu%u/"
+#define LOOP_ROUNDS		10000
+
+struct system_field {
+	const char *file, *key;
+};
 
 struct system_file {
 	size_t size;
@@ -165,14 +175,15 @@ static void system_describe_consoles(const struct system_reader *reader)
 static bool system_describe_idle(const struct system_reader *reader, unsigned int cpu,
 				 unsigned int state)
 {
-	static const struct { const char *file, *key; } fields[] = {
+	static const struct system_field fields[] = {
 		{ "name", "name" }, { "latency", "exit_us" }, { "disable", "disabled" },
+		{ "usage", "usage" },
 	};
 	struct system_file file;
 
-	for (size_t i = 0; i < sizeof(fields) / sizeof(*fields); i++) {
-		if (!system_read(reader, &file, "/sys/devices/system/cpu/cpu%u/cpuidle/state%u/%s",
-				 cpu, state, fields[i].file))
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		if (!system_read(reader, &file, CPU_FOLDER "cpuidle/state%u/%s", cpu, state,
+				 fields[i].file))
 			return i;
 		system_put(reader, system_first_line(&file), "idle.%u.%u.%s", cpu, state,
 			   fields[i].key);
@@ -180,11 +191,60 @@ static bool system_describe_idle(const struct system_reader *reader, unsigned in
 	return true;
 }
 
+void system_describe_idle_use(const struct system_reader *reader, uint64_t cpus)
+{
+	struct system_file file;
+
+	for (; cpus; cpus &= cpus - 1) {
+		unsigned int cpu = __builtin_ctzll(cpus);
+
+		for (unsigned int state = 0;
+		     system_read(reader, &file, CPU_FOLDER "cpuidle/state%u/usage", cpu, state); state++)
+			system_put(reader, system_first_line(&file), "idle.%u.%u.end_usage", cpu, state);
+	}
+}
+
+void system_describe_clocks(const struct system_reader *reader, uint64_t cpus)
+{
+	static const struct system_field fields[] = {
+		{ "scaling_governor", "governor" }, { "scaling_min_freq", "min_khz" },
+		{ "scaling_max_freq", "max_khz" }, { "cpuinfo_max_freq", "top_khz" },
+	};
+	struct system_file file;
+
+	for (; cpus; cpus &= cpus - 1) {
+		unsigned int cpu = __builtin_ctzll(cpus);
+
+		for (size_t i = 0; i < ARRAY_SIZE(fields) &&
+		     system_read(reader, &file, CPU_FOLDER "cpufreq/%s", cpu, fields[i].file); i++)
+			system_put(reader, system_first_line(&file), "cpufreq.%u.%s", cpu,
+				   fields[i].key);
+	}
+}
+
+uint64_t system_instructions_khz(void)
+{
+	uint64_t least_ns = UINT64_MAX;
+
+	for (int try = 0; try < 3; try++) {
+		unsigned long rounds = LOOP_ROUNDS;
+		uint64_t start_ns = clock_now_ns();
+
+#if defined(__aarch64__) || defined(__arm__)
+		asm volatile("1: subs %0, %0, #1; bne 1b" : "+r" (rounds) : : "cc");
+#endif
+		if (!rounds)
+			least_ns = min_u64(least_ns, clock_now_ns() - start_ns);
+	}
+	return least_ns ? 2 * NS_PER_MS * LOOP_ROUNDS / least_ns : 0;
+}
+
 void system_describe(const struct system_reader *reader, uint64_t cpus)
 {
 	system_describe_kernel(reader);
 	system_describe_command(reader);
 	system_describe_consoles(reader);
+	system_describe_clocks(reader, cpus);
 	for (; cpus; cpus &= cpus - 1)
 		for (unsigned int state = 0;
 		     system_describe_idle(reader, __builtin_ctzll(cpus), state);)

@@ -20,8 +20,10 @@ const struct option_spec latency_mode_options[] = {
 	  AT(options.threshold_ns) },
 	{ 0, "max", "TIME", "exit with 3 if any is longer, and with 4 if there is no telling",
 	  option_set_latency, AT(options.limit_ns) },
-	{ 0, "deep-idle", NULL, "let idle CPUs sleep, and measure their waking", option_set_flag,
-	  AT(deep_idle) },
+	{ 0, "deep-idle", NULL, "let idle CPUs sleep, and measure their waking (the default)",
+	  option_clear_flag, AT(keep_awake) },
+	{ 0, "no-deep-idle", NULL, "probe idle CPUs too, which keeps them awake", option_set_flag,
+	  AT(keep_awake) },
 	{}
 };
 
@@ -57,7 +59,7 @@ static void latency_mode_request(struct latency_mode *mode, struct live_request 
 	latency_options_complete(&mode->options, NULL);
 	threshold_ns = mode->options.threshold_ns;
 	config->record |= LIVE_ARGS_DEFAULT_RECORD | APMU_RECORD_SOFTIRQ | APMU_RECORD_WAKE |
-			  APMU_RECORD_COUNTS | (mode->deep_idle ? APMU_RECORD_DEEP_IDLE : 0);
+			  APMU_RECORD_COUNTS | (mode->keep_awake ? 0 : APMU_RECORD_DEEP_IDLE);
 	config->probe_ns = min_u64(max_u64(threshold_ns / LATENCY_PROBES_PER_THRESHOLD,
 					   APMU_MIN_PROBE_NS), NS_PER_S);
 	config->long_wait_ns = threshold_ns / 2;

@@ -10,13 +10,13 @@
 /* Starts as zeroes. */
 struct latency_mode {
 	struct latency_options options;
-	bool deep_idle;
+	bool keep_awake;
 
 	struct latency *latency;
 	struct watched_tasks tasks;
 };
 
-/* Over a struct latency_mode: --irq --task --threshold --max --deep-idle. */
+/* Over a struct latency_mode: --irq --task --threshold --max --[no-]deep-idle. */
 extern const struct option_spec latency_mode_options[];
 
 /* Opens the view, and the analysis of it. */

@@ -54,6 +54,7 @@ static inline bool time_range_holds(const struct time_range *range, uint64_t tim
 
 /* Setters, with the type of their field. */
 struct error *option_set_flag(void *field, const char *text);		/* bool */
+struct error *option_clear_flag(void *field, const char *text);		/* bool */
 struct error *option_set_text(void *field, const char *text);		/* const char * */
 struct error *option_set_list(void *field, const char *text);		/* the same, once */
 struct error *option_add_choice(void *field, const char *text);		/* struct choices */

@@ -18,7 +18,7 @@ static bool total_is_metered(const struct total *total)
 static struct error *stat_session_bind(struct total *total, const struct setup *setup,
 				       uint64_t cpus)
 {
-	struct error *err;
+	struct error *err, *dead;
 
 	if (total->is_trace) {
 		total->supported = selector_is_recorded(total->name, &setup->config);
@@ -28,6 +28,11 @@ static struct error *stat_session_bind(struct total *total, const struct setup *
 	total->supported = events_is_software(total->counter.event) ||
 			   (setup->cpus[__builtin_ctzll(cpus)].cycles_khz &&
 			    (events_is_raw(total->name) || events_counted(&total->counter, setup, cpus)));
+	dead = events_check_alive(setup, cpus, total->counter.event);
+	if (dead)
+		notice("%s: %s; %s", total->name, dead->cause, dead->fix);
+	total->supported &= !dead;
+	error_free(dead);
 	return err;
 }
 

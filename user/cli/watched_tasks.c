@@ -31,6 +31,13 @@ void watched_tasks_init(struct watched_tasks *tasks, struct live *live,
 	};
 }
 
+/* Those that the user named, or else every real-time task that is a program's. */
+static bool watched_tasks_want(const struct watched_tasks *tasks, uint32_t choices,
+			       bool only_by_name, int32_t prio)
+{
+	return tasks->choices->count ? choices : !only_by_name && prio_is_realtime(prio);
+}
+
 static void scan_visit(void *context, const struct proc_tasks_thread *thread)
 {
 	struct scan *scan = context;
@@ -42,8 +49,8 @@ static void scan_visit(void *context, const struct proc_tasks_thread *thread)
 
 	for (size_t i = 0; i < tasks->nr_first; i++)
 		scan->living |= (uint32_t)(tasks->first[i].pid == thread->pid) << i;
-	if (tasks->choices->count ? !task.choices :
-	    thread->kernel || !prio_is_realtime(thread->prio) || thread->pid == scan->self)
+	if (!watched_tasks_want(tasks, task.choices, thread->kernel || thread->pid == scan->self,
+				thread->prio))
 		return;
 	snprintf(task.comm, sizeof(task.comm), "%s", thread->comm);
 	*array_push(&scan->found) = task;
@@ -169,8 +176,8 @@ void watched_tasks_event(struct watched_tasks *tasks, const struct event *event)
 	if ((event->type != EVENT_RUNNING && event->type != EVENT_SWITCH) || !tasks->live ||
 	    tasks->hurried || tasks->count == APMU_MAX_WATCHED)
 		return;
-	if (tasks->choices->count ? !choices_of_task(tasks->choices, task->tid, task->pid, task->comm) :
-	    task->flags & APMU_TASK_KTHREAD || !prio_is_realtime(task->prio))
+	if (!watched_tasks_want(tasks, choices_of_task(tasks->choices, task->tid, task->pid, task->comm),
+				task->flags & APMU_TASK_KTHREAD, task->prio))
 		return;
 	for (size_t i = 0; i < tasks->count; i++)
 		if (tasks->tids[i] == task->tid)

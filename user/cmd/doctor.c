@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sched.h>
+
 #include "base/mem.h"
+#include "base/order.h"
 #include "cli/option.h"
-#include "model/facts.h"
-#include "recorder/hook_cost.h"
-#include "render/format/table.h"
+#include "render/text/doctor_bench.h"
 #include "render/text/doctor_screen.h"
 
 struct doctor {
@@ -14,8 +15,8 @@ struct doctor {
 static const struct option_spec doctor_options[] = {
 	{ 0, "config", "FILE", "judge a kernel's .config or config.gz instead; - is stdin",
 	  option_set_text, offsetof(struct doctor, config) },
-	{ 0, "bench", NULL, "measure what each hook costs on this board instead", option_set_flag,
-	  offsetof(struct doctor, bench) },
+	{ 0, "bench", NULL, "try the core, and measure what each hook costs, instead",
+	  option_set_flag, offsetof(struct doctor, bench) },
 	{ 0, "json", NULL, "print JSON", option_set_flag, offsetof(struct doctor, json) },
 	{}
 };
@@ -40,34 +41,23 @@ static struct error *doctor_examine(const struct doctor *doctor)
 
 static struct error *doctor_bench(const struct doctor *doctor)
 {
-	static const char *const hooks[NR_HOOK_COSTS] = { "sample", "sample with stack", "irq",
-						     "switch" };
-	static const struct column columns[] = {
-		{ "hook", "Hook", COLUMN_TEXT },
-		{ "source", "Source", COLUMN_TEXT },
-		{ "cost_us", "Each costs", COLUMN_DURATION },
-	};
-	struct table table = TABLE(columns);
 	struct hook_cost costs[NR_HOOK_COSTS];
+	struct checkup *checkup;
+	struct silicon silicon;
 	struct error *err;
 
 	if (doctor->config)
 		return error_fix(error_usage("--bench measures the running board, not a file"),
 				 "leave out --config");
+	checkup = mem_zalloc(sizeof(*checkup));
 	err = hook_costs_measure(costs);
-	if (err)
-		return err;
-	for (int hook = 0; hook < NR_HOOK_COSTS; hook++) {
-		table_text(&table, hooks[hook]);
-		table_text(&table, setup_source_name(costs[hook].source));
-		if (costs[hook].known)
-			table_uint(&table, costs[hook].ns);
-		else
-			table_blank(&table);
-	}
-	table_print(&table, doctor->json ? FORMAT_JSON : FORMAT_TEXT, stdout);
-	table_free(&table);
-	return NULL;
+	err = err ?: silicon_try(&silicon, min_u64(sched_getcpu(), APMU_MAX_CPUS - 1));
+	err = err ?: checkup_board(checkup);
+	if (!err)
+		doctor_bench_print(stdout, doctor->json, checkup, &silicon, costs);
+	checkup_free(checkup);
+	free(checkup);
+	return err;
 }
 
 static struct error *doctor_run(int argc, char **argv)
@@ -87,13 +77,15 @@ const struct command doctor_command = {
 		   "PMU's interrupt is wrong it looks for the right one. Without the module it says\n"
 		   "what to expect. A shortfall does not change the exit status.\n"
 		   "\n"
-		   "--bench keeps one CPU busy for a second. A sample's cost includes its\n"
-		   "interrupt, and an IRQ's is for entry and exit. A dash means that this kernel\n"
-		   "has no such hook, or that it ran too seldom to be timed.\n"
+		   "--bench takes two seconds on one CPU, which should be otherwise idle. It tries\n"
+		   "each thing that is assumed of silicon, and its report is one to send in. The\n"
+		   "counters may stop or not; any other \"no\" limits what can be told. A sample's\n"
+		   "cost includes its interrupt, and an IRQ's is for entry and exit. A dash means\n"
+		   "that this kernel has no such hook, or that it ran too seldom to be timed.\n"
 		   "\n"
 		   "Examples:\n"
 		   "  pmuread doctor                           on the board\n"
-		   "  taskset 4 pmuread doctor --bench         the cost on CPU 2\n"
+		   "  taskset 4 pmuread doctor --bench         try CPU 2\n"
 		   "  pmuread doctor --config linux/.config    on a PC, before you build anything\n",
 	.run = doctor_run,
 };

@@ -42,12 +42,14 @@ static const struct column sched_columns[] = {
 	{ "tid", "TID", COLUMN_ID },
 	{ "prio", "Prio", COLUMN_ID },
 	{ "run_us", "Run time", COLUMN_DURATION },
+	{ NULL, "+/-", COLUMN_DURATION },
 	{ "switches", "Switches", COLUMN_COUNT },
 	{ "preempted", NULL, COLUMN_COUNT },
 	{ "wakeups", "Wake-ups", COLUMN_COUNT },
 	{ "mean_delay_us", "Mean delay", COLUMN_DURATION },
 	{ "max_delay_us", "Max delay", COLUMN_DURATION },
 	{ "max_delay_at_ns", NULL, COLUMN_COUNT },
+	{ "error_us", NULL, COLUMN_DURATION },
 };
 
 static bool sched_is_inferred(const struct view *view)
@@ -76,12 +78,14 @@ static void sched_add_row(struct table *table, const struct sched_row *row, bool
 	table_int(table, row->key.tid);
 	table_int(table, row->prio);
 	table_uint(table, row->run_ns);
+	table_uint(table, row->error_ns);
 	table_uint(table, row->switches);
 	table_maybe(table, !inferred, row->preempted);
 	table_maybe(table, row->wakes, row->wakes);
 	table_maybe(table, row->delays, row->delay_ns / (row->delays ?: 1));
 	table_maybe(table, row->delays, row->max_delay_ns);
 	table_maybe(table, row->delays, row->max_delay_at_ns);
+	table_uint(table, row->error_ns);
 }
 
 static void stay_json(struct json *json, const struct stay *stay)
@@ -163,9 +167,15 @@ static void sched_print_head(const struct view *view, struct sched_args *args)
 static void sched_print_rows(const struct view *view, struct sched_args *args,
 			     const struct sched_stats *stats)
 {
-	struct table table = TABLE(sched_columns);
+	struct column columns[ARRAY_SIZE(sched_columns)];
+	struct table table = TABLE(columns);
 	const struct sched_row *row;
 
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
+		columns[i] = sched_columns[i];
+		if (!columns[i].key && !sched_is_inferred(view))
+			columns[i].title = NULL;
+	}
 	dict_for_each(row, &stats->rows)
 		if (sched_shows(args, row))
 			sched_add_row(&table, row, sched_is_inferred(view));

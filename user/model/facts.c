@@ -107,6 +107,7 @@ static const struct field setup_fields[] = {
 	FIELD("config.ring_bytes", setup, config.ring_bytes, DECIMAL),
 	FIELD("config.rings", setup, config.nr_rings, DECIMAL),
 	FIELD("config.probe_ns", setup, config.probe_ns, DECIMAL),
+	FIELD("probe.cost_ns", setup, probe_cost_ns, DECIMAL),
 	FIELD("config.long_wait_ns", setup, config.long_wait_ns, DECIMAL),
 	FIELD("config.max_frames", setup, config.max_frames, DECIMAL),
 	FIELD("config.stack_copy_bytes", setup, config.stack_copy_bytes, DECIMAL),
@@ -142,6 +143,7 @@ static const struct field cpu_fields[] = {
 	FIELD("counters", apmu_cpu_info, nr_counters, DECIMAL),
 	FIELD("common_events", apmu_cpu_info, common_events, HEX),
 	FIELD("cycles_khz", apmu_cpu_info, cycles_khz, DECIMAL),
+	FIELD("flags", apmu_cpu_info, flags, HEX),
 	{}
 };
 

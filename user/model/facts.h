@@ -6,6 +6,7 @@
 #include "armpmu_prof.h"
 #include "base/dict.h"
 #include "base/names.h"
+#include "base/order.h"
 #include "stream/note.h"
 
 #define FACTS_MAX_COUNT 65536
@@ -24,6 +25,8 @@ struct setup {
 	const char *counter_names[APMU_MAX_COUNTERS];	/* as given to -e */
 	const char *point_names[APMU_MAX_POINTS];	/* likewise */
 	uint32_t nr_points;
+	uint32_t probe_cost_ns;	/* the most that one expiry of the probe has usually taken */
+	uint64_t look_ns;	/* see lateness_look_ns(); the model sets it */
 };
 
 struct facts {
@@ -48,6 +51,12 @@ void fact_send_number(const struct note_sink *sink, uint64_t value, const char *
 /* From a setup to facts, and back. */
 void setup_send(const struct setup *setup, const struct note_sink *sink);
 void setup_load(struct setup *setup, const struct facts *facts);
+
+/* The one that was asked for, or the longest that the probe's budget made it. */
+static inline uint64_t setup_probe_ns(const struct setup *setup)
+{
+	return max_u64(setup->config.probe_ns, (uint64_t)APMU_PROBE_BUDGET * setup->probe_cost_ns);
+}
 
 /* "pmu", "wrap", "inferred" and so on. */
 const char *setup_source_name(unsigned int source);

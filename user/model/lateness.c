@@ -2,15 +2,16 @@
 #include "model/lateness.h"
 
 #include "base/clock.h"
+#include "base/order.h"
 
-/* Short, so that the estimate follows changes of frequency. */
-#define LATENESS_MEMORY_NS	(4 * NS_PER_MS)
-#define LATENESS_MAX_GAP_NS	NS_PER_S
+#define LATENESS_MAX_GAP_NS NS_PER_S
 
 bool lateness_counts_time(const struct setup *setup, uint32_t counter)
 {
 	const struct apmu_config *config = &setup->config;
 
+	if (counter == APMU_SAMPLE_HELD_IRQ)
+		return true;
 	if (counter == APMU_SAMPLE_PROBE)
 		return config->probe_source == APMU_SOURCE_TIMER;
 	return config->sample_source == APMU_SOURCE_TIMER ||
@@ -34,41 +35,72 @@ static bool counts_unfiltered(const struct apmu_config *config, uint32_t counter
 	       (!config->nr_targets && !config->counters[counter].flags);
 }
 
-static void lateness_learn(struct lateness *lateness, const struct event *event)
+/* Cycles that stood still make an interval look slow, so the fastest is the clock. */
+static uint64_t lateness_khz(const struct lateness *lateness)
 {
-	uint64_t *last_ns = &lateness->last_ns[event->sample.counter];
-	uint64_t gap_ns = event->time_ns - *last_ns;
+	uint64_t khz = 0;
 
-	if (*last_ns > lateness->steady_ns && gap_ns < LATENESS_MAX_GAP_NS) {
-		while (lateness->ns > LATENESS_MEMORY_NS || lateness->cycles > UINT32_MAX) {
-			lateness->ns /= 2;
-			lateness->cycles /= 2;
-		}
-		lateness->ns += gap_ns;
-		lateness->cycles += event->sample.weight;
-	}
+	for (size_t i = 0; i < LATENESS_RATES; i++)
+		khz = max_u64(khz, lateness->khz[i]);
+	return khz;
+}
+
+static void lateness_estimate(struct lateness *lateness, const struct setup *setup,
+			      struct event *event)
+{
+	struct event_sample *sample = &event->sample;
+	uint64_t *last_ns = &lateness->last_ns[sample->counter];
+	uint64_t gap_ns = event->time_ns - *last_ns, khz;
+
+	if (counts_unfiltered(&setup->config, sample->counter) && *last_ns > lateness->steady_ns &&
+	    gap_ns && gap_ns < LATENESS_MAX_GAP_NS)
+		lateness->khz[lateness->nr_rates++ % LATENESS_RATES] =
+			min_u64(sample->weight * NS_PER_MS / gap_ns, UINT32_MAX);
 	*last_ns = event->time_ns;
+	khz = lateness_khz(lateness) ?: setup->cpus[event->cpu].cycles_khz;
+	if (!khz)
+		return;
+	sample->late_ns = min_u64(sample->late * NS_PER_MS / khz, gap_ns);
+	sample->late_kind = LATE_ESTIMATED;
 }
 
 void lateness_apply(struct lateness *lateness, const struct setup *setup, struct event *event)
 {
 	struct event_sample *sample = &event->sample;
-	uint32_t khz = setup->cpus[event->cpu].cycles_khz;
 
 	if (lateness_counts_time(setup, sample->counter)) {
 		sample->late_ns = sample->late;
-		sample->late_kind = LATE_EXACT;
-		return;
+		sample->late_kind = sample->counter == APMU_SAMPLE_HELD_IRQ ? LATE_ESTIMATED :
+									      LATE_EXACT;
+	} else if (counts_cycles(&setup->config, sample->counter)) {
+		lateness_estimate(lateness, setup, event);
 	}
-	if (!counts_cycles(&setup->config, sample->counter))
-		return;
-	if (counts_unfiltered(&setup->config, sample->counter))
-		lateness_learn(lateness, event);
-	if (lateness->cycles && lateness->ns)
-		sample->late_ns = sample->late * lateness->ns / lateness->cycles;
-	else if (khz)
-		sample->late_ns = sample->late * NS_PER_MS / khz;
-	else
-		return;
-	sample->late_kind = LATE_ESTIMATED;
+}
+
+/* A period of so many cycles promises no time: the clock may slow down, or stop. */
+static uint64_t counter_look_ns(const struct setup *setup, uint32_t index)
+{
+	const struct apmu_counter *counter = &setup->config.counters[index];
+	bool timer = lateness_counts_time(setup, index);
+	uint64_t ns = counter->frequency ? NS_PER_S / counter->frequency : counter->period;
+
+	if (counter->flags || counter->cpus ||
+	    (!timer && (counter->event != APMU_EVENT_CYCLES || !counter->frequency)))
+		return 0;
+	if (timer && !(setup->info.kernel & APMU_KERNEL_HRTIMERS))
+		ns = max_u64(ns, NS_PER_S / (setup->info.tick_hz ?: 1));
+	return ns;
+}
+
+uint64_t lateness_look_ns(const struct setup *setup)
+{
+	uint64_t least_ns = setup_probe_ns(setup);
+
+	for (uint32_t i = 0; i < setup->config.nr_counters; i++) {
+		uint64_t ns = counter_look_ns(setup, i);
+
+		if (ns && (!least_ns || ns < least_ns))
+			least_ns = ns;
+	}
+	return least_ns;
 }

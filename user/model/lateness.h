@@ -6,11 +6,15 @@
 #include "model/facts.h"
 #include "stream/event.h"
 
+/* Few, so that the estimate follows changes of frequency. */
+#define LATENESS_RATES 8
+
 /* Starts as zeroes. */
 struct lateness {
 	uint64_t last_ns[APMU_SAMPLE_COUNTER + 1];	/* of each counter's last sample */
 	uint64_t steady_ns;	/* since when the CPU is known to have run without a break */
-	uint64_t cycles, ns;	/* recent, over the same intervals */
+	uint32_t khz[LATENESS_RATES];	/* of the latest intervals between samples */
+	uint32_t nr_rates;
 };
 
 /* The CPU may have been idle until @time_ns, or samples were lost. */
@@ -24,5 +28,8 @@ void lateness_apply(struct lateness *lateness, const struct setup *setup, struct
 
 /* Whether a counter's weights are nanoseconds; @counter may be APMU_SAMPLE_PROBE. */
 bool lateness_counts_time(const struct setup *setup, uint32_t counter);
+
+/* The time between looks at a busy CPU that would show masked interrupts; 0 if there are none. */
+uint64_t lateness_look_ns(const struct setup *setup);
 
 #endif

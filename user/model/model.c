@@ -7,6 +7,7 @@
 #include "base/mem.h"
 #include "base/order.h"
 #include "model/debuginfo.h"
+#include "model/inferred_switch.h"
 
 #define MODEL_SWEEP_NS		(60 * NS_PER_S)
 #define MODEL_SHED_NAMINGS	1024
@@ -50,9 +51,12 @@ struct task *model_task(struct model *model, uint32_t cpu, int32_t tid)
 
 const struct irq *model_irq(struct model *model, uint32_t number)
 {
-	struct irq *irq = dict_get(&model->irqs, &number);
+	struct irq *irq = model->last_irq;
 	char name[24];
 
+	if (!irq || irq->number != number)
+		irq = dict_get(&model->irqs, &number);
+	model->last_irq = irq;
 	if (!irq->name) {
 		snprintf(name, sizeof(name), "irq %u", number);
 		irq->name = names_intern(&model->names, name);
@@ -65,6 +69,8 @@ const char *model_counter_name(const struct model *model, uint32_t counter)
 {
 	if (counter == APMU_SAMPLE_PROBE)
 		return "probe";
+	if (counter == APMU_SAMPLE_HELD_IRQ)
+		return "held-irq";
 	return counter < APMU_MAX_COUNTERS ? model->setup.counter_names[counter] : "unknown";
 }
 
@@ -173,6 +179,7 @@ void model_begin_round(struct model *model, uint64_t end_ns)
 {
 	if (model->facts.changed) {
 		setup_load(&model->setup, &model->facts);
+		model->setup.look_ns = lateness_look_ns(&model->setup);
 		model->start_ns = facts_number(&model->facts, "time.start_ns") ?: model->start_ns;
 		/* Earlier files of the rotation hold some of each task's switches. */
 		if (facts_number(&model->facts, "part"))
@@ -223,23 +230,6 @@ static void model_apply_sample(struct model *model, struct event *event)
 	counts_add_sample(&model->counts, event->sample.flags);
 }
 
-/*
- * Of the times that a task has left a CPU since its last sighting, one shows as
- * a change of task on the CPU where it was, unless it has come back there unseen.
- */
-static uint32_t task_count_missed(struct task *task, uint32_t switches, bool same_cpu)
-{
-	bool reborn = (int32_t)(switches - task->switches) < 0;
-	uint32_t left = reborn ? switches : switches - task->switches;
-	uint32_t shown = task->sighted && !same_cpu && !reborn;
-	bool counted = task->counted;
-
-	task->switches = switches;
-	task->counted = true;
-	task->sighted = true;
-	return counted && left > shown ? left - shown : 0;
-}
-
 static void model_apply_running(struct model *model, struct event *event)
 {
 	struct model_cpu *cpu = &model->cpus[event->cpu];
@@ -248,8 +238,7 @@ static void model_apply_running(struct model *model, struct event *event)
 	running->prev = cpu->task;
 	model_run(model, event, running->task);
 	running->changed = running->prev != cpu->task && task_is_known(running->prev);
-	running->missed = task_count_missed(cpu->task, running->switches,
-					    running->prev == cpu->task);
+	inferred_switch_apply(running, cpu->task, &model->setup, &cpu->arrived_ns, event->time_ns);
 	if (running->missed)
 		lateness_break(&cpu->lateness, event->time_ns);
 	model->counts.switches += running->changed;

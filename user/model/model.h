@@ -25,6 +25,7 @@ struct irq {
 
 struct model_cpu {
 	struct task *task;	/* running; never NULL */
+	uint64_t arrived_ns;	/* its arrival, where switches are inferred */
 	struct spans spans;
 	struct lateness lateness;
 };
@@ -57,6 +58,7 @@ struct model {
 	struct debuginfo *debuginfo;	/* may be NULL; see model/debuginfo.h */
 
 	uint64_t swept_ns;
+	struct irq *last_irq;	/* looked up, as it is several times for each event */
 	struct resolve_cache *resolve_cache;
 };
 

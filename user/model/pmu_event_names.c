@@ -7,6 +7,7 @@
 #define ON_A55	CORE_A55
 #define ON_BOTH	(CORE_A53 | CORE_A55)
 #define ON_NEW	(CORE_A55 | CORE_OTHER)	/* architected, but not in the A53 */
+#define ON_OLD	(CORE_A53 | CORE_OTHER)	/* in place of such a one */
 
 #define SOFTWARE(name, code, meaning) { name, APMU_EVENT_##code, CORE_ANY, GROUP_SOFTWARE, meaning }
 #define GENERIC(name, code, cores, meaning) { name, code, ON_##cores, GROUP_GENERIC, meaning }
@@ -29,8 +30,10 @@ const struct event_name event_names[] = {
 	GENERIC("instructions", 0x08, ANY, "instructions executed"),
 	GENERIC("cache-references", 0x04, ANY, "L1 data accesses"),
 	GENERIC("cache-misses", 0x03, ANY, "L1 data refills"),
-	GENERIC("branches", 0x0c, ANY, "branches taken"),
-	GENERIC("branch-instructions", 0x0c, ANY, "the same as branches"),
+	GENERIC("branches", 0x21, NEW, "branches, taken or not"),
+	GENERIC("branches", 0x0c, OLD, "branches taken"),
+	GENERIC("branch-instructions", 0x21, NEW, "the same as branches"),
+	GENERIC("branch-instructions", 0x0c, OLD, "the same as branches"),
 	GENERIC("branch-misses", 0x10, ANY, "branches predicted wrongly"),
 	GENERIC("bus-cycles", 0x1d, ANY, "cycles of the bus clock"),
 	GENERIC("stalled-cycles-frontend", 0x23, NEW, "cycles with nothing to issue"),

@@ -43,6 +43,8 @@ enum event_support events_support(const struct apmu_cpu_info *cpu, uint32_t code
 		return SUPPORT_NO;
 	if (code == APMU_EVENT_CYCLES)
 		return SUPPORT_YES;
+	if (cpu->flags & APMU_CPU_EVENTS_DEAD)
+		return SUPPORT_NO;
 	if (code >= NR_REPORTED || !cpu->common_events)
 		return SUPPORT_ASSUMED;
 	return cpu->common_events >> code & 1 ? SUPPORT_YES : SUPPORT_NO;
@@ -81,6 +83,18 @@ static bool events_parse_flags(const char *modifiers, uint32_t *flags)
 	return true;
 }
 
+/* Of two codes for one name, the first that the core has, as in Linux. */
+static const struct event_name *events_find_on(const char *text, const struct apmu_cpu_info *cpu)
+{
+	enum core_set core = events_core(cpu->midr);
+	const struct event_name *entry = events_find(text, core);
+
+	if (entry && entry[1].cores & core && !strcmp(entry->name, entry[1].name) &&
+	    events_support(cpu, entry->code) != SUPPORT_YES)
+		return entry + 1;
+	return entry;
+}
+
 bool events_parse(const char *text, struct apmu_counter *counter)
 {
 	const struct event_name *entry = events_find(text, CORE_ANY);
@@ -110,8 +124,7 @@ struct error *events_bind(const char *text, const struct setup *setup, uint64_t 
 		return NULL;
 	for (uint64_t left = cpus; left; left &= left - 1) {
 		unsigned int cpu = __builtin_ctzll(left);
-		const struct event_name *entry = events_find(text,
-							     events_core(setup->cpus[cpu].midr));
+		const struct event_name *entry = events_find_on(text, &setup->cpus[cpu]);
 
 		if (!entry || (known && entry->code != counter->event))
 			continue;
@@ -132,4 +145,16 @@ bool events_counted(const struct apmu_counter *counter, const struct setup *setu
 		if (events_support(&setup->cpus[__builtin_ctzll(left)], counter->event))
 			return true;
 	return false;
+}
+
+struct error *events_check_alive(const struct setup *setup, uint64_t cpus, uint32_t code)
+{
+	if (code == APMU_EVENT_CYCLES || events_is_software(code))
+		return NULL;
+	for (; cpus; cpus &= cpus - 1)
+		if (setup->cpus[__builtin_ctzll(cpus)].flags & APMU_CPU_EVENTS_DEAD)
+			return error_fix(error_new("CPU %d counts cycles, and no other event",
+						   __builtin_ctzll(cpus)),
+					 "use -e cycles, or see 'pmuread doctor'");
+	return NULL;
 }

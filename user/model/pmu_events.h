@@ -69,4 +69,7 @@ struct error *events_bind(const char *text, const struct setup *setup, uint64_t 
 /* Whether any of its CPUs may count it. */
 bool events_counted(const struct apmu_counter *counter, const struct setup *setup, uint64_t cpus);
 
+/* Fails if the session's set-up found that the event would read 0 on one of @cpus. */
+struct error *events_check_alive(const struct setup *setup, uint64_t cpus, uint32_t code);
+
 #endif

@@ -28,6 +28,7 @@ struct task {
 	bool counted;		/* @switches is known */
 	bool sighted;
 	uint32_t switches;
+	uint32_t runtime;	/* as a record last gave it, or 0 */
 };
 
 struct tasks {

@@ -230,6 +230,13 @@ struct error *checkup_board(struct checkup *checkup)
 	return NULL;
 }
 
+const char *checkup_board_name(const struct checkup *checkup)
+{
+	const struct devtree *tree = &checkup->tree;
+
+	return tree->model ?: tree->compatibles.count ? tree->compatibles.items[0] : NULL;
+}
+
 void checkup_free(struct checkup *checkup)
 {
 	devtree_free(&checkup->tree);

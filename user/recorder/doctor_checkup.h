@@ -66,4 +66,7 @@ static inline unsigned int checkup_next_cpu(const struct checkup *checkup, unsig
 struct error *checkup_board(struct checkup *checkup);
 void checkup_free(struct checkup *checkup);
 
+/* NULL without a device tree. */
+const char *checkup_board_name(const struct checkup *checkup);
+
 #endif

@@ -120,6 +120,8 @@ static struct error *live_set_up(struct live *live, struct setup *setup)
 	err = err ?: device_setup(live->fd, &setup->info, config);
 	err = err ?: points_request(live->fd, &request->points, request->config.record);
 	err = err ?: device_describe(live->fd, &setup->info, setup->cpus);
+	for (size_t i = 0; !err && i < config->nr_counters; i++)
+		err = events_check_alive(setup, config->cpus, config->counters[i].event);
 	if (!err && request->hooks.prepare)
 		err = request->hooks.prepare(request->hooks.context, live, setup);
 	return err ?: drain_map(&live->drain, live->fd, config);
@@ -127,7 +129,7 @@ static struct error *live_set_up(struct live *live, struct setup *setup)
 
 static void live_describe(struct live *live, const struct setup *setup)
 {
-	struct system_reader probe = live_system_reader(live);
+	struct system_reader system = live_system_reader(live);
 
 	fact_send_text(&live->notes, PMUREAD_VERSION, "pmuread.version");
 	fact_send_number(&live->notes, getpid(), "pmuread.pid");
@@ -135,9 +137,10 @@ static void live_describe(struct live *live, const struct setup *setup)
 		fact_send_text(&live->notes, live->request->command[0], "command.program");
 	if (live->request->duration_ns)
 		fact_send_number(&live->notes, live->request->duration_ns, "time.planned_ns");
+	fact_send_number(&live->notes, system_instructions_khz(), "instructions_khz");
 	setup_send(setup, &live->notes);
-	system_describe(&probe, setup->config.cpus);
-	system_describe_modules(&probe);
+	system_describe(&system, setup->config.cpus);
+	system_describe_modules(&system);
 	model_begin_round(live->model, 0);
 	embed_init(&live->embedder, live->fd, live->model, live->notes);
 	embed_all_irqs(&live->embedder, clock_now_ns());
@@ -272,12 +275,15 @@ static void live_note_loss(struct live *live, uint32_t before, uint32_t now, con
 
 static struct error *live_sync(struct live *live)
 {
+	const struct setup *setup = &live->model->setup;
 	struct apmu_sync sync = { .module_ack = live->module_ack };
+	struct system_reader system = live_system_reader(live);
 	struct error *err;
 
 	if (!live->refreshed_ns || live->round_ns - live->refreshed_ns >= LIVE_REFRESH_NS) {
 		live->refreshed_ns = live->round_ns;
 		sync.flags = APMU_SYNC_REFRESH;
+		system_describe_clocks(&system, setup->config.cpus);
 		embed_refresh(&live->embedder);
 		survey_refresh(&live->survey);
 		if (live->rotation)
@@ -290,6 +296,8 @@ static struct error *live_sync(struct live *live)
 	live_note_loss(live, live->sync.irqs_unseen, sync.irqs_unseen, "lost.irqs_unseen");
 	live_note_loss(live, live->sync.lines_stuck, sync.lines_stuck, "lost.lines_stuck");
 	live_note_loss(live, live->sync.poller_late_ms, sync.poller_late_ms, "lost.poller_ms");
+	if (sync.probe_cost_ns > setup->probe_cost_ns + setup->probe_cost_ns / 16)
+		fact_send_number(&live->notes, sync.probe_cost_ns, "probe.cost_ns");
 	live_note_date(live, live->model->start_ns);
 	live->sync = sync;
 	embed_maps(&live->embedder, sync.horizon_ns);
@@ -299,13 +307,13 @@ static struct error *live_sync(struct live *live)
 /* The kernel is waiting to free a module's code, whose symbols have now been looked up. */
 static struct error *live_release_module(struct live *live)
 {
-	struct system_reader probe = live_system_reader(live);
+	struct system_reader system = live_system_reader(live);
 	struct error *err;
 
 	live->module_ack = live->sync.module_seq;
 	embed_module_change(&live->embedder, live->sync.horizon_ns + 1);
 	err = live_sync(live);
-	system_describe_modules(&probe);
+	system_describe_modules(&system);
 	return err;
 }
 
@@ -331,7 +339,10 @@ static struct error *live_commit(struct live *live)
 
 static struct error *live_end(struct live *live)
 {
+	struct system_reader system = live_system_reader(live);
+
 	live->source.ended = true;
+	system_describe_idle_use(&system, live->model->setup.config.cpus);
 	if (!live->files_filled)
 		fact_send_number(&live->notes,
 				 clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - live->cpu_ns,

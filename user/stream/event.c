@@ -64,6 +64,10 @@ static void running_decode(struct event *event, const void *raw)
 	event->running.switches = rec->switches;
 	event->running.window_ns = rec->window_ns;
 	event->running.sleeps = rec->sleeps;
+	if (record_size(&rec->head) < sizeof(*rec))
+		return;
+	event->running.runtime = rec->runtime;
+	event->running.prev_runtime = rec->prev_runtime;
 }
 
 static void thread_decode(struct event *event, const void *raw)
@@ -239,7 +243,8 @@ static const struct event_kind {
 	[EVENT_IRQ_ENTRY]	= KIND("irq_entry", apmu_rec, irq_decode),
 	[EVENT_IRQ_EXIT]	= KIND("irq_exit", apmu_rec, irq_decode),
 	[EVENT_SWITCH]		= KIND("switch", apmu_rec_switch, switch_decode),
-	[EVENT_RUNNING]		= KIND("running", apmu_rec_running, running_decode),
+	[EVENT_RUNNING]		= { "running", offsetof(struct apmu_rec_running, runtime),
+				    running_decode },
 	[EVENT_SOFTIRQ_ENTRY]	= KIND("softirq_entry", apmu_rec, irq_decode),
 	[EVENT_SOFTIRQ_EXIT]	= KIND("softirq_exit", apmu_rec, irq_decode),
 	[EVENT_THREAD_WAKE]	= KIND("thread_wake", apmu_rec_thread, thread_decode),

@@ -48,12 +48,12 @@ struct event_task {
 enum late_kind {
 	LATE_UNKNOWN,		/* the counter does not measure time */
 	LATE_EXACT,
-	LATE_ESTIMATED,		/* from cycles */
+	LATE_ESTIMATED,		/* from cycles, or from a silence */
 };
 
 struct event_sample {
 	struct event_task task;
-	uint32_t counter;	/* or APMU_SAMPLE_PROBE */
+	uint32_t counter;	/* or APMU_SAMPLE_PROBE, or APMU_SAMPLE_HELD_IRQ */
 	uint32_t flags;		/* APMU_SAMPLE_* */
 	uint32_t space;
 	uint32_t weight, late;
@@ -80,9 +80,15 @@ struct event_switch {
 struct event_running {
 	struct event_task task;
 	uint32_t switches, window_ns, sleeps;
+	uint32_t runtime, prev_runtime;	/* 0 if unknown */
 	struct task *prev;	/* model: who was last seen on this CPU */
 	bool changed;		/* model: a seen switch, from a known @prev */
 	uint32_t missed;	/* model: times @task left a CPU unseen, since last sighted */
+	uint32_t ago_ns;	/* model: where in the window the switch is put */
+	uint32_t error_ns;	/* model: of that */
+	uint64_t unseen_ns;	/* model: for which @task ran in those times */
+	bool prev_timed;	/* model: the scheduler has told the next */
+	uint64_t prev_ran_ns;	/* model: by @prev, since it was sighted */
 };
 
 struct event_long_wait {

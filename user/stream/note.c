@@ -17,7 +17,7 @@ static const struct note_shape {
 	[NOTE_MODULE_CHANGE]	= { 1, 0 },
 	[NOTE_TASK]		= { 5, 1 },
 	[NOTE_END]		= { 3, 0 },
-	[NOTE_INCIDENT]		= { 12, 4 },
+	[NOTE_INCIDENT]		= { 13, 4 },
 	[NOTE_INCIDENT_PART]	= { 9, 6 },
 };
 

@@ -75,7 +75,7 @@ struct note_end {
 
 struct note_incident {
 	uint64_t start_ns, told_ns, wall_ns, cpu, irq, flags, thread, task;
-	uint64_t assumed_ns, error_ns, cycles, instructions;
+	uint64_t assumed_ns, error_ns, cycles, instructions, clock_khz;
 	const char *victim, *irq_name, *thread_comm, *task_comm;
 };
 

@@ -15,7 +15,8 @@
 static const uint8_t pack_loose[PACK_NR_TYPES] = {
 	[APMU_REC_SAMPLE] = LOOSE(apmu_rec_sample, weight) | LOOSE(apmu_rec_sample, late),
 	[APMU_REC_RUNNING] = LOOSE(apmu_rec_running, switches) |
-			     LOOSE(apmu_rec_running, window_ns) | LOOSE(apmu_rec_running, sleeps),
+			     LOOSE(apmu_rec_running, window_ns) | LOOSE(apmu_rec_running, sleeps) |
+			     LOOSE(apmu_rec_running, runtime) | LOOSE(apmu_rec_running, prev_runtime),
 	[APMU_REC_THREAD_WAKE] = LOOSE(apmu_rec_thread, sleeps),
 	[APMU_REC_THREAD_START] = LOOSE(apmu_rec_thread, sleeps),
 	[APMU_REC_THREAD_END] = LOOSE(apmu_rec_thread, sleeps),

@@ -18,11 +18,14 @@ static const char *const helpers[] = {
 	"__rcu_read_*", "cpu_switch_to", "__switch_to", "__schedule", "schedule",
 	"schedule_preempt_disabled", "schedule_timeout*", "schedule_hrtimeout*", "schedule_rtlock",
 	"preempt_schedule*", "dynamic_preempt_schedule*", "_cond_resched", "__cond_resched*",
-	"__delay*", "__udelay", "__ndelay", "__const_udelay", "__timer_*delay", "__loop_*delay",
 	"msleep*", "usleep_range*", "wait_for_com*", "__wait_for_common", "do_wait_for_common",
 	"ktime_get*", "arch_counter_*", "arch_timer_read_*", "read_current_timer", "sched_clock*",
 	"local_clock*", "memcpy", "memset", "memmove", "__mem*", "__pi_*",
 	NULL
+};
+
+static const char *const delaying[] = {
+	"__delay*", "__udelay", "__ndelay", "__const_udelay", "__timer_*delay", "__loop_*delay", NULL
 };
 
 static const char *const locking[] = {
@@ -68,8 +71,15 @@ static bool name_is_in(const char *name, const char *const *list)
 {
 	char stem[128];
 
+	if (!strchr(name, '.'))
+		return wildcard_any(list, name);
 	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "."), name);
 	return wildcard_any(list, stem);
+}
+
+static bool name_is_helper(const char *name)
+{
+	return name_is_in(name, helpers) || name_is_in(name, delaying);
 }
 
 /* The index of the innermost frame in @list, or the count. */
@@ -138,7 +148,7 @@ size_t callers_first_own(const struct callers *callers)
 	for (size_t i = 0; i < callers->count; i++)
 		if (name_is_in(callers->names[i], printing))
 			first = i + 1;
-	while (first < callers->count && (name_is_in(callers->names[first], helpers) ||
+	while (first < callers->count && (name_is_helper(callers->names[first]) ||
 					  name_is_in(callers->names[first], locking) ||
 					  name_is_in(callers->names[first], firmware_calls)))
 		first++;
@@ -173,7 +183,7 @@ const char *blame_softirq(const struct callers *callers, struct names *names)
 		return blame_function(callers, names);
 	while (i && name_is_in(callers->names[i - 1], softirq_dispatchers))
 		i--;
-	if (i && !name_is_in(callers->names[i - 1], helpers))
+	if (i && !name_is_helper(callers->names[i - 1]))
 		i--;
 	return blame_name(callers->names[i], names);
 }
@@ -181,6 +191,11 @@ const char *blame_softirq(const struct callers *callers, struct names *names)
 bool blame_is_idle(const struct callers *callers)
 {
 	return callers_have(callers, idling) && !callers_have(callers, softirq_loops);
+}
+
+bool blame_is_delaying(const struct callers *callers)
+{
+	return callers_have(callers, delaying);
 }
 
 bool blame_is_printing(const struct callers *callers)

@@ -29,6 +29,7 @@ const char *blame_function(const struct callers *callers, struct names *names);
 const char *blame_softirq(const struct callers *callers, struct names *names);
 
 bool blame_is_idle(const struct callers *callers);
+bool blame_is_delaying(const struct callers *callers);
 bool blame_is_printing(const struct callers *callers);
 bool blame_is_firmware_call(const struct callers *callers);
 bool blame_is_on_lock(const struct callers *callers);

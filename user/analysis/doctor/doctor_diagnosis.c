@@ -277,6 +277,14 @@ static void diagnose_trial(struct diagnosis *diagnosis, const struct checkup *ch
 	if (!counts->samples || !counts->irq_entries || !counts->switches)
 		diagnosis_add(diagnosis, "empty-trial", "A source gave no events in the trial.",
 			      "See whether the kernel has logged the reason:", "dmesg");
+	checkup_for_each_cpu(cpu, checkup) {
+		if (!(checkup->cores[cpu].flags & APMU_CPU_EVENTS_DEAD))
+			continue;
+		diagnosis_add(diagnosis, "events-dead", "Cycles count, and no other event does.",
+			      "If Linux runs in the Secure state, boot it non-secure, or have the "
+			      "firmware raise SPNIDEN. In QEMU, use -icount.", NULL);
+		break;
+	}
 }
 
 static char *diagnose_wiring_words(const struct checkup *checkup, const struct wiring *said)

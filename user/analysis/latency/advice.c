@@ -4,9 +4,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define MAX_IDLE_STATES	10
-#define SLOW_EXIT_US	10
+#include "analysis/latency/cpu_clock.h"
+#include "analysis/latency/idle_exit.h"
+
 #define TOP_PRIORITY	99
+#define CPUFREQ		"/sys/devices/system/cpu/cpu%u/cpufreq/scaling_"
 
 static __attribute__((format(printf, 3, 4))) void advice_run(struct advice *advice,
 							     enum remedy remedy,
@@ -33,23 +35,6 @@ static void advice_say(struct advice *advice, enum remedy remedy)
 static int actor_chrt_priority(const struct actor *actor)
 {
 	return prio_is_realtime(actor->prio) ? TOP_PRIORITY - actor->prio : 0;
-}
-
-int advice_deepest_idle(const struct model *model, uint32_t cpu)
-{
-	uint64_t slowest_us = SLOW_EXIT_US;
-	int deepest = -1;
-
-	for (int state = 0; state < MAX_IDLE_STATES; state++) {
-		uint64_t exit_us = facts_number(&model->facts, "idle.%u.%d.exit_us", cpu, state);
-
-		if (exit_us > slowest_us &&
-		    !facts_number(&model->facts, "idle.%u.%d.disabled", cpu, state)) {
-			slowest_us = exit_us;
-			deepest = state;
-		}
-	}
-	return deepest;
 }
 
 static void advice_move(struct advice *advice, const struct model *model,
@@ -107,14 +92,37 @@ static void advice_on_lock(struct advice *advice, const struct incident *inciden
 
 static void advice_on_idle(struct advice *advice, const struct model *model, uint32_t cpu)
 {
-	int state = advice_deepest_idle(model, cpu);
+	int state = idle_deepest_state(model, cpu);
 
 	if (state < 0)
-		advice_say(advice, REMEDY_LOOK_OUTSIDE);
+		advice_say(advice, REMEDY_STAY_AWAKE);
 	else
 		advice_run(advice, REMEDY_LIMIT_IDLE,
 			   "echo 1 > /sys/devices/system/cpu/cpu%u/cpuidle/state%d/disable", cpu,
 			   state);
+}
+
+static void advice_on_clock(struct advice *advice, const struct model *model,
+			    const struct incident *incident)
+{
+	struct slow_clock slow;
+
+	if (!slow_clock_find(&slow, model, incident) || !*slow.governor)
+		return;
+	if (slow.khz < slow.max_khz - slow.max_khz / 8 && strcmp(slow.governor, "performance") != 0)
+		advice_run(advice, REMEDY_FAST_GOVERNOR, "echo performance > " CPUFREQ "governor",
+			   incident->cpu);
+	else if (slow.max_khz < slow.top_khz)
+		advice_run(advice, REMEDY_LIFT_CLOCK, "echo %u > " CPUFREQ "max_freq",
+			   (uint32_t)slow.top_khz, incident->cpu);
+}
+
+/* No thread can stand in for such a handler. */
+static bool irq_is_chained(const struct model *model, uint32_t number)
+{
+	const struct irq *irq = dict_find(&model->irqs, &number);
+
+	return irq && irq->flags & APMU_IRQ_CHAINED;
 }
 
 static void advice_on_unknown(struct advice *advice, const struct model *model,
@@ -136,6 +144,7 @@ void advice_find(struct advice *advice, const struct model *model, const struct 
 	advice->count = 0;
 	if (incident->console)
 		advice_run(advice, REMEDY_QUIET_CONSOLE, "dmesg -n 1");
+	advice_on_clock(advice, model, incident);
 	switch (incident->cause) {
 	case CAUSE_HIGHER_PRIORITY:
 		if (incident_main(incident)->lock)
@@ -149,14 +158,15 @@ void advice_find(struct advice *advice, const struct model *model, const struct 
 	case CAUSE_OWN_WORK:
 		return advice_say(advice, REMEDY_SHORTEN);
 	case CAUSE_RT_THROTTLED:
-		advice_run(advice, REMEDY_TAME_GLUTTON, "chrt -o -p 0 %d",
+		advice_run(advice, REMEDY_TAME_HOG, "chrt -o -p 0 %d",
 			   incident_main(incident)->task.tid);
 		break;
 	case CAUSE_FIRMWARE:
 		advice_say(advice, REMEDY_ASK_FIRMWARE);
 		break;
 	case CAUSE_HARDIRQ:
-		advice_say(advice, REMEDY_THREAD_HANDLER);
+		advice_say(advice, irq_is_chained(model, incident_main(incident)->irq) ?
+			   REMEDY_SHORTEN : REMEDY_THREAD_HANDLER);
 		break;
 	case CAUSE_PREEMPT_OFF:
 		advice_say(advice, model->setup.info.kernel & APMU_KERNEL_PREEMPT ?

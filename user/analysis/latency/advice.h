@@ -18,9 +18,12 @@ enum remedy {
 	REMEDY_PREEMPT_KERNEL,
 	REMEDY_QUIET_CONSOLE,
 	REMEDY_LIMIT_IDLE,
+	REMEDY_STAY_AWAKE,	/* the kernel knows of no state to stay out of */
+	REMEDY_FAST_GOVERNOR,
+	REMEDY_LIFT_CLOCK,
 	REMEDY_ASK_FIRMWARE,
 	REMEDY_UNTHROTTLE,
-	REMEDY_TAME_GLUTTON,
+	REMEDY_TAME_HOG,
 	REMEDY_LOOK_AT_JOB,
 	REMEDY_LOOK_CLOSER,	/* measure again, in latency mode */
 	REMEDY_LOOK_OUTSIDE,
@@ -38,8 +41,5 @@ struct advice {
 };
 
 void advice_find(struct advice *advice, const struct model *model, const struct incident *incident);
-
-/* The enabled idle state of @cpu that is slowest to leave: its number, or -1 if none is slow. */
-int advice_deepest_idle(const struct model *model, uint32_t cpu);
 
 #endif

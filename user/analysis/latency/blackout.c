@@ -9,13 +9,12 @@
 
 /* Between this many short handlers in a row, any other interrupt gets its turn. */
 #define MAX_SHORT_RUN	4
-#define RATE_MEMORY_NS	NS_PER_MS
 
 void blackout_clear(struct blackout *blackout)
 {
 	for (size_t i = 0; i < blackout->count; i++)
 		free(blackout->recent[i].masked);
-	*blackout = (struct blackout){};
+	*blackout = (struct blackout){ .exits = blackout->exits, .clock = blackout->clock };
 }
 
 static void blackout_insert(struct blackout *blackout, const struct stretch *stretch)
@@ -52,39 +51,75 @@ static struct stretch blackout_hole(const struct blackout *blackout, uint64_t st
 	return hole;
 }
 
-/*
- * User code cannot mask interrupts, so a late sample there tells only that something did.
- * Nor can the code be blamed that a handler which is not hooked has interrupted.
- */
-static void part_blame_masked(struct part *part, struct model *model, const struct event *event)
+static struct idle_wake blackout_wake(const struct blackout *blackout, uint64_t due_ns,
+				      uint64_t late_ns)
 {
-	callers_read(&part->stack, model, event);
-	part->task = actor_of(event->task);
-	part->measured = event->sample.late_kind == LATE_EXACT;
-	if (event->sample.flags & (APMU_SAMPLE_USER | APMU_SAMPLE_UNSEEN_IRQ)) {
-		part->measured = false;
-		return;
-	}
-	part->culprit = blame_function(&part->stack, &model->names);
-	part->cause = CAUSE_IRQS_OFF;
-	if (task_is_idle(event->task) && blame_is_idle(&part->stack))
-		part->cause = CAUSE_IDLE_EXIT;
-	else if (blame_is_firmware_call(&part->stack))
-		part->cause = CAUSE_FIRMWARE;
+	uint64_t since_ns = blackout_end(blackout) ?: due_ns;
+
+	return (struct idle_wake){ min_u64(due_ns - min_u64(since_ns, due_ns), UINT32_MAX),
+				   min_u64(late_ns, UINT32_MAX) };
 }
 
-/* If the CPU counted too few cycles for the masked time just ended, it was not ours. */
+/*
+ * What Linux has held off comes right after the unmask, so never in user code. Nor can
+ * the code be blamed that a handler which is not hooked has interrupted.
+ */
+static void blackout_blame(struct blackout *blackout, struct stretch *stretch, struct model *model,
+			   const struct event *event)
+{
+	struct part *part = stretch->masked;
+	uint32_t flags = event->sample.flags;
+
+	if (flags & APMU_SAMPLE_UNSEEN_IRQ)
+		return;
+	if (blame_is_firmware_call(&part->stack)) {
+		part->cause = CAUSE_FIRMWARE;
+		part->culprit = blame_function(&part->stack, &model->names);
+	} else if (task_is_idle(event->task) && blame_is_idle(&part->stack)) {
+		part->wake = blackout_wake(blackout, stretch->start_ns,
+					   stretch->end_ns - stretch->start_ns);
+		part->cause = idle_exits_add(&blackout->exits, model, event->cpu, part->wake);
+		part->culprit = "";
+		blackout->woke_ns = event->time_ns;
+		stretch->error_ns = 0;
+		if (part->cause != CAUSE_IDLE_EXIT)
+			return;
+	} else if (flags & (APMU_SAMPLE_USER | APMU_SAMPLE_NO_UNMASK)) {
+		/* Unmasked by its priority, an interrupt may take a while to come. */
+		part->outside = flags & APMU_SAMPLE_USER ||
+				!(model->setup.info.kernel & APMU_KERNEL_NMI);
+		return;
+	} else {
+		part->cause = CAUSE_IRQS_OFF;
+		part->culprit = blame_function(&part->stack, &model->names);
+	}
+	part->measured = event->sample.late_kind == LATE_EXACT;
+}
+
+/*
+ * Time that Linux did not mask, and in which few cycles were counted, was the firmware's.
+ * Masked time with few is udelay() or a spinlock, unless firmware has lately taken just as
+ * much: it may as well have struck in some short section.
+ */
 static void blackout_check_cycles(struct blackout *blackout)
 {
 	struct stretch *last = blackout->count ? &blackout->recent[blackout->count - 1] : NULL;
+	uint64_t khz = cpu_clock_khz(&blackout->clock, NULL), ns;
 
-	if (!last || !last->masked || !blackout->gap_cycles || !blackout->rate_cycles ||
-	    last->end_ns + BLACKOUT_BREAK_NS < blackout->handler_ns ||
-	    last->masked->cause == CAUSE_IDLE_EXIT)
+	if (!last || !last->masked || !blackout->gap_cycles || !khz ||
+	    last->end_ns + BLACKOUT_BREAK_NS < blackout->handler_ns)
 		return;
-	if (2 * blackout->gap_cycles * blackout->rate_ns / blackout->rate_cycles <
-	    last->end_ns - last->start_ns) {
-		last->masked->cause = CAUSE_FIRMWARE;
+	ns = last->end_ns - last->start_ns;
+	if (2 * blackout->gap_cycles * NS_PER_MS / khz >= ns + last->error_ns)
+		return;
+	if (last->masked->outside) {
+		part_blame_firmware(last->masked);
+		blackout->firmware_end_ns = blackout->handler_ns;
+		blackout->firmware_ns = ns;
+	} else if (last->masked->cause == CAUSE_IRQS_OFF && blackout->firmware_ns &&
+		   max_u64(ns, blackout->firmware_ns) - min_u64(ns, blackout->firmware_ns) <=
+		   last->error_ns) {
+		last->masked->cause = CAUSE_UNKNOWN;
 		last->masked->measured = false;
 	}
 }
@@ -106,7 +141,7 @@ static uint64_t blackout_due_ns(const struct blackout *blackout, const struct mo
 	if (sample->late_kind == LATE_EXACT ? sample->late < UINT32_MAX :
 					      due_ns - last_ns < wrap_ns - wrap_ns / 8)
 		return due_ns;
-	return min_u64(last_ns + model->setup.config.probe_ns, due_ns);
+	return min_u64(last_ns + setup_probe_ns(&model->setup), due_ns);
 }
 
 static void blackout_add_sample(struct blackout *blackout, struct model *model,
@@ -126,7 +161,14 @@ static void blackout_add_sample(struct blackout *blackout, struct model *model,
 		hole.error_ns = (double)sample->late_ns / sample->late *
 				(sample->weight - sample->late);
 	hole.masked = mem_zalloc(sizeof(*hole.masked));
-	part_blame_masked(hole.masked, model, event);
+	hole.masked->task = actor_of(event->task);
+	callers_read(&hole.masked->stack, model, event);
+	/* A delay loop explains a silence by itself, and has interrupts on if one lands in it. */
+	if (sample->counter == APMU_SAMPLE_HELD_IRQ && blame_is_delaying(&hole.masked->stack)) {
+		free(hole.masked);
+		return;
+	}
+	blackout_blame(blackout, &hole, model, event);
 	blackout_insert(blackout, &hole);
 	if (blackout->handler_ns)
 		blackout_check_cycles(blackout);
@@ -167,14 +209,25 @@ static void blackout_add_exit(struct blackout *blackout, struct model *model,
 		whole.irq_name = nested.irq_name;
 	}
 	blackout_insert(blackout, &whole);
-	if (!event->irq.cycles || event->irq.duration_ns > RATE_MEMORY_NS)
-		return;
-	if (blackout->rate_ns > RATE_MEMORY_NS) {
-		blackout->rate_ns /= 2;
-		blackout->rate_cycles /= 2;
-	}
-	blackout->rate_ns += event->irq.duration_ns;
-	blackout->rate_cycles += event->irq.cycles;
+	cpu_clock_add(&blackout->clock, event);
+}
+
+static void blackout_add_entry(struct blackout *blackout, struct model *model,
+			       const struct event *event)
+{
+	blackout->handler_ns = event->time_ns;
+	blackout->gap_cycles = 0;
+	/* 32 bits of cycles last a second at any clock rate. */
+	if (event->counts.present && event->time_ns - blackout->counted_ns < NS_PER_S &&
+	    blackout->counted_ns)
+		blackout->gap_cycles = 1ULL + (uint32_t)(event->counts.cycles -
+							 blackout->counted_cycles);
+	blackout_check_cycles(blackout);
+	if (task_is_idle(event->task) && blackout->woke_ns != event->time_ns &&
+	    model->setup.config.probe_source == APMU_SOURCE_TIMER &&
+	    model_irq(model, event->irq.number)->flags & APMU_IRQ_TIMER)
+		idle_exits_add(&blackout->exits, model, event->cpu,
+			       blackout_wake(blackout, event->time_ns, 0));
 }
 
 void blackout_add(struct blackout *blackout, struct model *model, const struct event *event)
@@ -186,14 +239,7 @@ void blackout_add(struct blackout *blackout, struct model *model, const struct e
 	} else if (event->type == EVENT_IRQ_EXIT) {
 		blackout_add_nested(blackout, model, event);
 	} else if (event->type == EVENT_IRQ_ENTRY && !event->irq.depth) {
-		blackout->handler_ns = event->time_ns;
-		blackout->gap_cycles = 0;
-		/* 32 bits of cycles last a second at any clock rate. */
-		if (event->counts.present && event->time_ns - blackout->counted_ns < NS_PER_S &&
-		    blackout->counted_ns)
-			blackout->gap_cycles = 1ULL + (uint32_t)(event->counts.cycles -
-								 blackout->counted_cycles);
-		blackout_check_cycles(blackout);
+		blackout_add_entry(blackout, model, event);
 	}
 	if (event->counts.present) {
 		blackout->counted_ns = event->time_ns;

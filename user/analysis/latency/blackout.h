@@ -7,7 +7,8 @@
 #ifndef ANALYSIS_LATENCY_BLACKOUT_H
 #define ANALYSIS_LATENCY_BLACKOUT_H
 
-#include "analysis/latency/incident.h"
+#include "analysis/latency/cpu_clock.h"
+#include "analysis/latency/idle_exit.h"
 
 /* A pending interrupt is taken sooner than this after the CPU is free. */
 #define BLACKOUT_BREAK_NS	20000
@@ -31,7 +32,11 @@ struct blackout {
 	uint64_t counted_ns;	/* when the cycle counter was last read, or 0 */
 	uint32_t counted_cycles;
 	uint64_t gap_cycles;	/* from that reading to the latest entry, plus 1; or 0 */
-	uint64_t rate_cycles, rate_ns;
+	struct cpu_clock clock;
+	uint64_t firmware_ns;	/* the length of its latest visit to a busy CPU, or 0 */
+	uint64_t firmware_end_ns;	/* the interrupt that followed it */
+	struct idle_exits exits;
+	uint64_t woke_ns;	/* when a late wake-up from idle was last sampled */
 };
 
 void blackout_add(struct blackout *blackout, struct model *model, const struct event *event);

@@ -141,9 +141,9 @@ static struct part chase_judge(const struct chase *chase, struct model *model,
 	} else if (part.cause == CAUSE_OWN_WORK || (part.cause == CAUSE_HIGHER_PRIORITY &&
 						    (!stuck || prio_is_realtime(task.prio)))) {
 		/* The guess stands. */
-	} else if (stuck && task.tid != victim->tid) {
-		part.cause = task_is_idle(event->task) && blame_is_idle(&part.stack) ?
-			     CAUSE_IDLE_EXIT : CAUSE_PREEMPT_OFF;
+	} else if (stuck && task.tid != victim->tid &&
+		   !(task_is_idle(event->task) && blame_is_idle(&part.stack))) {
+		part.cause = CAUSE_PREEMPT_OFF;
 		part.culprit = NULL;
 	} else {
 		part.measured = false;
@@ -162,9 +162,10 @@ void chase_sample(struct chase *chase, struct model *model, const struct event *
 	if (chase->phase == PHASE_HANDLER || chase->asleep ||
 	    event->sample.flags & APMU_SAMPLE_HARDIRQ)
 		return;
-	if (masked && !chase_is_own(chase, &masked->task) &&
-	    !(actor_outranks(&masked->task, chase_victim(chase)) &&
-	      prio_is_realtime(masked->task.prio))) {
+	if (masked && (masked->outside ||
+		       (!chase_is_own(chase, &masked->task) &&
+			!(actor_outranks(&masked->task, chase_victim(chase)) &&
+			  prio_is_realtime(masked->task.prio))))) {
 		part = *masked;
 		ns = min_u64(chase->held_ns, event->sample.late_ns);
 		chase->held_ns -= ns;

@@ -7,7 +7,7 @@
 #ifndef ANALYSIS_LATENCY_CHASE_H
 #define ANALYSIS_LATENCY_CHASE_H
 
-#include "analysis/latency/incident.h"
+#include "analysis/latency/cpu_clock.h"
 
 /* What a CPU has been doing since its latest event. */
 struct activity {
@@ -50,6 +50,7 @@ struct chase {
 	uint32_t thread_depth;	/* nested IRQs run inside their parent's thread */
 	bool has_counts;
 	uint32_t counts_cpu, cycles, instructions;
+	struct clock_sum clock;	/* of the incident's CPU, at the start */
 
 	struct incident incident;	/* last, as most of it is left uncleared */
 };

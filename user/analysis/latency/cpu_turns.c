@@ -5,8 +5,8 @@
 #include "base/order.h"
 
 /* The kernel's budget for real-time tasks is a share of each second. */
-#define GLUTTON_MAX_LEAD_NS	NS_PER_S
-#define GLUTTON_MIN_LEAD_NS	(20 * NS_PER_MS)
+#define HOG_MAX_LEAD_NS	NS_PER_S
+#define HOG_MIN_LEAD_NS	(20 * NS_PER_MS)
 
 /* The latest first. */
 #define for_each_turn(turn, turns)							\
@@ -26,11 +26,11 @@ static void turns_vote(struct turns *turns, const struct actor *task, uint64_t n
 
 	if (task->tid == TASK_UNKNOWN_TID)
 		return;
-	if (realtime && task->tid == turns->glutton.tid) {
-		turns->lead_ns = min_u64(turns->lead_ns + ns, GLUTTON_MAX_LEAD_NS);
+	if (realtime && task->tid == turns->hog.tid) {
+		turns->lead_ns = min_u64(turns->lead_ns + ns, HOG_MAX_LEAD_NS);
 	} else if (realtime && ns > turns->lead_ns) {
-		turns->glutton = *task;
-		turns->lead_ns = min_u64(ns - turns->lead_ns, GLUTTON_MAX_LEAD_NS);
+		turns->hog = *task;
+		turns->lead_ns = min_u64(ns - turns->lead_ns, HOG_MAX_LEAD_NS);
 	} else {
 		turns->lead_ns -= min_u64(ns, turns->lead_ns);
 	}
@@ -112,9 +112,9 @@ struct turn_share turns_rival(const struct turns *turns, const struct actor *tas
 	return best;
 }
 
-const struct actor *turns_glutton(const struct turns *turns)
+const struct actor *turns_hog(const struct turns *turns)
 {
-	return turns->lead_ns >= GLUTTON_MIN_LEAD_NS ? &turns->glutton : NULL;
+	return turns->lead_ns >= HOG_MIN_LEAD_NS ? &turns->hog : NULL;
 }
 
 void turns_mark_names(const struct turns *turns, struct names *names)
@@ -123,5 +123,5 @@ void turns_mark_names(const struct turns *turns, struct names *names)
 
 	for_each_turn(turn, turns)
 		names_mark(names, turn->task.comm);
-	names_mark(names, turns->glutton.comm);
+	names_mark(names, turns->hog.comm);
 }

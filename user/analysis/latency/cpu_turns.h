@@ -20,7 +20,7 @@ struct turns {
 	size_t count;		/* ever */
 
 	/* The real-time task that has had more of the CPU than all others, and by how much. */
-	struct actor glutton;
+	struct actor hog;
 	uint64_t lead_ns;
 };
 
@@ -48,7 +48,7 @@ struct turn_share turns_rival(const struct turns *turns, const struct actor *tas
 			      uint64_t to_ns);
 
 /* The task that can have used up the real-time budget; NULL if none has run enough. */
-const struct actor *turns_glutton(const struct turns *turns);
+const struct actor *turns_hog(const struct turns *turns);
 
 void turns_mark_names(const struct turns *turns, struct names *names);
 

@@ -14,6 +14,7 @@
 void findings_init(struct findings *findings, uint64_t threshold_ns, size_t keep)
 {
 	*findings = (struct findings){
+		.asked_ns = threshold_ns,
 		.threshold_ns = threshold_ns,
 		.keep = keep,
 		.victims = DICT(struct victim, key),
@@ -35,14 +36,6 @@ void findings_free(struct findings *findings)
 	dict_free(&findings->victims);
 	dict_free(&findings->groups);
 	array_free(&findings->worst);
-}
-
-static struct incident *incident_copy(const struct incident *incident)
-{
-	struct incident *copy = mem_zalloc(sizeof(*copy));
-
-	return memcpy(copy, incident, offsetof(struct incident, parts) +
-		      incident->nr_parts * sizeof(*incident->parts));
 }
 
 static struct victim *victim_find(const struct findings *findings, const struct incident *incident)
@@ -133,6 +126,9 @@ bool findings_add(struct findings *findings, struct incident *incident, struct n
 	if (incident->assumed_ns)
 		victim->bound_ns = max_u64(victim->bound_ns,
 					   incident->latency_ns + incident->error_ns);
+	if (incident->unseen_exit_ns)
+		victim->idle_bound_ns = max_u64(victim->idle_bound_ns,
+						incident->latency_ns + incident->unseen_exit_ns);
 	if (incident->latency_ns < findings->threshold_ns || !incident->nr_parts) {
 		victim->usual.cycles += incident->work.cycles;
 		victim->usual.instructions += incident->work.instructions;

@@ -15,6 +15,7 @@ struct victim {
 	uint64_t incidents;
 	uint64_t worst_ns;		/* hypothetical incidents included */
 	uint64_t bound_ns;		/* the same, had masking begun as early as it may have */
+	uint64_t idle_bound_ns;		/* had the CPU been as slow to wake as it can be */
 	struct work usual;		/* summed over @nr_usual good responses */
 	uint64_t nr_usual;
 };
@@ -28,7 +29,8 @@ struct group {
 };
 
 struct findings {
-	uint64_t threshold_ns;
+	uint64_t asked_ns;
+	uint64_t threshold_ns;		/* that, or the floor if it is higher */
 	size_t keep;
 	uint64_t nr_incidents;
 	uint64_t by_cause[NR_CAUSES];
@@ -38,6 +40,12 @@ struct findings {
 	struct dict victims, groups;	/* worst first, after findings_sort() */
 	ARRAY(struct incident *) worst;	/* worst first */
 };
+
+/* The hooks and the probe can by themselves make a response this long. */
+static inline uint64_t findings_floor_ns(const struct setup *setup)
+{
+	return 4ULL * setup->probe_cost_ns;
+}
 
 void findings_init(struct findings *findings, uint64_t threshold_ns, size_t keep);
 void findings_free(struct findings *findings);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/mem.h"
+
 const char *cause_name(enum cause cause)
 {
 	static const char *const names[NR_CAUSES] = {
@@ -46,10 +48,18 @@ void incident_begin(struct incident *incident, uint32_t cpu, uint64_t start_ns)
 	incident->start_ns = start_ns;
 }
 
+struct incident *incident_copy(const struct incident *incident)
+{
+	struct incident *copy = mem_zalloc(sizeof(*copy));
+
+	return memcpy(copy, incident, offsetof(struct incident, parts) +
+		      incident->nr_parts * sizeof(*incident->parts));
+}
+
 static bool part_is_like(const struct part *part, const struct part *like)
 {
 	if (part->phase != like->phase || part->cause != like->cause ||
-	    part->asleep != like->asleep)
+	    part->asleep != like->asleep || part->outside != like->outside)
 		return false;
 	return part->cause == CAUSE_UNKNOWN ||
 	       (part->culprit == like->culprit && part->task.tid == like->task.tid);
@@ -87,6 +97,8 @@ static void part_merge(struct part *part, const struct part *like)
 	part->measured |= like->measured;
 	part->passed_over |= like->passed_over;
 	part->holder_slept |= like->holder_slept;
+	if (like->wake.late_ns > part->wake.late_ns)
+		part->wake = like->wake;
 	part_merge_stack(part, like);
 	if (like->preemptor.tid == part->preemptor.tid) {
 		part->preempted_ns += like->preempted_ns;
@@ -130,6 +142,12 @@ struct part *incident_add(struct incident *incident, const struct part *like)
 	*part = *like;
 	part->stack_ns = like->stack.count ? like->ns : 0;
 	return part;
+}
+
+void part_blame_firmware(struct part *part)
+{
+	part->cause = CAUSE_FIRMWARE;
+	part->culprit = "";
 }
 
 static void part_name_culprit(struct part *part, const struct incident *incident,

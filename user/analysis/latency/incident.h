@@ -41,6 +41,11 @@ struct actor {
 	const char *comm;
 };
 
+/* A sleep of a CPU, up to when its timer was due, and how much later it woke. */
+struct idle_wake {
+	uint32_t slept_ns, late_ns;
+};
+
 struct part {
 	enum phase phase;
 	enum cause cause;
@@ -53,6 +58,8 @@ struct part {
 	bool measured;		/* else it is only probable */
 	bool asleep;
 	bool passed_over;	/* the scheduler left a real-time victim waiting */
+	bool outside;		/* interrupts were held off, and not by Linux */
+	struct idle_wake wake;	/* if it is the time that an idle CPU woke late by */
 
 	/* For a wait on a lock. */
 	enum apmu_lock_kind lock;
@@ -83,6 +90,8 @@ struct incident {
 	uint64_t wall_ns;	/* its start, since 1970; 0 if unknown */
 	uint64_t assumed_ns;	/* of it before entry, as if the device had asked at the start */
 	uint64_t error_ns;	/* how far sampling may have put its ends out */
+	uint64_t unseen_exit_ns;	/* a device woke the CPU, which may have taken this long */
+	uint32_t clock_khz;	/* of the CPU meanwhile; 0 if unknown */
 	bool hypothetical;	/* IRQs were held off, but the victim's did not come */
 	bool unfinished;	/* still waiting when the recording ended */
 	bool end_lost;		/* records were lost from there on */
@@ -105,8 +114,14 @@ struct incident {
 /* Starts @incident afresh at @start_ns. */
 void incident_begin(struct incident *incident, uint32_t cpu, uint64_t start_ns);
 
+/* For the caller to free. */
+struct incident *incident_copy(const struct incident *incident);
+
 /* Adds @like to the part of the same phase, cause and culprit, which it returns. */
 struct part *incident_add(struct incident *incident, const struct part *like);
+
+/* The code that it struck is no culprit. */
+void part_blame_firmware(struct part *part);
 
 void incident_conclude(struct incident *incident, struct names *names);
 

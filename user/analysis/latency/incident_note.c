@@ -15,7 +15,8 @@ static const uint16_t incident_flags[] = {
 
 static const uint16_t part_flags[] = {
 	offsetof(struct part, measured), offsetof(struct part, asleep),
-	offsetof(struct part, passed_over), offsetof(struct part, holder_slept), 0
+	offsetof(struct part, passed_over), offsetof(struct part, holder_slept),
+	offsetof(struct part, outside), 0
 };
 
 static uint64_t flags_pack(const void *base, const uint16_t *offsets)
@@ -77,6 +78,7 @@ void incident_encode(const struct incident *incident, uint64_t shift_ns, struct 
 		incident->cpu, incident->irq + 1, flags_pack(incident, incident_flags),
 		actor_pack(&incident->thread), actor_pack(&incident->task), incident->assumed_ns,
 		incident->error_ns, incident->work.cycles, incident->work.instructions,
+		incident->clock_khz,
 		incident->victim, incident->irq_name, incident->thread.comm, incident->task.comm
 	} });
 	for (size_t i = 0; i < incident->nr_parts; i++)
@@ -137,6 +139,7 @@ static void head_decode(struct incident *incident, const struct note_incident *n
 	incident->assumed_ns = note->assumed_ns;
 	incident->error_ns = note->error_ns;
 	incident->work = (struct work){ note->cycles, note->instructions };
+	incident->clock_khz = note->clock_khz;
 }
 
 static void incident_take_note(void *context, const struct note *note)

@@ -49,6 +49,7 @@ void latency_judge_blackout(struct latency *latency, uint32_t number)
 	incident.irq = line ? (int32_t)line->irq : INCIDENT_NO_IRQ;
 	incident.irq_name = line ? line->name : NULL;
 	incident.hypothetical = true;
+	incident.clock_khz = cpu_clock_khz(&cpu->blackout.clock, NULL);
 	incident.assumed_ns = incident.latency_ns;
 	latency_report(latency, &incident);
 }
@@ -88,6 +89,9 @@ void latency_irq_entry(struct latency *latency, const struct event *event)
 		return;
 	chase_set_irq(chase, line);
 	chase->incident.assumed_ns = event->time_ns - start_ns;
+	if (chase->incident.from_idle && start_ns == entry_ns &&
+	    entry_ns > blackout_end(&cpu->blackout) + cpu->blackout.exits.slowest_ns)
+		chase->incident.unseen_exit_ns = cpu->blackout.exits.slowest_ns;
 	chase->has_counts = event->counts.present;
 	chase->counts_cpu = event->cpu;
 	chase->cycles = event->counts.cycles;
@@ -204,5 +208,3 @@ void latency_softirq(struct latency *latency, const struct event *event)
 		}
 	}
 }
-
-/* Tasks */

@@ -2,8 +2,7 @@
 #include "analysis/latency/judgement.h"
 
 #include "analysis/latency/findings.h"
-#include "base/clock.h"
-#include "base/order.h"
+#include "analysis/latency/idle_exit.h"
 
 /* A victim is missed if, at its earlier rate, it would have responded this often. */
 #define EXPECTED_RESPONSES 10
@@ -54,51 +53,42 @@ static void judgement_of_end(struct judgement *judgement, const struct model *mo
 	judgement_doubt_any(judgement, DOUBT_DAMAGED, model->damaged_chunks);
 }
 
-/* The time between the samples of one counter, if their lateness shows masking; else 0. */
-static uint64_t counter_look_ns(const struct setup *setup, uint32_t index)
-{
-	const struct apmu_counter *counter = &setup->config.counters[index];
-	bool timer = lateness_counts_time(setup, index);
-	uint64_t khz = timer ? NS_PER_MS : 0, ns;
-
-	for (uint32_t cpu = 0; !khz && cpu < APMU_MAX_CPUS; cpu++)
-		khz = setup->cpus[cpu].cycles_khz;
-	if (counter->flags || counter->cpus || !khz ||
-	    (!timer && counter->event != APMU_EVENT_CYCLES))
-		return 0;
-	ns = counter->frequency ? NS_PER_S / counter->frequency : counter->period * NS_PER_MS / khz;
-	if (timer && !(setup->info.kernel & APMU_KERNEL_HRTIMERS))
-		ns = max_u64(ns, NS_PER_S / (setup->info.tick_hz ?: 1));
-	return ns;
-}
-
-static uint64_t setup_look_ns(const struct setup *setup)
-{
-	uint64_t least_ns = setup->config.probe_ns;
-
-	for (uint32_t i = 0; i < setup->config.nr_counters; i++) {
-		uint64_t ns = counter_look_ns(setup, i);
-
-		if (ns && (!least_ns || ns < least_ns))
-			least_ns = ns;
-	}
-	return least_ns;
-}
-
 static void judgement_of_evidence(struct judgement *judgement, const struct model *model)
 {
 	const struct facts *facts = &model->facts;
-	uint64_t look_ns = setup_look_ns(&model->setup);
+	const struct setup *setup = &model->setup;
+	uint64_t look_ns = setup->look_ns;
+	uint64_t slack_ns = setup->config.probe_ns ? max_u64(setup->config.probe_ns,
+							     setup->probe_cost_ns) : look_ns;
 
 	judgement_doubt_any(judgement, DOUBT_LOST, counts_lost(&model->counts));
 	judgement_doubt_any(judgement, DOUBT_UNSEEN_IRQS, facts_number(facts, "lost.irqs_unseen"));
 	judgement_doubt_any(judgement, DOUBT_UNWATCHED, facts_number(facts, "latency.unwatched"));
-	if (model->setup.config.probe_source != APMU_SOURCE_TIMER)
+	if (setup->config.probe_source != APMU_SOURCE_TIMER)
 		judgement_doubt_any(judgement, DOUBT_PROBE_STUCK,
 				    facts_number(facts, "lost.lines_stuck"));
-	/* Interrupts can be off for a period and a half before a look finds it out. */
-	if (!look_ns || look_ns > judgement->limit_ns / 2)
+	/* Interrupts can be off for a period, and then for as long as a look may be late. */
+	if (!look_ns || look_ns + min_u64(slack_ns, look_ns) / 2 > judgement->limit_ns / 4 * 3)
 		judgement_doubt(judgement, DOUBT_COARSE, NULL, look_ns);
+}
+
+/* A device's interrupt has no due time, so the way out of such a state goes unmeasured. */
+static void judgement_of_idle(struct judgement *judgement, const struct model *model)
+{
+	for (uint64_t cpus = model->setup.config.cpus; cpus; cpus &= cpus - 1) {
+		uint32_t cpu = __builtin_ctzll(cpus);
+
+		for (int state = IDLE_MAX_STATES; state--;) {
+			uint64_t exit_ns = idle_state_exit_ns(model, cpu, state);
+
+			if (exit_ns <= judgement->limit_ns || !idle_state_matters(model, cpu, state))
+				continue;
+			judgement_doubt(judgement, DOUBT_IDLE_STATE,
+					facts_text(&model->facts, "idle.%u.%d.name", cpu, state),
+					exit_ns);
+			return;
+		}
+	}
 }
 
 void judgement_make(struct findings *findings, const struct model *model, uint64_t limit_ns)
@@ -108,17 +98,21 @@ void judgement_make(struct findings *findings, const struct model *model, uint64
 
 	*judgement = (struct judgement){
 		.answer = !limit_ns && findings->nr_incidents ? ANSWER_LATE : ANSWER_ON_TIME,
-		.limit_ns = limit_ns ?: findings->threshold_ns,
+		.limit_ns = limit_ns ?: findings->asked_ns,
 		.limit_is_stated = limit_ns,
 	};
 	dict_for_each(victim, &findings->victims) {
 		judgement->responses += victim->latencies.count;
 		judgement->victims += !!victim->latencies.count;
-		if (victim->worst_ns > judgement->limit_ns)
+		if (victim->worst_ns > max_u64(judgement->limit_ns, findings_floor_ns(&model->setup)))
 			judgement->answer = ANSWER_LATE;
 		else if (victim->bound_ns > judgement->limit_ns && judgement->answer != ANSWER_LATE)
 			judgement_doubt(judgement, DOUBT_BORDERLINE, victim->key.name,
 					victim->bound_ns);
+		else if (victim->idle_bound_ns > judgement->limit_ns &&
+			 judgement->answer != ANSWER_LATE)
+			judgement_doubt(judgement, DOUBT_IDLE_EXIT, victim->key.name,
+					victim->idle_bound_ns);
 	}
 	judgement_of_end(judgement, model);
 	if (facts_number(&model->facts, "excerpt")) {
@@ -130,6 +124,8 @@ void judgement_make(struct findings *findings, const struct model *model, uint64
 		judgement_doubt(judgement, DOUBT_NO_VICTIM, NULL, 0);
 	judgement_doubt_any(judgement, DOUBT_ABANDONED, findings->abandoned);
 	judgement_of_evidence(judgement, model);
+	if (judgement->answer != ANSWER_LATE)
+		judgement_of_idle(judgement, model);
 }
 
 void judgement_compare(struct findings *findings, const struct model *model,

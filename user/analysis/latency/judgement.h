@@ -38,6 +38,8 @@ enum doubt_kind {
 	DOUBT_PROBE_STUCK,
 	DOUBT_COARSE,		/* the time between looks; 0 if nothing looked */
 	DOUBT_BORDERLINE,	/* the victim; the most that it may have waited */
+	DOUBT_IDLE_EXIT,	/* likewise, as the CPU was seen to be slow to wake */
+	DOUBT_IDLE_STATE,	/* the state; the kernel's figure for leaving it */
 	NR_DOUBTS
 };
 

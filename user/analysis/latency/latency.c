@@ -10,6 +10,7 @@ static void latency_dispatch(struct latency *latency, const struct event *event)
 {
 	switch (event->type) {
 	case EVENT_IRQ_ENTRY:
+		latency_firmware(latency, event);
 		return latency_irq_entry(latency, event);
 	case EVENT_IRQ_EXIT:
 		return latency_irq_exit(latency, event);
@@ -96,6 +97,8 @@ void latency_add(struct latency *latency, const struct event *event)
 	struct latency_cpu *cpu = latency_cpu(latency, event->cpu);
 	uint64_t end_ns = blackout_end(&cpu->blackout);
 
+	latency->findings.threshold_ns = max_u64(latency->findings.threshold_ns,
+						 findings_floor_ns(&latency->model->setup));
 	latency_replay_kept(latency, event->time_ns);
 	if (event->type == EVENT_LOST || event->type == EVENT_GAP) {
 		latency_forget(latency, event);
@@ -106,6 +109,8 @@ void latency_add(struct latency *latency, const struct event *event)
 		latency_pass_time(latency, cpu, event);
 		blackout_add(&cpu->blackout, latency->model, event);
 		latency_dispatch(latency, event);
+		if (latency->nr_undecided && event->type == EVENT_IRQ_EXIT)
+			latency_review_undecided(latency, event->time_ns);
 		if (event->type == EVENT_TASK && latency->options.tasks.count)
 			latency_task_choices(latency, model_task(latency->model, event->cpu,
 								   event->named.tid));
@@ -176,6 +181,8 @@ static void latency_mark_names(void *context)
 	findings_mark_names(&latency->findings, names);
 	for_each_chase(chase, latency)
 		chase_mark_names(chase, names);
+	for (size_t i = 0; i < latency->nr_undecided; i++)
+		incident_mark_names(latency->undecided[i], names);
 	dict_for_each(line, &latency->lines)
 		names_mark(names, line->woke.comm);
 	for (uint32_t i = 0; i < APMU_MAX_CPUS; i++) {
@@ -242,6 +249,7 @@ struct findings *latency_finish(struct latency *latency)
 	for (uint32_t i = 0; i < APMU_MAX_CPUS; i++)
 		if (latency->cpus[i])
 			latency_judge_blackout(latency, i);
+	latency_review_undecided(latency, UINT64_MAX);
 	findings_sort(&latency->findings);
 	latency_judge(latency);
 	return &latency->findings;
@@ -276,6 +284,8 @@ void latency_free(struct latency *latency)
 		return;
 	for (size_t i = 0; i < MAX_CHASES; i++)
 		free(latency->chases[i]);
+	for (size_t i = 0; i < latency->nr_undecided; i++)
+		free(latency->undecided[i]);
 	for (size_t i = 0; i < APMU_MAX_CPUS; i++) {
 		if (latency->cpus[i])
 			blackout_clear(&latency->cpus[i]->blackout);

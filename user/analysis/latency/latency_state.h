@@ -10,6 +10,7 @@
 #include "analysis/latency/presence.h"
 
 #define MAX_CHASES	64
+#define MAX_UNDECIDED	16
 
 /* A task that has responded this often is missed if it exits. */
 #define STEADY_RESPONSES 5
@@ -53,6 +54,7 @@ struct latency {
 	bool exact_switches;
 	struct presence irq_presence, task_presence;
 	struct dict lines, followed;
+	struct line *last_line;
 	uint64_t lost_ns;	/* when records were last missing */
 
 	/* Of the incidents that the recording carries ready explained. */
@@ -61,6 +63,8 @@ struct latency {
 
 	struct chase *chases[MAX_CHASES];	/* the first @nr_open, then spares */
 	size_t nr_open;
+	struct incident *undecided[MAX_UNDECIDED];
+	size_t nr_undecided;
 	struct latency_cpu *cpus[APMU_MAX_CPUS];
 };
 
@@ -69,6 +73,12 @@ struct latency {
 	for (size_t chase##_i = (latency)->nr_open;					\
 	     chase##_i-- && ((chase) = (latency)->chases[chase##_i], true);)
 
+/* How long ago in a window a wait ended: the middle, unless that guess could make an incident. */
+static inline uint64_t latency_guess_ns(const struct latency *latency, uint64_t window_ns)
+{
+	return window_ns <= latency->findings.threshold_ns ? window_ns / 2 : window_ns;
+}
+
 /* responses.c */
 struct latency_cpu *latency_cpu(struct latency *latency, uint32_t number);
 struct line *latency_line(struct latency *latency, uint32_t number);
@@ -76,6 +86,7 @@ struct followed *latency_followed(struct latency *latency, int32_t tid);
 uint32_t latency_task_choices(struct latency *latency, const struct task *task);
 bool latency_task_matters(struct latency *latency, const struct task *task);
 bool latency_only_tasks(const struct latency *latency);
+void latency_list(struct latency *latency, struct incident *incident);
 void latency_replay_kept(struct latency *latency, uint64_t before_ns);
 bool latency_is_kept(struct latency *latency, const struct incident *incident);
 void latency_date(const struct latency *latency, struct incident *incident);
@@ -96,6 +107,10 @@ struct chase *latency_handler_chase(struct latency *latency, uint32_t cpu, uint3
 struct chase *latency_open_before(struct latency *latency, enum phase phase,
 				  const struct event *event, uint64_t start_ns,
 				  const struct part *overrun);
+
+/* undecided.c */
+bool latency_hold_undecided(struct latency *latency, struct incident *incident);
+void latency_review_undecided(struct latency *latency, uint64_t now_ns);
 
 /* irq_response.c */
 void latency_judge_blackout(struct latency *latency, uint32_t number);
@@ -122,6 +137,7 @@ void latency_task_state(struct latency *latency, const struct event *event);
 /* wait_evidence.c */
 void latency_long_wait(struct latency *latency, const struct event *event);
 void latency_sample(struct latency *latency, const struct event *event);
+void latency_firmware(struct latency *latency, const struct event *entry);
 void latency_lock_wait(struct latency *latency, const struct event *event);
 void latency_forget(struct latency *latency, const struct event *event);
 

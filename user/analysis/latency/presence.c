@@ -4,14 +4,14 @@
 #include "base/order.h"
 
 /* A victim with so many responses has fallen silent after so many of its longest pauses. */
-#define STEADY_RESPONSES	10
+#define RHYTHM_RESPONSES	10
 #define SILENT_PAUSES		10
 
-void presence_answer(struct presence *roll, uint32_t mask, uint64_t now_ns)
+void presence_answer(struct presence *presence, uint32_t mask, uint64_t now_ns)
 {
-	roll->found |= mask;
+	presence->found |= mask;
 	for (; mask; mask &= mask - 1) {
-		__auto_type answer = &roll->answers[__builtin_ctz(mask)];
+		__auto_type answer = &presence->answers[__builtin_ctz(mask)];
 
 		if (answer->responses++ && now_ns > answer->last_ns)
 			answer->longest_gap_ns = max_u64(answer->longest_gap_ns,
@@ -20,16 +20,16 @@ void presence_answer(struct presence *roll, uint32_t mask, uint64_t now_ns)
 	}
 }
 
-void presence_judge(const struct presence *roll, const struct choices *choices,
+void presence_judge(const struct presence *presence, const struct choices *choices,
 		    const struct model *model, bool to_the_end, struct judgement *judgement)
 {
 	for (size_t i = 0; i < choices->count; i++) {
-		__auto_type answer = &roll->answers[i];
+		__auto_type answer = &presence->answers[i];
 		uint64_t silent_ns = model->end_ns - min_u64(answer->last_ns, model->end_ns);
 
 		if (!answer->responses)
 			judgement_doubt(judgement, DOUBT_MUTE, choices->items[i], 0);
-		else if (to_the_end && answer->responses >= STEADY_RESPONSES &&
+		else if (to_the_end && answer->responses >= RHYTHM_RESPONSES &&
 			 silent_ns / SILENT_PAUSES > answer->longest_gap_ns &&
 			 silent_ns > model_duration_ns(model) / 2)
 			judgement_doubt(judgement, DOUBT_FELL_SILENT, choices->items[i], silent_ns);

@@ -15,10 +15,10 @@ struct presence {
 };
 
 /* The victims in @mask have responded at @now_ns. */
-void presence_answer(struct presence *roll, uint32_t mask, uint64_t now_ns);
+void presence_answer(struct presence *presence, uint32_t mask, uint64_t now_ns);
 
 /* Doubts each that never responded and, with @to_the_end, each that stopped early. */
-void presence_judge(const struct presence *roll, const struct choices *choices,
+void presence_judge(const struct presence *presence, const struct choices *choices,
 		    const struct model *model, bool to_the_end, struct judgement *judgement);
 
 #endif

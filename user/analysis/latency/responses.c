@@ -20,13 +20,16 @@ struct latency_cpu *latency_cpu(struct latency *latency, uint32_t number)
 struct line *latency_line(struct latency *latency, uint32_t number)
 {
 	const struct irq *irq = model_irq(latency->model, number);
-	struct line *line = dict_get(&latency->lines, &number);
+	struct line *line = latency->last_line;
 
+	if (!line || line->irq != number)
+		line = dict_get(&latency->lines, &number);
+	latency->last_line = line;
 	if (line->name != irq->name) {
 		line->name = irq->name;
 		line->choices = choices_of_irq(&latency->options.irqs, number, irq->name);
 		line->followed = line->choices ||
-				 !(irq->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS));
+				 !(irq->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS | APMU_IRQ_CHAINED));
 		latency->irq_presence.found |= line->choices;
 	}
 	line->threaded = irq->flags & APMU_IRQ_THREADED;
@@ -70,7 +73,7 @@ bool latency_only_tasks(const struct latency *latency)
 	return latency->options.tasks.count && !latency->options.irqs.count;
 }
 
-static void latency_list(struct latency *latency, struct incident *incident)
+void latency_list(struct latency *latency, struct incident *incident)
 {
 	if (findings_add(&latency->findings, incident, &latency->model->names) &&
 	    latency->options.on_incident)
@@ -140,6 +143,8 @@ void latency_report(struct latency *latency, struct incident *incident)
 		if (latency_is_kept(latency, incident))
 			return;
 		latency_date(latency, incident);
+		if (latency_hold_undecided(latency, incident))
+			return;
 	}
 	latency_list(latency, incident);
 }
@@ -159,6 +164,7 @@ struct chase *latency_open(struct latency *latency, enum phase phase, uint32_t c
 	if (!*chase)
 		*chase = mem_zalloc(sizeof(**chase));
 	chase_begin(*chase, phase, cpu, start_ns);
+	(*chase)->clock = latency_cpu(latency, cpu)->blackout.clock.ever;
 	return *chase;
 }
 
@@ -206,21 +212,21 @@ static bool latency_wants(const struct latency *latency, const struct chase *cha
 }
 
 /* A real-time task is passed over only when all such have used up their time. */
-static void latency_blame_glutton(struct latency *latency, struct chase *chase)
+static void latency_blame_hog(struct latency *latency, struct chase *chase)
 {
 	struct incident *incident = &chase->incident;
 
 	for (struct part *part = incident->parts; part < incident->parts + incident->nr_parts;
 	     part++) {
-		const struct actor *glutton;
+		const struct actor *hog;
 
 		if (part->cause != CAUSE_UNKNOWN || !part->passed_over)
 			continue;
-		glutton = turns_glutton(&latency_cpu(latency, chase->cpu)->turns);
-		if (glutton)
+		hog = turns_hog(&latency_cpu(latency, chase->cpu)->turns);
+		if (hog)
 			*part = (struct part){
-				part->phase, CAUSE_RT_THROTTLED, glutton->comm, part->ns,
-				.task = *glutton,
+				part->phase, CAUSE_RT_THROTTLED, hog->comm, part->ns,
+				.task = *hog,
 			};
 	}
 }
@@ -244,7 +250,10 @@ bool latency_wind_up(struct latency *latency, struct chase *chase)
 	struct incident *incident = &chase->incident;
 
 	chase_enter(chase, chase->phase);
-	latency_blame_glutton(latency, chase);
+	latency_blame_hog(latency, chase);
+	if (incident->latency_ns >= latency->findings.threshold_ns)
+		incident->clock_khz = cpu_clock_khz(&latency_cpu(latency, incident->cpu)->blackout.clock,
+						    &chase->clock);
 	if (incident->thread.comm && !incident->task.comm &&
 	    (chase->bridged || incident_is_lower_bound(incident)))
 		latency_find_waiter(latency, chase);

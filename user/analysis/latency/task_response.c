@@ -108,7 +108,9 @@ static void latency_task_woken(struct latency *latency, const struct event *even
 	if (!chase || !latency_carry_on(latency, chase, task, cpu))
 		chase = latency_open_task(latency, event, task, cpu, event->time_ns, NULL);
 	if (chase && event->type == EVENT_TASK_STATE && !chase->incident.irq_name)
-		chase->incident.error_ns += event->task_state.window_ns;
+		chase->incident.error_ns += task_is_idle(event->task) ?
+			min_u64(event->task_state.window_ns, latency->model->setup.look_ns) :
+			event->task_state.window_ns;
 }
 
 /* @tid got its CPU at some time in the last @window_ns. */
@@ -123,10 +125,7 @@ static void latency_task_ran(struct latency *latency, int32_t tid, uint64_t now_
 	if (chase->phase != PHASE_TASK_WAIT && !chase->incident.about_task)
 		return;
 	latency_catch_up(latency, chase, now_ns);
-	window_ns = min_u64(window_ns, chase->held_ns);
-	/* The middle is the best guess, unless the guess alone could make an incident. */
-	if (window_ns <= latency->findings.threshold_ns)
-		window_ns /= 2;
+	window_ns = latency_guess_ns(latency, min_u64(window_ns, chase->held_ns));
 	chase->held_ns -= window_ns;
 	chase->incident.error_ns += window_ns;
 	latency_close(latency, chase);
@@ -315,5 +314,3 @@ void latency_task_state(struct latency *latency, const struct event *event)
 			latency_thread_moved(latency, chase, event->cpu, event->time_ns);
 	}
 }
-
-/* Long waits, by the module's own measure */

@@ -35,7 +35,7 @@ static struct chase *latency_wait_chase(struct latency *latency, const struct ev
 		    (wait->flags & APMU_LONG_THREAD || !(wait->flags & APMU_LONG_OVER)))
 			latency_drop(latency, chase);
 		else if (!over && (!chase->cut_until_ns ||
-				   chase->at_ns + latency->model->setup.config.probe_ns >= start_ns))
+				   chase->at_ns + setup_probe_ns(&latency->model->setup) >= start_ns))
 			found = found && found->cut_until_ns ? found : chase;
 	}
 	return found;
@@ -55,14 +55,14 @@ static bool latency_irq_leads_to(const struct latency *latency, int32_t tid)
 static bool latency_minds_wait(struct latency *latency, const struct event *event,
 			       const struct task *task)
 {
-	const struct actor *glutton = turns_glutton(&latency_cpu(latency, event->cpu)->turns);
+	const struct actor *hog = turns_hog(&latency_cpu(latency, event->cpu)->turns);
 
 	if (!latency_task_matters(latency, task) ||
 	    (latency->options.irqs.count && !latency->options.tasks.count &&
 	     !latency_irq_leads_to(latency, task->tid)))
 		return false;
 	return !(event->long_wait.flags & APMU_LONG_PREEMPTED) || latency->options.tasks.count ||
-	       prio_is_realtime(event->task->prio) || (glutton && glutton->tid != task->tid);
+	       prio_is_realtime(event->task->prio) || (hog && hog->tid != task->tid);
 }
 
 static struct chase *latency_open_wait(struct latency *latency, const struct event *event)
@@ -88,7 +88,7 @@ static struct chase *latency_open_wait(struct latency *latency, const struct eve
 	} else {
 		latency_set_task(latency, chase, task, event->cpu);
 		chase->incident.about_task = true;
-		chase->incident.error_ns = latency->model->setup.config.probe_ns;
+		chase->incident.error_ns = setup_probe_ns(&latency->model->setup);
 	}
 	return chase;
 }
@@ -98,7 +98,7 @@ void latency_long_wait(struct latency *latency, const struct event *event)
 	const struct event_long_wait *wait = &event->long_wait;
 	struct chase *chase = latency_wait_chase(latency, event);
 	bool over = wait->flags & APMU_LONG_OVER;
-	uint64_t error_ns = min_u64(wait->window_ns / 2, event->time_ns);
+	uint64_t error_ns = min_u64(latency_guess_ns(latency, wait->window_ns), event->time_ns);
 
 	if (chase && !chase->cut_until_ns && !(over && chase->bridged))
 		return;
@@ -133,6 +133,22 @@ void latency_sample(struct latency *latency, const struct event *event)
 	if (!(event->sample.flags & (APMU_SAMPLE_HARDIRQ | APMU_SAMPLE_SOFTIRQ)) &&
 	    latency_task_matters(latency, event->task))
 		turns_sample(&cpu->turns, latency->model, event);
+}
+
+/* A late sample comes before the interrupt whose counts tell that the time was firmware's. */
+void latency_firmware(struct latency *latency, const struct event *entry)
+{
+	struct chase *chase;
+
+	if (latency_cpu(latency, entry->cpu)->blackout.firmware_end_ns != entry->time_ns)
+		return;
+	for_each_chase(chase, latency) {
+		struct incident *incident = &chase->incident;
+
+		for (size_t i = 0; chase->cpu == entry->cpu && i < incident->nr_parts; i++)
+			if (incident->parts[i].outside)
+				part_blame_firmware(&incident->parts[i]);
+	}
 }
 
 void latency_lock_wait(struct latency *latency, const struct event *event)

@@ -159,14 +159,14 @@ static void fold_switch(struct fold *fold, struct model *model, const struct eve
 	fold_leave(fold, event->task->tid, event->time_ns, frame);
 }
 
-/* The switch is put in the middle of its window. */
+/* Stays on a CPU that went unseen are no part of the wait. */
 static void fold_running(struct fold *fold, const struct event *event)
 {
-	uint64_t time_ns = event->time_ns - min_u64(event->running.window_ns / 2, event->time_ns);
+	uint64_t time_ns = event->time_ns - event->running.ago_ns;
 	const struct task *prev = event->running.prev;
 	struct fold_frame *frame;
 
-	fold_arrive(fold, event->task->tid, time_ns);
+	fold_arrive(fold, event->task->tid, time_ns - min_u64(event->running.unseen_ns, time_ns));
 	if (!event->running.changed || task_is_idle(prev))
 		return;
 	frame = fold_task(fold, prev);

@@ -3,8 +3,7 @@
 
 #include "base/clock.h"
 
-#define OVERHEAD_DEFAULT_KHZ	1000000
-#define OVERHEAD_STACK		300
+#define OVERHEAD_STACK 300
 
 #define RECORD_PRICED (APMU_RECORD_IRQ_ENTRY | APMU_RECORD_IRQ_EXIT | APMU_RECORD_SWITCH | \
 		       APMU_RECORD_THREADS | APMU_RECORD_SAMPLE_STACK)
@@ -44,17 +43,17 @@ bool overhead_estimate(struct overhead *overhead, const struct model *model)
 {
 	const struct apmu_config *config = &model->setup.config;
 	double whole_ns = (double)model_duration_ns(model) * __builtin_popcountll(config->cpus);
-	uint32_t khz;
+	uint64_t khz = facts_number(&model->facts, "instructions_khz");
 
 	if (whole_ns <= 0 || facts_number(&model->facts, "excerpt"))
 		return false;
-	khz = model->setup.cpus[__builtin_ctzll(config->cpus)].cycles_khz ?: OVERHEAD_DEFAULT_KHZ;
-	overhead->hooks_ns = overhead_instructions(config, &model->counts) * NS_PER_MS / khz;
+	khz = khz ?: model->setup.cpus[__builtin_ctzll(config->cpus)].cycles_khz;
+	overhead->hooks_ns = khz ? overhead_instructions(config, &model->counts) * NS_PER_MS / khz : 0;
 	overhead->reader_ns = facts_number(&model->facts, "pmuread.cpu_ns");
 	overhead->percent =
 		100 * ((double)overhead->hooks_ns + (double)overhead->reader_ns) / whole_ns;
 	/* Samples of tasks that are not targets are taken too, and dropped uncounted. */
-	overhead->partial = !overhead->reader_ns || config->record & ~RECORD_PRICED ||
+	overhead->partial = !khz || !overhead->reader_ns || config->record & ~RECORD_PRICED ||
 			    config->probe_ns || config->stack_copy_bytes ||
 			    (config->nr_targets && config->nr_counters);
 	return true;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/order.h"
+#include "model/inferred_switch.h"
 
 void sched_stats_init(struct sched_stats *stats)
 {
@@ -60,7 +61,6 @@ static void sched_leave(struct sched_stats *stats, struct sched_row *row, struct
 	stay->waited_ns = row->waited_ns;
 	stay->delayed = row->delayed;
 	stay->delay_ns = row->last_delay_ns;
-	row->run_ns += stay->run_ns;
 	row->switches++;
 	row->left_ns = stay->end_ns;
 }
@@ -72,6 +72,7 @@ static void sched_arrive(struct sched_stats *stats, struct sched_row *row, uint3
 							0;
 	stats->cpus[cpu].task = row;
 	stats->cpus[cpu].since_ns = time_ns;
+	stats->cpus[cpu].charged_ns = time_ns;
 }
 
 static void sched_switch(struct sched_stats *stats, struct model *model, const struct event *event,
@@ -84,6 +85,7 @@ static void sched_switch(struct sched_stats *stats, struct model *model, const s
 		stats->cpus[event->cpu].since_ns = model->start_ns;
 	stay->state = event_state_letter(event->sched.state);
 	sched_leave(stats, prev, stay);
+	prev->run_ns += stay->run_ns;
 	if (prev->key.tid && event->sched.state == APMU_STATE_RUNNABLE) {
 		prev->preempted++;
 		prev->ready_ns = event->time_ns;
@@ -93,7 +95,28 @@ static void sched_switch(struct sched_stats *stats, struct model *model, const s
 	sched_arrive(stats, next, event->cpu, event->time_ns);
 }
 
-/* The switch is put in the middle of its window. */
+/* The scheduler's own account has the stays that went unseen. What it adds, idle loses. */
+static void sched_charge(struct sched_stats *stats, struct sched_row *next,
+			 const struct event *event, uint64_t end_ns)
+{
+	const struct event_running *running = &event->running;
+	__auto_type cpu = &stats->cpus[event->cpu];
+	uint64_t placed_ns = end_ns - min_u64(cpu->charged_ns, end_ns);
+
+	next->run_ns += running->unseen_ns;
+	stats->from_idle_ns += running->unseen_ns;
+	cpu->charged_ns = max_u64(cpu->charged_ns, end_ns);
+	if (!cpu->task)
+		return;
+	if (running->prev_timed) {
+		cpu->task->run_ns += running->prev_ran_ns;
+		stats->from_idle_ns += running->prev_ran_ns - placed_ns;
+	} else {
+		cpu->task->run_ns += placed_ns;
+		cpu->task->error_ns += cpu->task->key.tid ? running->error_ns : 0;
+	}
+}
+
 static bool sched_running(struct sched_stats *stats, struct model *model, const struct event *event,
 			  struct stay *stay)
 {
@@ -103,10 +126,11 @@ static bool sched_running(struct sched_stats *stats, struct model *model, const 
 
 	next->sleeps = event->running.sleeps;
 	next->switches += event->running.missed;
+	stay->error_ns = event->running.error_ns;
+	stay->end_ns -= event->running.ago_ns;
+	sched_charge(stats, next, event, stay->end_ns);
 	if (prev == next)
 		return false;
-	stay->error_ns = event->running.window_ns / 2;
-	stay->end_ns -= min_u64(stay->error_ns, stay->end_ns);
 	stay->state = '?';
 	if (prev)
 		sched_leave(stats, prev, stay);
@@ -193,10 +217,29 @@ static int sched_compare_delay(const void *left, const void *right)
 	return order_u64(b->max_delay_ns, a->max_delay_ns) ?: sched_compare_run(a, b);
 }
 
+/* A task may have run before its first sighting and after its last. Idle has all their errors. */
+static void sched_finish_inferred(struct sched_stats *stats, const struct model *model)
+{
+	struct sched_row *row, *idle = dict_find(&stats->rows, (int32_t[]){ 0, 0 });
+
+	dict_for_each(row, &stats->rows) {
+		if (row == idle)
+			continue;
+		row->error_ns += 2 * inferred_switch_blind_ns(&model->setup);
+		if (idle)
+			idle->error_ns += row->error_ns;
+	}
+	if (idle)
+		idle->run_ns = stats->from_idle_ns < (int64_t)idle->run_ns ?
+			       idle->run_ns - stats->from_idle_ns : 0;
+}
+
 void sched_stats_finish(struct sched_stats *stats, const struct model *model, bool by_delay)
 {
 	for (size_t cpu = 0; cpu < APMU_MAX_CPUS; cpu++)
-		if (stats->cpus[cpu].task && model->end_ns > stats->cpus[cpu].since_ns)
-			stats->cpus[cpu].task->run_ns += model->end_ns - stats->cpus[cpu].since_ns;
+		if (stats->cpus[cpu].task && model->end_ns > stats->cpus[cpu].charged_ns)
+			stats->cpus[cpu].task->run_ns += model->end_ns - stats->cpus[cpu].charged_ns;
+	if (model->setup.config.switch_source == APMU_SOURCE_INFERRED)
+		sched_finish_inferred(stats, model);
 	dict_sort(&stats->rows, by_delay ? sched_compare_delay : sched_compare_run);
 }

@@ -10,6 +10,7 @@ struct sched_row {
 	const char *comm;
 	int32_t prio;
 	uint64_t run_ns;
+	uint64_t error_ns;	/* of it, where switches are inferred */
 	uint64_t switches;	/* off a CPU; where inferred, the missed ones too */
 	uint64_t preempted;
 	uint64_t wakes;
@@ -35,7 +36,8 @@ struct stay {
 
 struct sched_stats {
 	struct dict rows;	/* the idle tasks share one */
-	struct { struct sched_row *task; uint64_t since_ns; } cpus[APMU_MAX_CPUS];
+	struct { struct sched_row *task; uint64_t since_ns, charged_ns; } cpus[APMU_MAX_CPUS];
+	int64_t from_idle_ns;
 };
 
 void sched_stats_init(struct sched_stats *stats);

@@ -12,7 +12,7 @@ static const struct ratio {
 	const char *unit;
 } ratios[] = {
 	{ APMU_EVENT_INSTRUCTIONS, APMU_EVENT_CYCLES, 1, "insn per cycle" },
-	{ 0x10, 0x0c, 100, "% of all branches" },
+	{ 0x10, 0x0c, 100, "% of taken branches" },
 	{ 0x10, 0x21, 100, "% of all branches" },
 	{ 0x10, 0x12, 100, "% of all branches" },
 	{ 0x03, 0x04, 100, "% of all cache refs" },

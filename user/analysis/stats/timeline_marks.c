@@ -61,7 +61,7 @@ static void timeline_wake(struct timeline *timeline, const struct event *event, 
 		};
 }
 
-/* An inferred switch is put in the middle of what its window and the wake-up allow. */
+/* An inferred switch is put where the model has it, as far as the wake-up allows. */
 static void timeline_switch(struct timeline *timeline, const struct event *event,
 			    const struct task *next)
 {
@@ -71,10 +71,16 @@ static void timeline_switch(struct timeline *timeline, const struct event *event
 
 	if (event->type == EVENT_RUNNING && earliest_ns < event->time_ns)
 		window_ns = min_u64(event->running.window_ns, event->time_ns - earliest_ns);
-	time_ns = event->time_ns - window_ns / 2;
+	time_ns = event->time_ns - (window_ns ? min_u64(event->running.ago_ns, window_ns) : 0);
 	timeline_leave(timeline, event->cpu, time_ns);
 	if (window_ns)
-		timeline_mark_up_to(timeline, event, MARK_WINDOW, window_ns, next->comm, next->tid);
+		timeline_mark(timeline, &(struct mark){
+			MARK_WINDOW, event->cpu, 0,
+			time_ns - min_u64(event->running.error_ns,
+					  time_ns - (event->time_ns - window_ns)),
+			min_u64(time_ns + event->running.error_ns, event->time_ns), next->comm,
+			next->tid
+		});
 	if (!woken_ns)
 		return;
 	timeline_mark(timeline, &(struct mark){

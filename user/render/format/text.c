@@ -178,6 +178,19 @@ char *text_escape(const char *text)
 	return (char *)escaped.data;
 }
 
+void text_put_labelled(FILE *out, size_t indent, const char *label, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = mem_vprintf(format, args);
+	va_end(args);
+	fprintf(out, "%-*s", (int)indent, label);
+	text_put_wrapped(out, text, indent, indent);
+	free(text);
+}
+
 void text_put_csv(FILE *out, const char *text)
 {
 	char *escaped = text_escape(text);

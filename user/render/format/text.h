@@ -28,6 +28,10 @@ void text_put_right(FILE *out, const char *text, size_t width);
 /* Breaks lines between words at 80 columns, starting at @column and going on at @indent. */
 void text_put_wrapped(FILE *out, const char *text, size_t column, size_t indent);
 
+/* A label in @indent columns, and wrapped text beside it. */
+void text_put_labelled(FILE *out, size_t indent, const char *label, const char *format, ...)
+	__attribute__((format(printf, 4, 5)));
+
 /* One CSV field: quoted if need be, and never a spreadsheet formula. */
 void text_put_csv(FILE *out, const char *text);
 

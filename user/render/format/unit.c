@@ -34,6 +34,13 @@ struct unit_text unit_bytes(uint64_t bytes)
 	return unit_scale(bytes, 1024, names);
 }
 
+struct unit_text unit_frequency(uint64_t khz)
+{
+	static const char *const names[] = { "kHz", "MHz", "GHz", "THz" };
+
+	return unit_scale(khz, 1000, names);
+}
+
 struct unit_text unit_count(uint64_t count)
 {
 	struct unit_text unit = {};

@@ -15,6 +15,9 @@ struct unit_text unit_duration(uint64_t ns);
 /* "512 B", "1.50 KiB", "12.0 MiB". */
 struct unit_text unit_bytes(uint64_t bytes);
 
+/* "408 MHz", "1.80 GHz". */
+struct unit_text unit_frequency(uint64_t khz);
+
 /* "1,234,567". */
 struct unit_text unit_count(uint64_t count);
 

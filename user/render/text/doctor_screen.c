@@ -11,26 +11,7 @@
 #define LABEL_COLUMNS	10
 #define CURE_COLUMNS	4
 
-static __attribute__((format(printf, 3, 4))) void row_put(FILE *out, const char *label,
-							  const char *format, ...)
-{
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = mem_vprintf(format, args);
-	va_end(args);
-	fprintf(out, "%-*s", LABEL_COLUMNS, label);
-	text_put_wrapped(out, text, LABEL_COLUMNS, LABEL_COLUMNS);
-	free(text);
-}
-
-static const char *board_name(const struct checkup *checkup)
-{
-	const struct devtree *tree = &checkup->tree;
-
-	return tree->model ?: tree->compatibles.count ? tree->compatibles.items[0] : NULL;
-}
+#define row_put(out, ...) text_put_labelled(out, LABEL_COLUMNS, __VA_ARGS__)
 
 static void cores_put(FILE *out, const struct checkup *checkup)
 {
@@ -144,7 +125,7 @@ void diagnosis_print(const struct diagnosis *diagnosis, const struct checkup *ch
 			has[KCONFIG_ARM64] ? "arm64" : "32-bit ARM");
 		row_put(out, "Wiring", "in the device tree, so only the board can tell");
 	} else {
-		row_put(out, "Board", "%s; Linux %s, %s", board_name(checkup) ?: "no device tree",
+		row_put(out, "Board", "%s; Linux %s, %s", checkup_board_name(checkup) ?: "no device tree",
 			checkup->system.release, checkup->system.machine);
 		cores_put(out, checkup);
 		row_put(out, "Wiring", "%s", diagnosis->wiring);
@@ -208,7 +189,7 @@ void diagnosis_json(const struct diagnosis *diagnosis, const struct checkup *che
 	struct json json = { .out = out };
 
 	json_open_object(&json, NULL);
-	json_string(&json, "board", board_name(checkup));
+	json_string(&json, "board", checkup_board_name(checkup));
 	json_string(&json, "kernel", live ? checkup->system.release : checkup->kernel.version);
 	json_string(&json, "arch", checkup->kernel.has[KCONFIG_ARM64] ? "arm64" : "arm");
 	cores_json(&json, checkup);

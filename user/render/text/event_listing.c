@@ -100,7 +100,7 @@ static void listing_sample(const struct listing *listing, const struct event_sam
 		{ "no_preempt", APMU_SAMPLE_NO_PREEMPT }, { "bh_off", APMU_SAMPLE_BH_OFF },
 		{ "resched", APMU_SAMPLE_RESCHED }, { "nmi", APMU_SAMPLE_NMI },
 		{ "masked", APMU_SAMPLE_MASKED }, { "throttled", APMU_SAMPLE_THROTTLED },
-		{ "bystander", APMU_SAMPLE_BYSTANDER },
+		{ "bystander", APMU_SAMPLE_BYSTANDER }, { "no_unmask", APMU_SAMPLE_NO_UNMASK },
 	};
 
 	field_text(listing, "event", model_counter_name(listing->model, sample->counter));

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/latency/cpu_clock.h"
+#include "analysis/latency/idle_exit.h"
 #include "base/mem.h"
 #include "render/format/unit.h"
 
@@ -82,7 +84,10 @@ static char *incident_text_unknown(const struct part *main)
 	if (main->passed_over)
 		return mem_printf("For %s the scheduler preferred %s, as when real-time tasks are throttled.",
 				  time.text, phrase_actor(&main->task).text);
-	if (main->phase == PHASE_BEFORE_ENTRY)
+	if (main->phase == PHASE_BEFORE_ENTRY && main->task.comm && !main->task.tid)
+		return mem_printf("The idle CPU woke %s late; too few sleeps were seen to tell an idle state from firmware.",
+				  time.text);
+	if (main->phase == PHASE_BEFORE_ENTRY || main->outside)
 		return mem_printf("Interrupts came %s late, and no kernel code was seen masking them.",
 				  time.text);
 	return mem_printf("No sample shows what %s was doing for %s.", phrase_actor(&main->task).text,
@@ -118,8 +123,10 @@ char *incident_text_cause(const struct incident *incident)
 	case CAUSE_IDLE_EXIT:
 		return mem_printf("CPU %u took %s to come out of idle.", incident->cpu, time.text);
 	case CAUSE_FIRMWARE:
-		return mem_printf("The CPU spent %s outside Linux, in firmware, near %s().",
-				  time.text, function);
+		if (*main->culprit)
+			return mem_printf("%s() spent %s in a call to firmware.", function, time.text);
+		return mem_printf("CPU %u spent %s outside Linux, in firmware or a hypervisor.",
+				  incident->cpu, time.text);
 	case CAUSE_RT_THROTTLED:
 		return mem_printf("%s used up the time that real-time tasks are allowed, so %s waited for %s.",
 				  task.text, waiter.text, time.text);
@@ -154,7 +161,7 @@ static char *incident_text_what(const struct part *part)
 	case CAUSE_RT_THROTTLED:
 		return mem_printf("throttled after %s", part->culprit);
 	case CAUSE_FIRMWARE:
-		return mem_strdup("no cycles counted: firmware");
+		return mem_strdup("in firmware");
 	case CAUSE_OWN_WORK:
 		return mem_printf("%s%s%s", part->asleep ? "asleep" : "own work",
 				  part->stack.count ? " in " : "",
@@ -240,7 +247,7 @@ char *incident_text_work(const struct incident *incident, const struct victim *v
 char *incident_text_flags(const struct incident *incident, const struct model *model)
 {
 	uint64_t baud = facts_number(&model->facts, "console.0.baud");
-	int state = advice_deepest_idle(model, incident->cpu);
+	int state = idle_deepest_state(model, incident->cpu);
 	uint64_t recorder = facts_number(&model->facts, "pmuread.pid");
 
 	if (incident->cause == CAUSE_HIGHER_PRIORITY && recorder &&
@@ -260,6 +267,24 @@ char *incident_text_flags(const struct incident *incident, const struct model *m
 			  incident->cpu,
 			  facts_text(&model->facts, "idle.%u.%d.name", incident->cpu, state),
 			  facts_number(&model->facts, "idle.%u.%d.exit_us", incident->cpu, state));
+}
+
+char *incident_text_clock(const struct incident *incident, const struct model *model)
+{
+	struct slow_clock slow;
+	char *policy, *text;
+
+	if (!slow_clock_find(&slow, model, incident))
+		return NULL;
+	policy = *slow.governor ? mem_printf("Governor %s, from %s to %s", slow.governor,
+					     unit_frequency(slow.min_khz).text,
+					     unit_frequency(slow.max_khz).text) :
+				  mem_strdup("No governor: suspect heat or firmware");
+	text = mem_printf("It was low: about %s of %s. At full speed this might take %s. %s.",
+			  unit_frequency(slow.khz).text, unit_frequency(slow.top_khz).text,
+			  unit_duration(slow.best_case_ns).text, policy);
+	free(policy);
+	return text;
 }
 
 static char *incident_text_shorten(const struct incident *incident)
@@ -285,6 +310,9 @@ char *incident_text_remedy(const struct incident *incident, enum remedy remedy)
 		[REMEDY_PREEMPT_KERNEL] = "call cond_resched() there, or build with CONFIG_PREEMPT",
 		[REMEDY_QUIET_CONSOLE] = "keep messages off the console",
 		[REMEDY_LIMIT_IDLE] = "stay out of that idle state",
+		[REMEDY_STAY_AWAKE] = "the kernel lists no such state, so see what the firmware does in idle",
+		[REMEDY_FAST_GOVERNOR] = "keep the clock up, which costs power",
+		[REMEDY_LIFT_CLOCK] = "lift the clock's limit, unless heat has set it",
 		[REMEDY_ASK_FIRMWARE] = "look at what the secure firmware does then",
 		[REMEDY_UNTHROTTLE] = "lift the throttle",
 		[REMEDY_LOOK_AT_JOB] = "see where its job sleeps",
@@ -305,7 +333,7 @@ char *incident_text_remedy(const struct incident *incident, enum remedy remedy)
 		return mem_printf("lower %s below those that it holds up", main->task.comm);
 	case REMEDY_RAISE_HOLDER:
 		return mem_printf("raise %s to the waiter's priority", main->task.comm);
-	case REMEDY_TAME_GLUTTON:
+	case REMEDY_TAME_HOG:
 		return mem_printf("have %s sleep now and then, or make it a normal task, which may wait",
 				  main->task.comm);
 	case REMEDY_SHORTEN:

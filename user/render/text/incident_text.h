@@ -29,6 +29,7 @@ char *incident_text_work(const struct incident *incident, const struct victim *v
 
 /* Wake-ups from idle, and console printing; NULL if neither matters. */
 char *incident_text_flags(const struct incident *incident, const struct model *model);
+char *incident_text_clock(const struct incident *incident, const struct model *model);
 
 char *incident_text_remedy(const struct incident *incident, enum remedy remedy);
 

@@ -2,7 +2,6 @@
 #include "render/text/summary.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 
 #include "analysis/stats/overhead.h"
 #include "base/clock.h"
@@ -12,6 +11,7 @@
 #include "render/format/unit.h"
 
 #define SUMMARY_INDENT 12
+#define summary_line(out, ...) text_put_labelled(out, SUMMARY_INDENT, __VA_ARGS__)
 
 static const char *const reasons[] = {
 	[APMU_REASON_NO_PMU] = "the CPU has no PMU",
@@ -47,22 +47,6 @@ const char *summary_fallback(const struct apmu_config *config)
 	snprintf(sentence, sizeof(sentence), "samples come from %s: %s",
 		 config->sample_source == APMU_SOURCE_PERF ? "perf" : "a timer", reason);
 	return sentence;
-}
-
-static void summary_line(FILE *out, const char *label, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
-
-static void summary_line(FILE *out, const char *label, const char *format, ...)
-{
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = mem_vprintf(format, args);
-	va_end(args);
-	fprintf(out, "%-*s", SUMMARY_INDENT, label);
-	text_put_wrapped(out, text, SUMMARY_INDENT, SUMMARY_INDENT);
-	free(text);
 }
 
 static void summary_print_cpus(const struct setup *setup, FILE *out)

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "analysis/latency/idle_exit.h"
 #include "base/mem.h"
 #include "base/order.h"
 #include "render/format/text.h"
@@ -31,8 +32,7 @@ static void verdict_paragraph(FILE *out, const char *label, char *text)
 {
 	if (!text)
 		return;
-	fprintf(out, "%-*s", LABEL_COLUMNS, label);
-	text_put_wrapped(out, text, LABEL_COLUMNS, LABEL_COLUMNS);
+	text_put_labelled(out, LABEL_COLUMNS, label, "%s", text);
 	free(text);
 }
 
@@ -157,7 +157,9 @@ static void verdict_steps(const struct verdict *verdict, const struct incident *
 	}
 	if (rest_ns)
 		verdict_step(verdict->out, rest_ns, false, mem_strdup("shorter steps"));
-	verdict_line(verdict->out, "Stack", incident_text_stack(incident_main(incident)));
+	/* Where such time was noticed says nothing of who took it. */
+	if (*incident->culprit || incident->cause == CAUSE_UNKNOWN)
+		verdict_line(verdict->out, "Stack", incident_text_stack(incident_main(incident)));
 }
 
 static void verdict_notes(const struct verdict *verdict, const struct group *group)
@@ -165,6 +167,7 @@ static void verdict_notes(const struct verdict *verdict, const struct group *gro
 	const struct incident *incident = group->worst;
 
 	verdict_paragraph(verdict->out, "Note", incident_text_flags(incident, verdict->model));
+	verdict_paragraph(verdict->out, "Clock", incident_text_clock(incident, verdict->model));
 	verdict_paragraph(verdict->out, "Bound", incident_text_bounds(incident));
 	if (verdict->detail.notes || incident->cause == CAUSE_OWN_WORK)
 		verdict_paragraph(verdict->out, "Work",
@@ -217,8 +220,8 @@ static char *verdict_blind_spot(const struct model *model)
 	if (!config->probe_ns)
 		return mem_strdup("This recording is coarse. 'pmuread latency -d 60' looks more closely.");
 	if (!(config->record & APMU_RECORD_DEEP_IDLE) && config->probe_source == APMU_SOURCE_TIMER &&
-	    advice_deepest_idle(model, 0) >= 0)
-		return mem_strdup("The probe kept the CPUs out of deep idle; --deep-idle lets them in.");
+	    idle_deepest_state(model, 0) >= 0)
+		return mem_strdup("The probe kept the CPUs out of deep idle, as it does with --no-deep-idle.");
 	return NULL;
 }
 
@@ -249,7 +252,7 @@ static void verdict_answer(FILE *out, const struct findings *findings, const str
 static void verdict_head(const struct verdict *verdict)
 {
 	const struct findings *findings = verdict->findings;
-	uint32_t probe_ns = verdict->model->setup.config.probe_ns;
+	uint64_t probe_ns = setup_probe_ns(&verdict->model->setup);
 	bool unknown = findings->judgement.answer == ANSWER_UNKNOWN;
 
 	if (unknown)

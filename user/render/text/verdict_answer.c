@@ -8,6 +8,7 @@
 
 #define CURE_AGAIN	"measure again, to the end"
 #define CURE_TRAFFIC	"see that it is running, and has work to do for the whole time"
+#define CURE_IDLE	"echo 1 > /sys/devices/system/cpu/cpuN/cpuidle/stateM/disable, for the slow states"
 #define CURE_LOSS	"give the rings more room with -m, or pmuread a CPU that is free"
 
 /* Where there is a text, the amount goes before it, or else the name does. */
@@ -36,6 +37,8 @@ static const struct { const char *key, *cure, *text; } doubts[NR_DOUBTS] = {
 				"CPUs lost their probe, as the PMU's interrupt got stuck" },
 	[DOUBT_COARSE] = { "coarse", "measure live with this limit, or see 'pmuread doctor'", NULL },
 	[DOUBT_BORDERLINE] = { "coarse", "a lower --threshold probes more finely", NULL },
+	[DOUBT_IDLE_EXIT] = { "idle", CURE_IDLE, NULL },
+	[DOUBT_IDLE_STATE] = { "idle", CURE_IDLE, NULL },
 };
 
 const char *answer_doubt_key(enum doubt_kind kind)
@@ -91,6 +94,12 @@ char *answer_doubt(const struct doubt *doubt, const struct judgement *judgement,
 				  unit_duration(judgement->limit_ns).text);
 	case DOUBT_BORDERLINE:
 		return mem_printf("%s may have waited up to %s", doubt->name, time.text);
+	case DOUBT_IDLE_EXIT:
+		return mem_printf("with its CPU slow to leave idle, %s may have waited up to %s",
+				  doubt->name, time.text);
+	case DOUBT_IDLE_STATE:
+		return mem_printf("the idle state %s may take %s to leave, over the limit",
+				  doubt->name, time.text);
 	default:
 		if (!doubt->name && !doubt->amount)
 			return mem_strdup(text);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The findings as JSON and CSV. */
+#include "analysis/latency/cpu_clock.h"
 #include "render/format/unit.h"
 #include "render/text/incident_text.h"
 #include "render/text/verdict.h"
@@ -43,6 +44,24 @@ static void json_work(struct json *json, const char *key, struct work work)
 	json_open_line(json, key);
 	json_uint(json, "cycles", work.cycles);
 	json_uint(json, "instructions", work.instructions);
+	json_close(json);
+}
+
+static void json_clock(struct json *json, const struct incident *incident,
+		       const struct model *model)
+{
+	struct slow_clock slow;
+
+	if (incident->clock_khz)
+		json_uint(json, "clock_khz", incident->clock_khz);
+	if (!slow_clock_find(&slow, model, incident))
+		return;
+	json_open_line(json, "slow_clock");
+	json_uint(json, "top_khz", slow.top_khz);
+	json_us(json, "best_case_us", slow.best_case_ns);
+	json_string(json, "governor", *slow.governor ? slow.governor : NULL);
+	json_uint(json, "min_khz", slow.min_khz);
+	json_uint(json, "max_khz", slow.max_khz);
 	json_close(json);
 }
 
@@ -120,6 +139,7 @@ static void json_incident(struct json *json, const struct incident *incident,
 	json_actor(json, "thread", &incident->thread);
 	json_actor(json, "task", &incident->task);
 	json_work(json, "work", incident->work);
+	json_clock(json, incident, model);
 	json_culprit(json, incident);
 	json_parts(json, incident);
 	json_advice(json, incident, model);
@@ -184,7 +204,7 @@ void verdict_json(struct json *json, const struct findings *findings, const stru
 
 	json_judgement(json, findings, model);
 	json_us(json, "threshold_us", findings->threshold_ns);
-	json_us(json, "probe_us", model->setup.config.probe_ns);
+	json_us(json, "probe_us", setup_probe_ns(&model->setup));
 	json_uint(json, "incident_count", findings->nr_incidents);
 	json_uint(json, "abandoned", findings->abandoned);
 	json_uint(json, "lost", counts_lost(&model->counts));
