@@ -51,9 +51,16 @@ static void tree_fill(const char *root)
 	PUT(root, "/sys/devices/system/cpu/cpu1/cpuidle/state0/name", "WFI\n");
 	PUT(root, "/sys/devices/system/cpu/cpu1/cpuidle/state1/name", "cpu-sleep\n");
 	PUT(root, "/sys/devices/system/cpu/cpu1/cpuidle/state1/latency", "700\n");
+	PUT(root, "/sys/devices/system/cpu/cpu1/cpuidle/state1/disable", "0\n");
+	PUT(root, "/sys/devices/system/cpu/cpu1/cpuidle/state0/usage", "3\n");
+	PUT(root, "/sys/devices/system/cpu/cpu1/cpuidle/state1/usage", "12\n");
+	PUT(root, "/sys/devices/system/cpu/cpu1/cpufreq/scaling_governor", "schedutil\n");
+	PUT(root, "/sys/devices/system/cpu/cpu1/cpufreq/scaling_min_freq", "408000\n");
+	PUT(root, "/sys/devices/system/cpu/cpu1/cpufreq/scaling_max_freq", "816000\n");
+	PUT(root, "/sys/devices/system/cpu/cpu1/cpufreq/cpuinfo_max_freq", "1296000\n");
 }
 
-UNIT_TEST(consoles_idle_states_modules_and_build_ids_are_found)
+UNIT_TEST(consoles_idle_states_clocks_modules_and_build_ids_are_found)
 {
 	char root[] = P_tmpdir "/pmuread-test-XXXXXX";
 	struct names names = {};
@@ -65,6 +72,8 @@ UNIT_TEST(consoles_idle_states_modules_and_build_ids_are_found)
 	facts_init(&facts, &names);
 	system_describe(&probe, 0x3);
 	system_describe_modules(&probe);
+	PUT(root, "/sys/devices/system/cpu/cpu1/cpuidle/state1/usage", "19\n");
+	system_describe_idle_use(&probe, 0x3);
 	nftw(root, tree_remove, 8, FTW_DEPTH | FTW_PHYS);
 
 	assert_int_equal(facts_number(&facts, "console.0.baud"), 1500000);
@@ -72,6 +81,13 @@ UNIT_TEST(consoles_idle_states_modules_and_build_ids_are_found)
 	assert_int_equal(facts_number(&facts, "console.1.baud"), 0);
 	assert_int_equal(facts_number(&facts, "console.2.baud"), 115200);
 	assert_int_equal(facts_number(&facts, "idle.1.1.exit_us"), 700);
+	assert_int_equal(facts_number(&facts, "idle.1.1.usage"), 12);
+	assert_int_equal(facts_number(&facts, "idle.1.1.end_usage"), 19);
+	assert_string_equal(facts_text(&facts, "cpufreq.0.governor"), "");
+	assert_string_equal(facts_text(&facts, "cpufreq.1.governor"), "schedutil");
+	assert_int_equal(facts_number(&facts, "cpufreq.1.min_khz"), 408000);
+	assert_int_equal(facts_number(&facts, "cpufreq.1.max_khz"), 816000);
+	assert_int_equal(facts_number(&facts, "cpufreq.1.top_khz"), 1296000);
 	assert_string_equal(facts_text(&facts, "kernel.build_id"), "ab01");
 	assert_int_equal(facts_number(&facts, "modules.wifi.address"), 0xffff800008a00000);
 	assert_string_equal(facts_text(&facts, "modules.wifi.build_id"), "");
@@ -82,7 +98,7 @@ UNIT_TEST(consoles_idle_states_modules_and_build_ids_are_found)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(consoles_idle_states_modules_and_build_ids_are_found),
+		cmocka_unit_test(consoles_idle_states_clocks_modules_and_build_ids_are_found),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -195,6 +195,14 @@ static void verdict_others(const struct verdict *verdict)
 							  dict_count(groups) - shown));
 }
 
+/* It is there to be copied, so it gives up its indent and none of its end. */
+static void verdict_command(FILE *out, const char *command)
+{
+	size_t spare = TEXT_COLUMNS - min_u64(strlen(command), TEXT_COLUMNS);
+
+	fprintf(out, "%*s%s\n", (int)min_u64(LABEL_COLUMNS + 2, spare), "", command);
+}
+
 static void verdict_advice(const struct verdict *verdict, const struct incident *incident)
 {
 	struct advice advice;
@@ -207,7 +215,7 @@ static void verdict_advice(const struct verdict *verdict, const struct incident 
 		verdict_paragraph(verdict->out, i ? "or" : "Try",
 				  mem_printf("%s%s", remedy, *command ? ":" : ""));
 		if (*command)
-			verdict_line(verdict->out, "", mem_printf("  %s", command));
+			verdict_command(verdict->out, command);
 		free(remedy);
 	}
 }

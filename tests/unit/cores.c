@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What no emulator has, on made-up recordings: cpufreq, listed idle states, and an A55's events. */
+#include "analysis/latency/idle_exit.h"
+#include "base/clock.h"
+#include "model/pmu_events.h"
+#include "support/synth.h"
+#include "support/unit.h"
+
+enum { RADIO_IRQ = 5, HANDLER_NS = 10000, TOP_KHZ = 1200000 };
+
+#define THREAD	APMU_TASK(40, 49)
+#define HOG	APMU_TASK(41, 30)
+
+#define MIDR_A53	0x410fd034
+#define MIDR_A55	0x412fd050
+
+static struct synth *gateway_new(uint32_t record)
+{
+	struct setup setup = synth_setup();
+	struct synth *synth;
+
+	setup.info.kernel |= APMU_KERNEL_HRTIMERS;
+	setup.config.record |= APMU_RECORD_COUNTS | record;
+	setup.config.probe_ns = 100000;
+	setup.config.probe_source = APMU_SOURCE_TIMER;
+	synth = synth_new(&setup);
+	synth_irq_name(synth, RADIO_IRQ, "radio");
+	synth_task(synth, 40, "irq/5-radio");
+	synth_task(synth, 41, "logsync");
+	return synth;
+}
+
+static void counts_at(struct synth *synth, uint64_t khz)
+{
+	SYNTH_RECORD(synth, APMU_REC_COUNTS, 0, apmu_rec_counts,
+		     .cycles = synth->time_ns * khz / NS_PER_MS);
+}
+
+/* At a clock of @khz, the radio's thread waits for the task HOG. */
+static void packet_at(struct synth *synth, uint64_t time_ns, uint64_t wait_ns, uint64_t khz)
+{
+	synth_at(synth, 0, time_ns - 1);
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, HOG);
+	synth_at(synth, 0, time_ns);
+	synth_irq_entry(synth, RADIO_IRQ);
+	counts_at(synth, khz);
+	SYNTH_RECORD(synth, APMU_REC_THREAD_WAKE, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+	synth_at(synth, 0, time_ns + HANDLER_NS);
+	synth_irq_exit(synth, RADIO_IRQ);
+	counts_at(synth, khz);
+	synth_at(synth, 0, time_ns + wait_ns);
+	synth_switch(synth, HOG, APMU_STATE_SLEEPING, THREAD);
+	SYNTH_RECORD(synth, APMU_REC_THREAD_START, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+	SYNTH_RECORD(synth, APMU_REC_THREAD_END, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+	synth_switch(synth, THREAD, APMU_STATE_SLEEPING, 0);
+}
+
+static struct synth *late_at(uint64_t khz, const char *governor, uint64_t max_khz)
+{
+	struct synth *synth = gateway_new(APMU_RECORD_DEEP_IDLE);
+
+	if (governor) {
+		fact_send_text(&synth->notes, governor, "cpufreq.0.governor");
+		fact_send_number(&synth->notes, 200000, "cpufreq.0.min_khz");
+		fact_send_number(&synth->notes, max_khz, "cpufreq.0.max_khz");
+		fact_send_number(&synth->notes, TOP_KHZ, "cpufreq.0.top_khz");
+	}
+	packet_at(synth, NS_PER_MS, 3 * NS_PER_MS, khz);
+	return synth;
+}
+
+UNIT_TEST(a_low_clock_is_told_with_its_governor_and_limits)
+{
+	struct synth *synth = late_at(200000, "ondemand", TOP_KHZ);
+	const char *text = synth_run(synth, &latency_command, NULL);
+
+	assert_contains(text, "higher-priority-task: logsync");
+	assert_contains(text, "Clock  It was low: about 200 MHz of 1.20 GHz.");
+	assert_contains(text, "Governor ondemand, from 200 MHz to 1.20 GHz.");
+	assert_contains(text, "echo performance > /sys/devices/system/cpu/cpu0/cpufreq/scaling_governor");
+	text = synth_run(synth, &latency_command, "--json", NULL);
+	assert_contains(text, "\"clock_khz\": 200000");
+	assert_contains(text, "\"best_case_us\": 500");
+	assert_contains(text, "\"governor\": \"ondemand\"");
+	synth_free(synth);
+}
+
+UNIT_TEST(the_advice_fits_what_keeps_the_clock_low)
+{
+	struct synth *synth = late_at(400000, "performance", 400000);
+	const char *text = synth_run(synth, &latency_command, NULL);
+
+	assert_contains(text, "echo 1200000 > /sys/devices/system/cpu/cpu0/cpufreq/scaling_max_freq");
+	assert_null(strstr(text, "scaling_governor"));
+	synth_free(synth);
+
+	synth = late_at(250000, NULL, 0);
+	text = synth_run(synth, &latency_command, NULL);
+	assert_contains(text, "about 250 MHz of 1.00 GHz");
+	assert_null(strstr(text, "cpufreq"));
+	synth_free(synth);
+
+	synth = late_at(TOP_KHZ, "ondemand", TOP_KHZ);
+	text = synth_run(synth, &latency_command, NULL);
+	assert_contains(text, "higher-priority-task: logsync");
+	assert_null(strstr(text, "Clock"));
+	assert_null(strstr(text, "cpufreq"));
+	synth_free(synth);
+}
+
+UNIT_TEST(a_listed_state_slower_than_the_limit_is_no_pass)
+{
+	static const struct {
+		uint32_t record, exit_us, disabled, end_usage;
+		const char *says;
+	} cases[] = {
+		{ APMU_RECORD_DEEP_IDLE, 800, 0, 9, "the idle state cpu-sleep may take 800 us" },
+		{ 0, 800, 0, 7, "the idle state cpu-sleep may take 800 us" },
+		{ APMU_RECORD_DEEP_IDLE, 800, 0, 7, "On time" },
+		{ APMU_RECORD_DEEP_IDLE, 400, 0, 9, "On time" },
+		{ 0, 800, 1, 7, "On time" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct synth *synth = gateway_new(cases[i].record);
+
+		fact_send_text(&synth->notes, "cpu-sleep", "idle.2.1.name");
+		fact_send_number(&synth->notes, cases[i].exit_us, "idle.2.1.exit_us");
+		fact_send_number(&synth->notes, cases[i].disabled, "idle.2.1.disabled");
+		fact_send_number(&synth->notes, 7, "idle.2.1.usage");
+		packet_at(synth, NS_PER_MS, 2ULL * HANDLER_NS, TOP_KHZ);
+		fact_send_number(&synth->notes, cases[i].end_usage, "idle.2.1.end_usage");
+		assert_contains(synth_run(synth, &latency_command, NULL), cases[i].says);
+		synth_free(synth);
+	}
+}
+
+/* Each letter is a sleep of 10 ms: '.' ends on time, 'x' 800 us late, and 'X' 4 ms late. */
+static enum cause last_wake_cause(const char *wakes, uint64_t stated_us)
+{
+	struct synth *synth = synth_new(NULL);
+	struct idle_exits exits = {};
+	enum cause cause = CAUSE_UNKNOWN;
+	struct reader *reader;
+
+	fact_send_number(&synth->notes, stated_us, "idle.0.1.exit_us");
+	for (reader = synth_read(synth); reader_next(reader);)
+		;
+	for (; *wakes; wakes++)
+		cause = idle_exits_add(&exits, reader->model, 0, (struct idle_wake){
+			10 * NS_PER_MS, *wakes == '.' ? 0 : *wakes == 'x' ? 800000 : 4000000
+		});
+	synth_free(synth);
+	return cause;
+}
+
+UNIT_TEST(one_late_wake_up_is_neither_an_idle_state_nor_firmware)
+{
+	assert_int_equal(last_wake_cause("x", 0), CAUSE_UNKNOWN);
+	assert_int_equal(last_wake_cause(".x.x.x.x", 0), CAUSE_UNKNOWN);
+	assert_int_equal(last_wake_cause("xxx", 0), CAUSE_IDLE_EXIT);
+	assert_int_equal(last_wake_cause("....x", 0), CAUSE_FIRMWARE);
+	assert_int_equal(last_wake_cause("xxxxX", 0), CAUSE_FIRMWARE);
+}
+
+UNIT_TEST(a_listed_state_explains_no_more_than_its_own_figure)
+{
+	assert_int_equal(last_wake_cause("....x", 700), CAUSE_IDLE_EXIT);
+	assert_int_equal(last_wake_cause("....x", 300), CAUSE_UNKNOWN);
+	assert_int_equal(last_wake_cause("....X", 700), CAUSE_FIRMWARE);
+}
+
+static uint32_t branches_code(uint32_t midr, uint64_t common_events)
+{
+	struct setup setup = synth_setup();
+	struct apmu_counter counter;
+
+	setup.cpus[0] = (struct apmu_cpu_info){
+		.midr = midr, .pmu_version = APMU_PMU_V3, .nr_counters = 6,
+		.common_events = common_events,
+	};
+	assert_true(events_parse("branches", &counter));
+	synth_check(events_bind("branches", &setup, 1, &counter));
+	return counter.event;
+}
+
+UNIT_TEST(branches_are_all_branches_where_the_core_counts_them)
+{
+	const uint64_t taken = 1ULL << 0x0c, all = 1ULL << 0x21;
+
+	assert_int_equal(branches_code(MIDR_A55, taken | all), 0x21);
+	assert_int_equal(branches_code(MIDR_A53, taken), 0x0c);
+	assert_int_equal(branches_code(0x410fd083, taken | all), 0x21);
+	assert_int_equal(branches_code(0x410fd083, taken), 0x0c);
+}
+
+/* Returns how long before its sighting the idle task is said to have arrived. */
+static uint64_t idle_arrived_ago_ns(size_t record_size)
+{
+	struct setup setup = synth_setup();
+	struct apmu_rec_running rec = { .task = synth_field(100), .runtime = 5000 };
+	struct synth *synth;
+	uint64_t ago_ns;
+
+	setup.config.switch_source = APMU_SOURCE_INFERRED;
+	synth = synth_new(&setup);
+	synth_at(synth, 0, NS_PER_MS);
+	synth_record(synth, APMU_REC_RUNNING, 0, &rec, record_size);
+	synth_at(synth, 0, 21 * NS_PER_MS);
+	rec = (struct apmu_rec_running){
+		.task = synth_field(0), .window_ns = 20 * NS_PER_MS, .prev_runtime = 5050,
+	};
+	synth_record(synth, APMU_REC_RUNNING, 0, &rec, record_size);
+	synth_next(synth_read(synth), EVENT_RUNNING);
+	ago_ns = synth_next(synth->reader, EVENT_RUNNING)->running.ago_ns;
+	synth_free(synth);
+	return ago_ns;
+}
+
+UNIT_TEST(a_sleep_is_not_taken_for_run_time)
+{
+	assert_int_equal(idle_arrived_ago_ns(sizeof(struct apmu_rec_running)),
+			 20 * NS_PER_MS - 50ULL * APMU_RUNTIME_NS);
+	/* Without the scheduler's account, it left within a sampling period. */
+	assert_int_equal(idle_arrived_ago_ns(offsetof(struct apmu_rec_running, runtime)),
+			 20 * NS_PER_MS - 125 * NS_PER_US);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_low_clock_is_told_with_its_governor_and_limits),
+		cmocka_unit_test(the_advice_fits_what_keeps_the_clock_low),
+		cmocka_unit_test(a_listed_state_slower_than_the_limit_is_no_pass),
+		cmocka_unit_test(one_late_wake_up_is_neither_an_idle_state_nor_firmware),
+		cmocka_unit_test(a_listed_state_explains_no_more_than_its_own_figure),
+		cmocka_unit_test(branches_are_all_branches_where_the_core_counts_them),
+		cmocka_unit_test(a_sleep_is_not_taken_for_run_time),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
