@@ -5,6 +5,7 @@
 # slow guest: vendor
 # guest: full
 . /lab/lib/faults.sh
+. /lab/lib/core.sh
 load_module
 insmod radio.ko
 chrt -f 40 radiod &
@@ -91,7 +92,9 @@ echo 2000 >/sys/module/radio/parameters/period_us
 echo 900 >/sys/module/radio/parameters/work_us
 pmuread latency --json -d 20ms >"$tmp/verdict"
 expect_eq "slow thread" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" "own-work radio_thread"
-expect_near "its instructions" "$(verdict '.incidents[0].work.instructions')" 900000 10%
+core_set stop N
+pmuread latency --json -d 20ms >"$tmp/verdict"
+expect_near "its instructions, where a delay is a loop" "$(verdict '.incidents[0].work.instructions')" 900000 10%
 kill $daemon
 wait $daemon || true
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Times and names stay right after weeks of uptime, long gaps, counter wraps and reuse of PIDs.
-# guest: bare
-# slow guest: full
-# slow guest: bare --append days=53 --timeout 1800
+# guest: bare --counters run
+# slow guest: full --counters run
+# slow guest: bare --counters run --append days=53 --timeout 1800
 
 uptime_ns() {
 	awk '{ printf "%.0f", $1 * 1e9 }' /proc/uptime

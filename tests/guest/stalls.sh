@@ -88,7 +88,7 @@ insmod radio.ko period_us=0
 faults_load
 fault_add task 700000 200 1 0 intruder
 expect_status "in mid-job" 3 taskset 1 pmuread latency --max 1ms --json -- sh -c \
-	"echo go >/proc/faults; chrt -f 45 control 10000 100 20 150000 >$tmp/own"
+	"echo go >/proc/faults; chrt -f 45 control 55000 100 2 150000 >$tmp/own"
 expect_eq "in mid-job" "$(jq -r '.incidents[0] | "\(.victim) \(.culprit)"' "$tmp/stdout")" \
 	"control intruder"
 expect_near "in mid-job" "$(jq '.incidents[0].latency_us' "$tmp/stdout")" \

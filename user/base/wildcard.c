@@ -47,9 +47,17 @@ bool wildcard_matches(const char *pattern, const char *text)
 	return !*pattern;
 }
 
+/* Most patterns of a list fail at their first letter. */
+static bool wildcard_may_match(const char *pattern, const char *text)
+{
+	return *pattern == *text || *pattern == '*' || *pattern == '?' || *pattern == '[' ||
+	       *pattern == '\\';
+}
+
 bool wildcard_any(const char *const *patterns, const char *text)
 {
-	while (*patterns && !wildcard_matches(*patterns, text))
+	while (*patterns &&
+	       !(wildcard_may_match(*patterns, text) && wildcard_matches(*patterns, text)))
 		patterns++;
 	return *patterns;
 }
