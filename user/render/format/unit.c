@@ -64,15 +64,17 @@ struct unit_text unit_timestamp(uint64_t ns)
 	return unit;
 }
 
+/* strftime() would bring 4 KiB of locales into the static program. */
 struct unit_text unit_date(uint64_t wall_ns)
 {
 	time_t seconds = wall_ns / NS_PER_S;
-	struct unit_text unit = {};
-	struct tm tm;
-	size_t length = gmtime_r(&seconds, &tm) ? strftime(unit.text, sizeof(unit.text), "%FT%T", &tm) :
-						  0;
+	struct unit_text unit;
+	struct tm tm = {};
 
-	snprintf(unit.text + length, sizeof(unit.text) - length, ".%03uZ",
+	gmtime_r(&seconds, &tm);
+	snprintf(unit.text, sizeof(unit.text), "%u-%02u-%02uT%02u:%02u:%02u.%03uZ",
+		 (uint16_t)(1900 + tm.tm_year), (uint8_t)(1 + tm.tm_mon), (uint8_t)tm.tm_mday,
+		 (uint8_t)tm.tm_hour, (uint8_t)tm.tm_min, (uint8_t)tm.tm_sec,
 		 (unsigned int)(wall_ns % NS_PER_S / NS_PER_MS));
 	return unit;
 }

@@ -2,6 +2,7 @@
 #include "render/text/summary.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "analysis/stats/overhead.h"
 #include "base/clock.h"
@@ -70,12 +71,12 @@ static void summary_print_system(const struct reader *reader, FILE *out)
 {
 	const struct model *model = reader->model;
 	const struct facts *facts = &model->facts;
-	time_t start = facts_number(facts, "time.wall_ns") / NS_PER_S;
+	uint64_t wall_ns = facts_number(facts, "time.wall_ns");
+	struct unit_text iso = unit_date(wall_ns);
 	char date[32] = "unknown";
-	struct tm tm;
 
-	if (start && gmtime_r(&start, &tm))
-		strftime(date, sizeof(date), "%F %T UTC", &tm);
+	if (wall_ns >= NS_PER_S)
+		snprintf(date, sizeof(date), "%.10s %.8s UTC", iso.text, strchr(iso.text, 'T') + 1);
 	summary_line(out, "Recording", "%s in %s, %s%s",
 		     unit_duration(model_duration_ns(model)).text,
 		     unit_bytes(reader->source->bytes).text,
