@@ -8,6 +8,7 @@
 . /lab/lib/core.sh
 load_module
 cpu=$((CPUS - 1))
+work_only_on $cpu
 exit_us=$((700 + seed % 900))
 
 causes() {
@@ -50,6 +51,7 @@ fi
 
 # The radio's timer stays on its CPU, so for another its interrupt has no due time.
 echo 2 >"/proc/irq/$(awk '$1 == "irq" { print $2 }' /proc/radio_stats)/smp_affinity"
+work_only_on 1
 expect_status "a device's interrupt" 3 pmuread latency --json -C 1 -d 0.5 --max 500us
 cp "$tmp/stdout" "$tmp/verdict"
 expect_near "a device's interrupt" \

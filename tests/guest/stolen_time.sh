@@ -7,6 +7,7 @@
 . /lab/lib/core.sh
 load_module
 cpu=$((CPUS - 1))
+work_only_on $cpu
 steal_us=$((2000 + seed % 2000))
 insmod radio.ko period_us=$((1500 + seed % 400)) cpu=$cpu
 
@@ -19,9 +20,9 @@ try() {
 	local label="$1" cause="$2" truth
 
 	shift 2
-	expect_between "$label, unwatched" "$(radio_alone taskset $((1 << cpu)) "$@")" 500 1e9
+	expect_between "$label, unwatched" "$(radio_alone "$@")" 500 1e9
 	radio_reset
-	pmuread latency --json -C $cpu -o "$tmp/t.bin" -- taskset $((1 << cpu)) sh -c \
+	pmuread latency --json -C $cpu -o "$tmp/t.bin" -- sh -c \
 		"echo >/proc/radio_stats; $* >/dev/null 2>&1; cat /proc/radio_stats >$tmp/own" \
 		>"$tmp/verdict"
 	truth=$(awk '$1 == "thread_worst_us" { print $2 }' "$tmp/own")

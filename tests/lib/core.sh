@@ -25,3 +25,11 @@ radio_alone() {
 	"$@" >/dev/null 2>&1
 	radio_worst
 }
+
+# Emulated CPUs take turns on one clock, so work on another would steal time of its own.
+work_only_on() {
+	local self
+
+	read -r self _ </proc/self/stat
+	taskset -p "$(printf %x $((1 << $1)))" "$self" >/dev/null
+}
