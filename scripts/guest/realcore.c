@@ -53,7 +53,9 @@ static bool steal_counted;
 module_param(steal_counted, bool, 0644);
 MODULE_PARM_DESC(steal_counted, "The counters run on in firmware");
 
-static void (*kernel_handle_irq)(struct pt_regs *regs);
+typedef void (*handle_irq_t)(struct pt_regs *regs);
+
+static handle_irq_t kernel_handle_irq;
 static DEFINE_PER_CPU(int, steal_cookie);
 
 static __always_inline u64 ticks_now(void)
@@ -182,7 +184,7 @@ static void divert(u32 *alias, long distance, void *to)
 
 struct aliases {
 	u32 *idle, *delay;
-	void (**handle_irq)(struct pt_regs *regs);
+	handle_irq_t *handle_irq;
 };
 
 static int realcore_patch(void *data)

@@ -2,7 +2,7 @@
 # Six kinds of fault, of seeded random lengths, periods, phases and names, each get the
 # right cause, culprit and latency: on an idle guest, and on a loaded one.
 # guest: bare
-# guest: bare --cpu cortex-a55 --smp 4
+# slow guest: bare --cpu cortex-a55 --smp 4
 # slow guest: bare --counters run
 # guest: vendor --cpu cortex-a55
 # slow guest: vendor --smp 4

@@ -68,6 +68,7 @@ static void blackout_blame(struct blackout *blackout, struct stretch *stretch, s
 			   const struct event *event)
 {
 	struct part *part = stretch->masked;
+	bool exact = event->sample.late_kind == LATE_EXACT;
 	uint32_t flags = event->sample.flags;
 
 	if (flags & APMU_SAMPLE_UNSEEN_IRQ)
@@ -82,18 +83,17 @@ static void blackout_blame(struct blackout *blackout, struct stretch *stretch, s
 		part->culprit = "";
 		blackout->woke_ns = event->time_ns;
 		stretch->error_ns = 0;
-		if (part->cause != CAUSE_IDLE_EXIT)
-			return;
+		exact &= part->cause == CAUSE_IDLE_EXIT;
 	} else if (flags & (APMU_SAMPLE_USER | APMU_SAMPLE_NO_UNMASK)) {
 		/* Unmasked by its priority, an interrupt may take a while to come. */
 		part->outside = flags & APMU_SAMPLE_USER ||
 				!(model->setup.info.kernel & APMU_KERNEL_NMI);
-		return;
+		exact = false;
 	} else {
 		part->cause = CAUSE_IRQS_OFF;
 		part->culprit = blame_function(&part->stack, &model->names);
 	}
-	part->measured = event->sample.late_kind == LATE_EXACT;
+	part->measured = exact;
 }
 
 /*
@@ -232,15 +232,14 @@ static void blackout_add_entry(struct blackout *blackout, struct model *model,
 
 void blackout_add(struct blackout *blackout, struct model *model, const struct event *event)
 {
-	if (event->type == EVENT_SAMPLE) {
+	if (event->type == EVENT_SAMPLE)
 		blackout_add_sample(blackout, model, event);
-	} else if (event->type == EVENT_IRQ_EXIT && !event->irq.depth) {
+	else if (event->type == EVENT_IRQ_EXIT && !event->irq.depth)
 		blackout_add_exit(blackout, model, event);
-	} else if (event->type == EVENT_IRQ_EXIT) {
+	else if (event->type == EVENT_IRQ_EXIT)
 		blackout_add_nested(blackout, model, event);
-	} else if (event->type == EVENT_IRQ_ENTRY && !event->irq.depth) {
+	else if (event->type == EVENT_IRQ_ENTRY && !event->irq.depth)
 		blackout_add_entry(blackout, model, event);
-	}
 	if (event->counts.present) {
 		blackout->counted_ns = event->time_ns;
 		blackout->counted_cycles = event->counts.cycles;
