@@ -92,7 +92,7 @@ echo 2000 >/sys/module/radio/parameters/period_us
 echo 900 >/sys/module/radio/parameters/work_us
 pmuread latency --json -d 20ms >"$tmp/verdict"
 expect_eq "slow thread" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" "own-work radio_thread"
-core_set stop N
+[ ! -d /sys/module/realcore ] || core_set stop N
 pmuread latency --json -d 20ms >"$tmp/verdict"
 expect_near "its instructions, where a delay is a loop" "$(verdict '.incidents[0].work.instructions')" 900000 10%
 kill $daemon
