@@ -222,3 +222,4 @@ module_exit(device_exit);
 
 MODULE_DESCRIPTION("PMU samples, IRQs and context switches for pmuread");
 MODULE_LICENSE("GPL");
+MODULE_VERSION("0.1.0");

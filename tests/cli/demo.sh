@@ -5,6 +5,7 @@ cat "$tmp/screen"
 expect_match "the profile" "$(cat "$tmp/screen")" '% .* gzip +busybox'
 expect_match "the cause" "$(cat "$tmp/screen")" \
 	'^Cause +higher-priority-task: logsync, [0-9]+ times, every (99\.[0-9]|100) ms'
+expect_match "how to make its advice last" "$(cat "$tmp/screen")" '^ +To make it last'
 expect_match "the comparison" "$(cat "$tmp/screen")" \
 	'^higher-priority-task: logsync +[0-9]+ +[0-9.]+ ms +0 +-$'
 read -r before after < <(sed -n 's/.*fell from \([0-9]*\) us to \([0-9]*\) us.*/\1 \2/p' "$tmp/screen")

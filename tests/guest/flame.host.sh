@@ -41,6 +41,17 @@ browser_picture "$out/cpu.png"
 browser_key Escape
 expect_ne "Esc clears it" "$(colour loop_long)" "rgb(224, 112, 240)"
 
+browser_key /
+browser_type '[cut]'
+expect_eq "a name that reads as a pattern" \
+	"$(browser_value 'document.getElementById("flame-matched").textContent')" "Matched 0.00%"
+browser_size 640 480
+expect_between "the controls on a narrow screen" \
+	"$(browser_value 'document.getElementById("flame-reset").getBoundingClientRect().right')" 400 640
+browser_click 'document.getElementById("flame-reset")'
+expect_eq "Reset ends a search" "$(browser_value 'document.getElementById("flame-search").value')" ""
+browser_size 1280 900
+
 browser_open "$out/diff.svg"
 expect_match "what is new is red" "$(colour checksum_log)" '^rgb\(255, '
 expect_match "what shrank is blue" "$(colour loop_long)" ', 255\)$'

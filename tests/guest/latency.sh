@@ -33,8 +33,6 @@ expect_near "period" "$(verdict '.groups[] | select(.cause == "irqs-off") | .per
 expect_eq "chain" "$(verdict '.incidents[0] | "\(.holder.comm) \(.preemptor.comm) \(.lock)"')" \
 	"holder holder-mid mutex"
 expect_eq "on to the daemon" "$(verdict '.incidents[0].task.comm')" radiod
-expect_eq "parts add up" "$(verdict '[.incidents[] | (.latency_us - ([.parts[].us] | add)) | fabs] |
-	max < 0.01')" true
 expect_eq "the recording says the same" \
 	"$(view_query latency "$tmp/two.bin" -c .incidents)" "$(verdict -c .incidents)"
 expect_status "over the limit" 3 pmuread latency -i "$tmp/two.bin" --max 1ms

@@ -51,6 +51,16 @@ expect_eq "the incident's red" "$(browser_value "timeline.pen.getImageData(
 	208,52,52,255
 browser_picture "$out/incident.png"
 
+told=$(browser_value 'byId("tip").innerText')
+for key in d d d d; do browser_key $key; done
+expect_ne "the tip follows the keys" "$(browser_value 'byId("tip").innerText')" "$told"
+for key in a a a a; do browser_key $key; done
+browser_size 1280 $((y + 5))
+browser_mouse mouseMoved $((x + 1)) "$y"
+expect_between "the tip stays in the window" \
+	"$(browser_value 'byId("tip").getBoundingClientRect().bottom')" 1 $((y + 5))
+browser_size 1280 900
+
 before=$(span)
 browser_mouse mouseWheel "$x" "$y" '"deltaX": 0, "deltaY": -200'
 expect_near "the wheel halves it" "$(span)" $((${before%.*} / 2)) 1%
@@ -67,6 +77,13 @@ expect_eq "All" "$(span)" "$whole"
 read -r x y < <(pointer timeline.incidentRow 'incidents[1].start')
 browser_drag $((x + 1)) "$y" $((x + 1))
 expect_eq "a click on the timeline" "$(browser_value 'timeline.chosen === incidents[1]')" true
+expect_eq "a bar that the threshold falls in is red if it holds incidents" "$(browser_value '
+	[1, 3].map(incidents => {
+		data.latency.threshold_us = 500;
+		showHistogram({ incidents }, [{ below_us: 256, count: 9 }, { below_us: 512, count: 4 },
+			{ below_us: 1024, count: 1 }]);
+		return byId("histograms").lastChild.querySelectorAll(".late").length;
+	}).join()')" 1,2
 expect_eq "the console" "$(browser_complaints)" ""
 
 # The trace engine of Chromium's Performance panel reads the chrome format.

@@ -49,7 +49,11 @@ for kind in loop to-kernel in-kernel nothing deep; do
 		'[.events[] | select(.symbol == "spin_astray").stack_cut] | unique' 2>/dev/null)" "[true]"
 done
 
-[ "$(source_of "$tmp/t.bin" samples)" = pmu ] || return 0
+# The interrupt of the kernel's own driver is not ours to shut off.
+if [ "$GUEST" = vendor ]; then
+	expect_eq "the source" "$(source_of "$tmp/t.bin" samples)" perf
+	return 0
+fi
 irq=$(record -- awk '/armpmu_prof/ { print $1 + 0 }' /proc/interrupts 2>/dev/null)
 took=$(record -- sh -c "insmod stuck.ko irq=$irq; chrt -f 1 wild_stack deep $loops" 2>"$tmp/log")
 expect_between "a line that gets stuck" "$took" $((alone * 9 / 10)) $((alone * 5 / 4))

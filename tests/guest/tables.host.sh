@@ -29,8 +29,7 @@ table t '(.percent | tonumber?) > 10' annotate loop_long
 table t '.name == "loop_long"' flame
 table t '.symbol == "loop_long"' diff "$out/t.bin"
 table calls 'any(.[]; . == "getdents64")' trace
-pmuread lock --csv -i - <"$out/locks.bin" >lock.csv
-expect_status "lock" 0 records lock.csv
+table locks '.caller == "ledger_post"' lock
 expect_eq "archive" "$(pmuread archive -i "$out/t.bin" --csv >archive.csv &&
 	records archive.csv | jq -r '.[0].member')" trace.bin
 expect_eq "list" "$(records "$out/list.csv" | jq 'any(.[][]; . == "cache-misses")')" true

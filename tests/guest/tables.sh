@@ -8,7 +8,7 @@ cd "$tmp" || fail "no folder"
 pmuread -a -g -o - -- sh -c 'two_loops 500; usleep 110000' | cat >t.bin
 gateway_stop
 pmuread trace -s -o calls.bin -- ls >/dev/null
-pmuread lock record -o locks.bin -d 0.01
+pmuread lock record -o locks.bin -- waiters mutex 5 500 >/dev/null
 pmuread list --csv >list.csv
 pmuread probe --add schedule_timeout --csv >probe.csv
 pmuread probe --del '*'

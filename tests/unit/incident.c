@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which function an incident's samples blame. */
+/* Which function an incident's samples blame, and what is advised. */
 #include "analysis/latency/incident.h"
 
+#include "render/text/advice_text.h"
 #include "support/unit.h"
 
 /* Each letter is a sample of equal time: in a(), in b(), or with that frame missing. */
@@ -43,11 +44,46 @@ UNIT_TEST(time_in_two_functions_is_their_callers)
 	expect_culprit("a----", "caller");
 }
 
+static void expect_advice(struct part part, enum remedy remedy, const char *says)
+{
+	static struct incident incident;
+	char *text;
+
+	incident = (struct incident){
+		.cause = part.cause, .thread.comm = "irq/5-modem", .nr_parts = 1, .parts = { part },
+	};
+	text = advice_text(&incident, remedy);
+	assert_contains(text, says);
+	free(text);
+}
+
+UNIT_TEST(a_profile_is_advised_only_where_it_can_see)
+{
+	struct part part = { PHASE_THREAD_RUN, CAUSE_OWN_WORK, .culprit = "modem_wait" };
+
+	expect_advice(part, REMEDY_SHORTEN, "pmuread record");
+	part.asleep = true;
+	expect_advice(part, REMEDY_SHORTEN, "shorten the sleep in modem_wait");
+	part = (struct part){ PHASE_HANDLER, CAUSE_OWN_WORK, .culprit = "" };
+	expect_advice(part, REMEDY_SHORTEN, "to an IRQ thread");
+}
+
+UNIT_TEST(advice_says_who_pays_for_it)
+{
+	const struct part part = { PHASE_THREAD_WAIT, CAUSE_HIGHER_PRIORITY, .task.comm = "motor" };
+
+	expect_advice(part, REMEDY_LOWER_RIVAL, "motor, if it can afford to wait");
+	expect_advice(part, REMEDY_RAISE_VICTIM, "above motor, which will then wait");
+	expect_advice(part, REMEDY_UNTHROTTLE, "starve every normal one");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_stray_sample_does_not_move_the_blame),
 		cmocka_unit_test(time_in_two_functions_is_their_callers),
+		cmocka_unit_test(a_profile_is_advised_only_where_it_can_see),
+		cmocka_unit_test(advice_says_who_pays_for_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,9 +29,12 @@ struct error *drain_map(struct drain *drain, int fd, const struct apmu_config *c
 	while (drain->nr_rings < min_u64(config->nr_rings, DRAIN_MAX_RINGS)) {
 		uint8_t *base = mmap(NULL, drain->mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
 				     fd, drain->nr_rings * stride);
+		int code = errno;
 
 		if (base == MAP_FAILED)
-			return error_fix(error_errno(errno, "cannot map the module's rings"),
+			return error_fix(error_errno(code, "cannot map the module's rings"),
+					 code == EINVAL ?
+					 "build the module and pmuread from the same release" :
 					 "ask for smaller rings with -m");
 		drain->rings[drain->nr_rings++] = (struct drain_ring){
 			.page = (void *)base,

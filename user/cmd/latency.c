@@ -9,6 +9,7 @@
 struct latency_args {
 	struct latency_mode mode;
 	const char *compare;
+	uint32_t incident;	/* from 1; 0 if none was asked for */
 };
 
 #define AT(member) offsetof(struct latency_args, member)
@@ -16,6 +17,8 @@ struct latency_args {
 static const struct option_spec latency_options[] = {
 	{ 0, "compare", "OLD", "set the result beside that of an earlier recording",
 	  option_set_text, AT(compare) },
+	{ 0, "incident", "N", "tell the Nth worst incident, and not the worst", option_set_count,
+	  AT(incident) },
 	{ 0, "keep", "N", "incidents to list in JSON and CSV (100)", option_set_count,
 	  AT(mode.options.keep) },
 	{}
@@ -42,7 +45,7 @@ static struct findings *latency_read(struct latency *latency, struct reader *rea
 }
 
 static void latency_print(const struct view *view, const struct findings *findings,
-			  const struct reader *old_reader, const struct findings *old)
+			  const struct reader *old_reader, const struct findings *old, size_t rank)
 {
 	struct json json = { .out = stdout };
 
@@ -60,7 +63,7 @@ static void latency_print(const struct view *view, const struct findings *findin
 	} else if (old) {
 		verdict_print_change(stdout, old, findings, view->model);
 	} else {
-		verdict_print(stdout, findings, view->model);
+		verdict_print(stdout, findings, view->model, rank);
 	}
 }
 
@@ -73,14 +76,25 @@ static struct error *latency_check_recording(const struct model *model)
 			 "record without -e, or with 'pmuread latency -d 60 -o FILE'");
 }
 
-static struct error *latency_show(struct view *view, struct latency_mode *mode,
+/* A measurement cannot be made again, so it shows the worst incident if not the one asked for. */
+static struct error *latency_show(struct view *view, struct latency_args *args,
 				  struct reader *old_reader)
 {
+	struct latency_mode *mode = &args->mode;
 	struct findings *findings = latency_read(mode->latency, view->reader, &mode->tasks);
+	size_t rank = args->incident ? args->incident - 1 : 0;
 	const struct findings *before = NULL;
 	struct latency *old = NULL;
 	struct error *err = NULL;
 
+	if (args->incident > findings->worst.count && !view->reader->err) {
+		if (!view->reader->live)
+			return error_fix(error_new("there is no incident %u, but only %zu",
+						   args->incident, findings->worst.count),
+					 "give --incident a lower number, or lower --threshold");
+		notice("there is no incident %u", args->incident);
+		rank = 0;
+	}
 	if (old_reader) {
 		old = latency_new(old_reader->model, latency_options_of(mode->latency));
 		before = latency_read(old, old_reader, &(struct watched_tasks){});
@@ -88,7 +102,7 @@ static struct error *latency_show(struct view *view, struct latency_mode *mode,
 	}
 	if (!view->reader->err && !(old && old_reader->err)) {
 		if (latency_mode_has_result(mode->latency))
-			latency_print(view, findings, old_reader, before);
+			latency_print(view, findings, old_reader, before, rank);
 		err = latency_mode_conclude(mode->latency, view->model);
 	}
 	latency_free(old);
@@ -105,13 +119,18 @@ static struct error *latency_run(int argc, char **argv)
 	struct error *err = view_parse_groups(&view, &latency_command, argc, argv, groups);
 	struct reader *old = NULL;
 
+	if (!err && args.incident && (args.compare || view.format != FORMAT_TEXT))
+		err = error_fix(error_usage("--incident chooses what the plain screen tells"),
+				"leave out --compare, --json and --csv");
+	if (args.incident > (args.mode.options.keep ?: LATENCY_DEFAULT_KEEP))
+		args.mode.options.keep = args.incident;
 	if (!err && args.compare)
 		err = reader_open_file(args.compare, &old) ?: latency_check_recording(old->model);
 	if (!err && old)
 		latency_options_adopt_victims(&args.mode.options, old->model);
 	err = err ?: latency_mode_open(&args.mode, &view);
 	err = err ?: latency_check_recording(view.model);
-	err = err ?: latency_show(&view, &args.mode, old);
+	err = err ?: latency_show(&view, &args, old);
 	latency_mode_free(&args.mode);
 	if (old)
 		err = error_first(reader_close(old), err);

@@ -149,7 +149,7 @@ static void watch_print(const struct watch *watch, const struct view *view)
 	} else if (view->format == FORMAT_CSV) {
 		verdict_csv(stdout, findings);
 	} else {
-		verdict_print(stdout, findings, view->model);
+		verdict_print(stdout, findings, view->model, 0);
 	}
 	fflush(stdout);
 	if (watch->saved && !counts.earlier)

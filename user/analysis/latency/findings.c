@@ -57,6 +57,23 @@ const struct victim *findings_victim_named(const struct findings *findings, cons
 	return NULL;
 }
 
+const struct group *findings_group_of(const struct findings *findings,
+				      const struct incident *incident)
+{
+	const struct victim *victim = victim_find(findings, incident);
+	const struct group *group, *others = NULL;
+
+	dict_for_each(group, &findings->groups) {
+		if (group->key.victim != victim || group->key.cause != incident->cause)
+			continue;
+		if (group->key.culprit == incident->culprit)
+			return group;
+		if (!strcmp(group->key.culprit, OTHERS))
+			others = group;
+	}
+	return others;
+}
+
 static struct victim *victim_get(struct findings *findings, struct incident *incident,
 				 struct names *names)
 {

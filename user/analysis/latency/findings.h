@@ -59,6 +59,10 @@ void findings_sort(struct findings *findings);
 /* Two analyses have their own copies of names, and IRQ numbers change across boots. */
 const struct victim *findings_victim_named(const struct findings *findings, const char *name);
 
+/* The group that has counted one of the worst. */
+const struct group *findings_group_of(const struct findings *findings,
+				      const struct incident *incident);
+
 void findings_mark_names(const struct findings *findings, struct names *names);
 
 /* The period with which the group's incidents come, or 0 if they have none. */

@@ -106,10 +106,12 @@ static void chrome_flow(struct chrome *chrome, uint32_t cpu, enum mark_kind kind
 	chrome_open_on(chrome, cpu, kind, phase, "wake-up", time_ns);
 	json_string(&chrome->json, "cat", "wake");
 	json_uint(&chrome->json, "id", chrome->nr_flows);
+	if (*phase == 'f')
+		json_string(&chrome->json, "bp", "e");
 	json_close(&chrome->json);
 }
 
-/* An arrow leaves from a slice, here one of no length, and ends at the next one to begin. */
+/* An arrow leaves from a slice, here one of no length, and ends in the stay that it woke. */
 static void chrome_wake(struct chrome *chrome, const struct mark *mark)
 {
 	chrome_slice(chrome, &(struct mark){

@@ -50,7 +50,7 @@ char *incident_text_victim(const struct incident *incident)
 	return mem_printf("%s (IRQ %d)", incident->victim, incident->irq);
 }
 
-static const char *part_function(const struct part *part)
+const char *incident_text_function(const struct part *part)
 {
 	return *part->culprit ? part->culprit : "an unknown function";
 }
@@ -100,7 +100,7 @@ char *incident_text_cause(const struct incident *incident)
 	struct phrase task = phrase_actor(&main->task);
 	struct phrase waiter = phrase_actor(incident_waiter(incident, main));
 	struct unit_text time = unit_duration(main->ns);
-	const char *function = part_function(main);
+	const char *function = incident_text_function(main);
 
 	if (main->task.comm && (main->lock || main->asleep))
 		return incident_text_lock(incident, main);
@@ -147,13 +147,13 @@ static char *incident_text_what(const struct part *part)
 		return mem_printf("lock held by %s", part->task.comm);
 	switch (part->cause) {
 	case CAUSE_IRQS_OFF:
-		return mem_printf("interrupts off in %s()", part_function(part));
+		return mem_printf("interrupts off in %s()", incident_text_function(part));
 	case CAUSE_PREEMPT_OFF:
-		return mem_printf("preemption off in %s()", part_function(part));
+		return mem_printf("preemption off in %s()", incident_text_function(part));
 	case CAUSE_HARDIRQ:
 		return mem_printf("handler of %s", part->culprit);
 	case CAUSE_SOFTIRQ:
-		return mem_printf("softirq %s()", part_function(part));
+		return mem_printf("softirq %s()", incident_text_function(part));
 	case CAUSE_HIGHER_PRIORITY:
 		return mem_printf("%s runs", phrase_actor(&part->task).text);
 	case CAUSE_IDLE_EXIT:
@@ -285,60 +285,4 @@ char *incident_text_clock(const struct incident *incident, const struct model *m
 			  unit_duration(slow.best_case_ns).text, policy);
 	free(policy);
 	return text;
-}
-
-static char *incident_text_shorten(const struct incident *incident)
-{
-	const struct part *main = incident_main(incident);
-
-	if (main->task.comm && (main->lock || main->asleep))
-		return mem_printf("have %s hold the lock for less time", main->task.comm);
-	if (incident->cause == CAUSE_OWN_WORK)
-		return mem_strdup("profile it with 'pmuread record -a -g', and defer the slow part");
-	if (incident->cause == CAUSE_SOFTIRQ)
-		return mem_printf("move the slow part of %s() to a workqueue", part_function(main));
-	return mem_printf("shorten or split that section of %s()", part_function(main));
-}
-
-char *incident_text_remedy(const struct incident *incident, enum remedy remedy)
-{
-	static const char *const fixed[] = {
-		[REMEDY_INHERIT] = "make the lock an rt_mutex, which lends its priority",
-		[REMEDY_MOVE_IRQ] = "move the IRQ to another CPU",
-		[REMEDY_MOVE_TASK] = "move the task to another CPU",
-		[REMEDY_THREAD_HANDLER] = "give that handler a thread, or boot with threadirqs",
-		[REMEDY_PREEMPT_KERNEL] = "call cond_resched() there, or build with CONFIG_PREEMPT",
-		[REMEDY_QUIET_CONSOLE] = "keep messages off the console",
-		[REMEDY_LIMIT_IDLE] = "stay out of that idle state",
-		[REMEDY_STAY_AWAKE] = "the kernel lists no such state, so see what the firmware does in idle",
-		[REMEDY_FAST_GOVERNOR] = "keep the clock up, which costs power",
-		[REMEDY_LIFT_CLOCK] = "lift the clock's limit, unless heat has set it",
-		[REMEDY_ASK_FIRMWARE] = "look at what the secure firmware does then",
-		[REMEDY_UNTHROTTLE] = "lift the throttle",
-		[REMEDY_LOOK_AT_JOB] = "see where its job sleeps",
-		[REMEDY_LOOK_CLOSER] = "latency mode would tell",
-		[REMEDY_LOOK_OUTSIDE] =
-			"a lower --threshold samples more finely; else suspect firmware or a hypervisor",
-	};
-	const struct part *main = incident_main(incident);
-
-	switch (remedy) {
-	case REMEDY_RAISE_VICTIM:
-		return mem_printf("raise %s above %s", incident_waiter(incident, main)->comm,
-				  main->task.comm);
-	case REMEDY_RAISE_BOTH:
-		return mem_printf("raise %s and %s above %s", incident->thread.comm,
-				  incident->task.comm, main->task.comm);
-	case REMEDY_LOWER_RIVAL:
-		return mem_printf("lower %s below those that it holds up", main->task.comm);
-	case REMEDY_RAISE_HOLDER:
-		return mem_printf("raise %s to the waiter's priority", main->task.comm);
-	case REMEDY_TAME_HOG:
-		return mem_printf("have %s sleep now and then, or make it a normal task, which may wait",
-				  main->task.comm);
-	case REMEDY_SHORTEN:
-		return incident_text_shorten(incident);
-	default:
-		return mem_strdup(fixed[remedy]);
-	}
 }

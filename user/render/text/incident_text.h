@@ -3,7 +3,6 @@
 #ifndef RENDER_TEXT_INCIDENT_TEXT_H
 #define RENDER_TEXT_INCIDENT_TEXT_H
 
-#include "analysis/latency/advice.h"
 #include "analysis/latency/findings.h"
 
 /* "logsync (pid 61, RT 60)". */
@@ -11,6 +10,9 @@ char *incident_text_actor(const struct actor *actor);
 
 /* "radio (IRQ 49)". */
 char *incident_text_victim(const struct incident *incident);
+
+/* The culprit of @part, or that it is unknown. Not for the caller to free. */
+const char *incident_text_function(const struct part *part);
 
 /* The cause, in a sentence. */
 char *incident_text_cause(const struct incident *incident);
@@ -29,8 +31,8 @@ char *incident_text_work(const struct incident *incident, const struct victim *v
 
 /* Wake-ups from idle, and console printing; NULL if neither matters. */
 char *incident_text_flags(const struct incident *incident, const struct model *model);
-char *incident_text_clock(const struct incident *incident, const struct model *model);
 
-char *incident_text_remedy(const struct incident *incident, enum remedy remedy);
+/* NULL unless the clock was low. */
+char *incident_text_clock(const struct incident *incident, const struct model *model);
 
 #endif

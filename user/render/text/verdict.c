@@ -8,6 +8,7 @@
 #include "base/order.h"
 #include "render/format/text.h"
 #include "render/format/unit.h"
+#include "render/text/advice_text.h"
 #include "render/text/incident_text.h"
 #include "render/text/verdict_answer.h"
 
@@ -24,6 +25,7 @@ struct verdict {
 	FILE *out;
 	const struct findings *findings;
 	const struct model *model;
+	size_t rank;
 	struct detail detail;
 };
 
@@ -98,9 +100,9 @@ static char *group_rhythm(const struct group *group)
 			  period_ns ? unit_duration(period_ns).text : "");
 }
 
-static void verdict_cause(const struct verdict *verdict, const struct group *group)
+static void verdict_cause(const struct verdict *verdict, const struct incident *incident,
+			  const struct group *group)
 {
-	const struct incident *incident = group->worst;
 	char *sentence = incident_text_cause(incident), *rhythm = group_rhythm(group);
 
 	verdict_line(verdict->out, "Cause",
@@ -135,10 +137,12 @@ static void verdict_step(FILE *out, uint64_t ns, bool main, char *text)
 static void verdict_steps(const struct verdict *verdict, const struct incident *incident)
 {
 	size_t count = verdict->detail.steps - (incident->nr_parts > verdict->detail.steps);
-	char *victim = incident_text_victim(incident);
+	char *victim = incident_text_victim(incident), label[32] = "Worst";
 	uint64_t rest_ns = 0;
 
-	verdict_line(verdict->out, "Worst",
+	if (verdict->rank)
+		snprintf(label, sizeof(label), "#%zu ", verdict->rank + 1);
+	verdict_line(verdict->out, label,
 		     mem_printf("%s%s at %s on CPU %u, for %s",
 				incident_is_lower_bound(incident) ? "at least " : "",
 				unit_duration(incident->latency_ns).text,
@@ -162,10 +166,9 @@ static void verdict_steps(const struct verdict *verdict, const struct incident *
 		verdict_line(verdict->out, "Stack", incident_text_stack(incident_main(incident)));
 }
 
-static void verdict_notes(const struct verdict *verdict, const struct group *group)
+static void verdict_notes(const struct verdict *verdict, const struct incident *incident,
+			  const struct group *group)
 {
-	const struct incident *incident = group->worst;
-
 	verdict_paragraph(verdict->out, "Note", incident_text_flags(incident, verdict->model));
 	verdict_paragraph(verdict->out, "Clock", incident_text_clock(incident, verdict->model));
 	verdict_paragraph(verdict->out, "Bound", incident_text_bounds(incident));
@@ -174,16 +177,19 @@ static void verdict_notes(const struct verdict *verdict, const struct group *gro
 				  incident_text_work(incident, group->key.victim));
 }
 
-static void verdict_others(const struct verdict *verdict)
+static void verdict_others(const struct verdict *verdict, const struct group *told)
 {
 	const struct dict *groups = &verdict->findings->groups;
-	size_t shown = min_u64(dict_count(groups), 1 + verdict->detail.groups);
+	const struct group *group;
+	size_t shown = 1;
 
-	for (size_t i = 1; i < shown; i++) {
-		const struct group *group = groups->all.items[i];
-		char *rhythm = group_rhythm(group);
+	dict_for_each(group, groups) {
+		char *rhythm;
 
-		verdict_line(verdict->out, i == 1 ? "Also" : "",
+		if (group == told || shown > verdict->detail.groups)
+			continue;
+		rhythm = group_rhythm(group);
+		verdict_line(verdict->out, shown++ == 1 ? "Also" : "",
 			     mem_printf("%s%s%s, %s; %s for %s", cause_name(group->key.cause),
 					*group->key.culprit ? ": " : "", group->key.culprit, rhythm,
 					unit_duration(group->worst->latency_ns).text,
@@ -210,12 +216,15 @@ static void verdict_advice(const struct verdict *verdict, const struct incident 
 	advice_find(&advice, verdict->model, incident);
 	for (size_t i = 0; i < advice.count && i < verdict->detail.advice; i++) {
 		const char *command = advice.items[i].command;
-		char *remedy = incident_text_remedy(incident, advice.items[i].remedy);
+		const char *lasting = advice_text_lasting(advice.items[i].remedy);
+		char *remedy = advice_text(incident, advice.items[i].remedy);
 
 		verdict_paragraph(verdict->out, i ? "or" : "Try",
 				  mem_printf("%s%s", remedy, *command ? ":" : ""));
 		if (*command)
 			verdict_command(verdict->out, command);
+		if (lasting && !i && verdict->detail.advice > 1)
+			verdict_line(verdict->out, "", mem_strdup(lasting));
 		free(remedy);
 	}
 }
@@ -284,17 +293,22 @@ static void verdict_compose(const struct verdict *verdict)
 {
 	const struct findings *findings = verdict->findings;
 	const struct group *group = findings->nr_incidents ? findings->groups.all.items[0] : NULL;
+	const struct incident *incident = group ? group->worst : NULL;
 
+	if (group && verdict->rank) {
+		incident = findings->worst.items[verdict->rank];
+		group = findings_group_of(findings, incident) ?: group;
+	}
 	verdict_head(verdict);
 	if (dict_count(&findings->victims))
 		verdict_victims(verdict, verdict->detail.victims * (group ? 1 : 6));
 	if (group) {
 		fputc('\n', verdict->out);
-		verdict_cause(verdict, group);
-		verdict_steps(verdict, group->worst);
-		verdict_notes(verdict, group);
-		verdict_others(verdict);
-		verdict_advice(verdict, group->worst);
+		verdict_cause(verdict, incident, group);
+		verdict_steps(verdict, incident);
+		verdict_notes(verdict, incident, group);
+		verdict_others(verdict, group);
+		verdict_advice(verdict, incident);
 	}
 	if (!group || verdict->detail.notes)
 		verdict_paragraph(verdict->out, "Note", verdict_blind_spot(verdict->model));
@@ -309,7 +323,8 @@ static size_t text_lines(const char *text)
 	return lines;
 }
 
-void verdict_print(FILE *out, const struct findings *findings, const struct model *model)
+void verdict_print(FILE *out, const struct findings *findings, const struct model *model,
+		   size_t rank)
 {
 	static const struct detail details[] = {
 		{ 3, 7, 4, 3, true }, { 3, 5, 3, 2, true }, { 2, 5, 3, 2, false },
@@ -320,7 +335,7 @@ void verdict_print(FILE *out, const struct findings *findings, const struct mode
 
 	for (size_t i = 0; i < ARRAY_SIZE(details) && (!text || text_lines(text) > VERDICT_LINES);
 	     i++) {
-		struct verdict verdict = { NULL, findings, model, details[i] };
+		struct verdict verdict = { NULL, findings, model, rank, details[i] };
 
 		free(text);
 		verdict.out = mem_open_text(&text, &size);

@@ -9,8 +9,12 @@
 /* Leaves a line of an 80x24 terminal for the prompt. */
 #define VERDICT_LINES 23
 
-/* Plain text with every name escaped, in VERDICT_LINES lines of 80 columns at most. */
-void verdict_print(FILE *out, const struct findings *findings, const struct model *model);
+/*
+ * Plain text with every name escaped, in VERDICT_LINES lines of 80 columns at most.
+ * It tells the incident at @rank among the worst, from 0.
+ */
+void verdict_print(FILE *out, const struct findings *findings, const struct model *model,
+		   size_t rank);
 
 /* Tails and causes, side by side. @model is that of @after. */
 void verdict_print_change(FILE *out, const struct findings *before, const struct findings *after,

@@ -2,6 +2,7 @@
 /* The findings as JSON and CSV. */
 #include "analysis/latency/cpu_clock.h"
 #include "render/format/unit.h"
+#include "render/text/advice_text.h"
 #include "render/text/incident_text.h"
 #include "render/text/verdict.h"
 #include "render/text/verdict_answer.h"
@@ -106,10 +107,10 @@ static void json_advice(struct json *json, const struct incident *incident,
 	json_open_array(json, "advice");
 	for (size_t i = 0; i < advice.count; i++) {
 		json_open_line(json, NULL);
-		json_incident_text(json, "text",
-				   incident_text_remedy(incident, advice.items[i].remedy));
+		json_incident_text(json, "text", advice_text(incident, advice.items[i].remedy));
 		json_string(json, "command",
 			    *advice.items[i].command ? advice.items[i].command : NULL);
+		json_string(json, "lasting", advice_text_lasting(advice.items[i].remedy));
 		json_close(json);
 	}
 	json_close(json);

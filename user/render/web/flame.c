@@ -210,7 +210,8 @@ void flame_svg(FILE *out, const struct fold *fold, const struct flame_style *sty
 	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" id=\"flame\" width=\"%u\" "
 		"height=\"%u\" viewBox=\"0 0 %u %u\" data-letter=\"%.2f\">\n", style->width,
 		flame.height, style->width, flame.height, flame.font * FLAME_LETTER);
-	fprintf(out, "<style>\n#flame text, #flame-tools { font: 12px sans-serif }\n"
+	fprintf(out, "<style>\n#flame { max-width: 100%%; height: auto }\n"
+		"#flame text, #flame-tools { font: 12px sans-serif }\n"
 		"#flame .title { font-size: 17px }\n"
 		"#flame g text { font: %upx monospace; pointer-events: none; white-space: pre }\n"
 		"#flame g g { cursor: pointer }\n#flame g g:hover rect { stroke: #000 }\n"

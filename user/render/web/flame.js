@@ -47,16 +47,20 @@
 			else if (shown)
 				place(frame, left + (frame.start - to.start) * scale, frame.weight * scale);
 		}
-		reset.disabled = to === root;
 	}
 
+	// Names such as "[cut]" are also patterns, and those would match nearly everything.
 	function matcher(text) {
+		const holds = name => name.toLowerCase().includes(text.toLowerCase());
+
+		if (!/[|^$\\]/.test(text) && (/^\[/.test(text) || frames.some(one => holds(one.name))))
+			return holds;
 		try {
 			const pattern = new RegExp(text, 'i');
 
-			return name => name.includes(text) || pattern.test(name);
+			return name => holds(name) || pattern.test(name);
 		} catch {
-			return name => name.includes(text);
+			return holds;
 		}
 	}
 
@@ -77,12 +81,16 @@
 		matched.textContent = input.value && `Matched ${(100 * sum / root.weight).toFixed(2)}%`;
 	}
 
+	function reset() {
+		input.value = '';
+		search();
+		zoom(root);
+	}
+
 	const matched = tool('span', { id: 'flame-matched' });
 	const input = tool('input', { id: 'flame-search', placeholder: 'Search', oninput: search });
-	const reset = tool('button', {
-		id: 'flame-reset', textContent: 'Reset zoom', disabled: true, onclick: () => zoom(root),
-	});
 
+	tool('button', { id: 'flame-reset', textContent: 'Reset', onclick: reset });
 	status.textContent = hint;
 	for (const frame of frames) {
 		frame.node.onclick = () => zoom(frame);
@@ -93,9 +101,7 @@
 		const find = event.ctrlKey && event.key === 'f' && svg === document.documentElement;
 
 		if (event.key === 'Escape') {
-			input.value = '';
-			search();
-			zoom(root);
+			reset();
 		} else if (find || (event.key === '/' && event.target !== input)) {
 			event.preventDefault();
 			input.focus();

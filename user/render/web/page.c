@@ -150,7 +150,7 @@ static void page_json_latency(struct json *json, const struct findings *findings
 	char *text;
 	FILE *screen = mem_open_text(&text, &size);
 
-	verdict_print(screen, findings, model);
+	verdict_print(screen, findings, model, 0);
 	fclose(screen);
 	json_open_object(json, "latency");
 	json_string(json, "screen", text);

@@ -9,7 +9,7 @@ const incidents = (data.latency?.incidents ?? []).map(incident => ({
 	title: plain(`${incident.victim} waited ${duration(1000 * incident.latency_us)}: ` +
 		`${incident.cause} ${incident.culprit ?? ''}`),
 })).filter(incident => incident.end >= 0 && incident.start <= data.length);
-let timeline;
+let timeline, pointer;
 
 function add(parent, tag, text = '', className = '') {
 	return parent.appendChild(Object.assign(document.createElement(tag),
@@ -49,6 +49,9 @@ function choose(incident) {
 
 function showIncidents() {
 	byId('list').hidden = !incidents.length;
+	if (incidents.length < data.latency?.incident_count)
+		add(byId('incidents').parentNode, 'caption', `${incidents.length} of the ` +
+			`${data.latency.incident_count} incidents: the worst in this stretch of time`, 'aside');
 	for (const incident of incidents) {
 		incident.row = Object.assign(add(byId('incidents'), 'tr'), {
 			tabIndex: 0,
@@ -70,7 +73,10 @@ function showHistogram(victim, buckets) {
 		`99% ${duration(1000 * victim.p99_us)}, worst ${duration(1000 * victim.worst_us)}`, 'aside');
 	for (const { below_us: below, count } of buckets) {
 		const line = add(figure, 'div', '', 'bucket');
-		const late = victim.incidents && below / 2 >= data.latency.threshold_us;
+		// The bar that the threshold falls in holds the incidents that longer ones do not.
+		const longer = buckets.reduce((sum, one) => sum + (one.below_us > below) * one.count, 0);
+		const late = victim.incidents && below > data.latency.threshold_us &&
+			(below / 2 >= data.latency.threshold_us || longer < victim.incidents);
 
 		add(line, 'span', `< ${duration(1000 * below)}`);
 		add(line, 'i', '', late ? 'late' : '').style.width =
@@ -90,6 +96,9 @@ function showHistograms() {
 function showRange() {
 	const has = kind => data.lanes.some(lane => lane.kind === kind);
 
+	// The marks may have moved from under the pointer.
+	if (!byId('tip').hidden)
+		showTip(pointer);
 	byId('range').textContent = `${duration(timeline.to - timeline.from)} from ` +
 		`${timeline.clock(timeline.from)} s`;
 	byId('legend').textContent = [
@@ -104,10 +113,12 @@ function showRange() {
 function showTip(event) {
 	const tip = byId('tip');
 
+	pointer = event;
 	tip.textContent = timeline.describe(event.offsetX, event.offsetY);
 	tip.hidden = !tip.textContent;
 	tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 24))}px`;
-	tip.style.top = `${event.clientY + 16}px`;
+	tip.style.top = `${event.clientY + 16 + tip.offsetHeight <= innerHeight ? event.clientY + 16 :
+		Math.max(0, event.clientY - 8 - tip.offsetHeight)}px`;
 }
 
 function listenToPointer(canvas) {

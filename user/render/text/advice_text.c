@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/text/advice_text.h"
+
+#include "base/mem.h"
+#include "render/text/incident_text.h"
+
+/* A profile sees neither a sleep nor, without NMIs, the inside of a handler. */
+static char *advice_text_own_work(const struct part *main)
+{
+	if (main->asleep)
+		return mem_printf("shorten the sleep in %s, or leave it to another thread",
+				  incident_text_function(main));
+	if (main->phase == PHASE_HANDLER)
+		return mem_strdup("move the slow part of the handler to an IRQ thread");
+	return mem_strdup("profile it with 'pmuread record -a -g', and defer the slow part");
+}
+
+static char *advice_text_shorten(const struct incident *incident)
+{
+	const struct part *main = incident_main(incident);
+	const char *function = incident_text_function(main);
+
+	if (main->task.comm && (main->lock || main->asleep))
+		return mem_printf("have %s hold the lock for less time", main->task.comm);
+	if (incident->cause == CAUSE_OWN_WORK)
+		return advice_text_own_work(main);
+	if (incident->cause == CAUSE_SOFTIRQ)
+		return mem_printf("move the slow part of %s() to a workqueue", function);
+	return mem_printf("shorten or split that section of %s()", function);
+}
+
+char *advice_text(const struct incident *incident, enum remedy remedy)
+{
+	static const char *const fixed[] = {
+		[REMEDY_INHERIT] = "make the lock an rt_mutex, which lends its priority",
+		[REMEDY_MOVE_IRQ] = "move the IRQ to another CPU, whose tasks will then wait for it",
+		[REMEDY_MOVE_TASK] = "move the task to another CPU, whose tasks will then share it",
+		[REMEDY_THREAD_HANDLER] = "give that handler a thread, or boot with threadirqs",
+		[REMEDY_PREEMPT_KERNEL] = "call cond_resched() there, or build with CONFIG_PREEMPT",
+		[REMEDY_QUIET_CONSOLE] = "keep messages off the console; dmesg will still have them",
+		[REMEDY_LIMIT_IDLE] = "stay out of that idle state, which costs power",
+		[REMEDY_STAY_AWAKE] = "the kernel lists no such state, so see what the firmware does in idle",
+		[REMEDY_FAST_GOVERNOR] = "keep the clock up, which costs power",
+		[REMEDY_LIFT_CLOCK] = "lift the clock's limit, unless heat has set it",
+		[REMEDY_ASK_FIRMWARE] = "look at what the secure firmware does then",
+		[REMEDY_UNTHROTTLE] =
+			"lift the throttle; a real-time task that spins can then starve every normal one, sshd too",
+		[REMEDY_LOOK_AT_JOB] = "see where its job sleeps",
+		[REMEDY_LOOK_CLOSER] = "latency mode would tell",
+		[REMEDY_LOOK_OUTSIDE] =
+			"a lower --threshold samples more finely; else suspect firmware or a hypervisor",
+	};
+	const struct part *main = incident_main(incident);
+	const char *rival = main->task.comm;
+
+	switch (remedy) {
+	case REMEDY_RAISE_VICTIM:
+		return mem_printf("raise %s above %s, which will then wait for it instead",
+				  incident_waiter(incident, main)->comm, rival);
+	case REMEDY_RAISE_BOTH:
+		return mem_printf("raise %s and %s above %s, which will then wait for them instead",
+				  incident->thread.comm, incident->task.comm, rival);
+	case REMEDY_LOWER_RIVAL:
+		return mem_printf("lower %s, if it can afford to wait for those that it holds up",
+				  rival);
+	case REMEDY_RAISE_HOLDER:
+		return mem_printf("raise %s to the waiter's priority; all its work will then hold up lower tasks",
+				  rival);
+	case REMEDY_TAME_HOG:
+		return mem_printf("have %s sleep now and then, or make it a normal task, which may wait",
+				  rival);
+	case REMEDY_SHORTEN:
+		return advice_text_shorten(incident);
+	default:
+		return mem_strdup(fixed[remedy]);
+	}
+}
+
+const char *advice_text_lasting(enum remedy remedy)
+{
+	switch (remedy) {
+	case REMEDY_RAISE_VICTIM:
+	case REMEDY_RAISE_BOTH:
+	case REMEDY_LOWER_RIVAL:
+	case REMEDY_RAISE_HOLDER:
+	case REMEDY_TAME_HOG:
+	case REMEDY_MOVE_TASK:
+		return "To make it last, run it each time that the task starts, with its PID.";
+	case REMEDY_MOVE_IRQ:
+	case REMEDY_QUIET_CONSOLE:
+	case REMEDY_LIMIT_IDLE:
+	case REMEDY_FAST_GOVERNOR:
+	case REMEDY_LIFT_CLOCK:
+	case REMEDY_UNTHROTTLE:
+		return "To make it last, run it at each boot.";
+	default:
+		return NULL;
+	}
+}
