@@ -64,7 +64,7 @@ const struct group *findings_group_of(const struct findings *findings,
 	const struct group *group, *others = NULL;
 
 	dict_for_each(group, &findings->groups) {
-		if (group->key.victim != victim || group->key.cause != incident->cause)
+		if (group->key.victim != victim || group->key.cause != (intptr_t)incident->cause)
 			continue;
 		if (group->key.culprit == incident->culprit)
 			return group;
