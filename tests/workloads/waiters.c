@@ -17,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -33,6 +34,14 @@ static uint64_t now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+static long sleeps(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
 }
 
 /* By pipe, so that the turns themselves take no futex. */
@@ -103,6 +112,7 @@ int main(int argc, char **argv)
 	uint64_t total_ns = 0, worst_ns = 0;
 	pthread_mutexattr_t attributes;
 	pthread_t thread;
+	long waits = 0;
 
 	if (argc != 4)
 		errx(2, "usage: waiters mutex|pi|futex ROUNDS HOLD_US");
@@ -118,14 +128,20 @@ int main(int argc, char **argv)
 		errx(1, "cannot set up");
 	for (long i = 0; i < rounds; i++) {
 		uint64_t ns;
+		long slept;
 
 		hear(held);
+		slept = sleeps();
 		ns = ledger_post();
-		total_ns += ns;
-		worst_ns = ns > worst_ns ? ns : worst_ns;
+		/* On another CPU the keeper may let go before this thread has gone to sleep. */
+		if (sleeps() != slept) {
+			waits++;
+			total_ns += ns;
+			worst_ns = ns > worst_ns ? ns : worst_ns;
+		}
 		tell(taken);
 	}
-	printf("%s ledger_post %p %ld %.0f %.0f\n", argv[1], bare ? (void *)&word : &ledger, rounds,
+	printf("%s ledger_post %p %ld %.0f %.0f\n", argv[1], bare ? (void *)&word : &ledger, waits,
 	       total_ns / 1e3, worst_ns / 1e3);
 	return 0;
 }
