@@ -20,7 +20,8 @@ doctor_cure() {
 # expect_true_profile LABEL SOURCE [ROUNDS]: of two functions that loop 5,700
 # and 4,000 times. Leaves the recording in $tmp/t.bin, and its warnings in $tmp/stderr.
 expect_true_profile() {
-	expect_status "$1" 0 pmuread -o "$tmp/t.bin" -F 20000 -- two_loops "${3-3000}"
+	# On another emulated CPU, the reader's cycles would be counted as the loops'.
+	expect_status "$1" 0 taskset 1 pmuread -o "$tmp/t.bin" -F 20000 -- two_loops "${3-3000}"
 	expect_eq "$1: source" "$(source_of "$tmp/t.bin" samples)" "$2"
 	expect_near "$1: long loop" "$(symbol_percent "$tmp/t.bin" loop_long)" 58.8 4
 	expect_near "$1: short loop" "$(symbol_percent "$tmp/t.bin" loop_short)" 41.2 4

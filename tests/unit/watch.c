@@ -195,6 +195,25 @@ UNIT_TEST(one_response_too_many_is_no_pass)
 	synth_free(synth);
 }
 
+UNIT_TEST(a_thread_that_was_at_work_already_is_not_waiting_for_a_cpu)
+{
+	const uint16_t flags = APMU_LONG_THREAD | APMU_LONG_WORKING | APMU_LONG_EARLIER |
+			       APMU_LONG_ASLEEP;
+	struct synth *synth = gateway_new(APMU_SOURCE_TIMER, 0);
+	const char *text;
+
+	irq_at(synth, RADIO_IRQ, NS_PER_MS, true);
+	for (uint64_t ns = 300000; ns < 20 * NS_PER_MS; ns += ns / 4) {
+		synth_at(synth, 0, NS_PER_MS + 50000 + ns);
+		SYNTH_RECORD(synth, APMU_REC_LONG_WAIT, flags, apmu_rec_long_wait, .task = THREAD,
+			     .running = synth_field(0), .wait_ns = ns, .irq = RADIO_IRQ);
+	}
+	text = synth_run(synth, &latency_command, NULL);
+	assert_contains(text, "thread works");
+	assert_null(strstr(text, "throttle"));
+	synth_free(synth);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -203,6 +222,7 @@ int main(void)
 		cmocka_unit_test(masking_is_measured_past_32_bits),
 		cmocka_unit_test(a_wait_whose_end_was_lost_is_at_least_what_was_seen),
 		cmocka_unit_test(one_response_too_many_is_no_pass),
+		cmocka_unit_test(a_thread_that_was_at_work_already_is_not_waiting_for_a_cpu),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,7 +100,11 @@ void latency_long_wait(struct latency *latency, const struct event *event)
 	bool over = wait->flags & APMU_LONG_OVER;
 	uint64_t error_ns = min_u64(latency_guess_ns(latency, wait->window_ns), event->time_ns);
 
-	if (chase && !chase->cut_until_ns && !(over && chase->bridged))
+	/* Its IRQ came again as the session began, and it was still at work on an earlier one. */
+	if (chase && !chase->thread_depth && !over && wait->flags & APMU_LONG_EARLIER &&
+	    wait->flags & APMU_LONG_WORKING)
+		chase->incident.began_earlier = true;
+	else if (chase && !chase->cut_until_ns && !(over && chase->bridged))
 		return;
 	chase = chase ?: over ? NULL : latency_open_wait(latency, event);
 	if (!chase)
