@@ -69,14 +69,15 @@ void apmu_lanes_set_live(bool live)
 	}
 }
 
-void apmu_lane_write(struct apmu_lane *lane, u64 now_ns, u8 type, u16 arg,
+bool apmu_lane_write(struct apmu_lane *lane, u64 now_ns, u8 type, u16 arg,
 		     const struct apmu_rec *rec, u32 size, u32 attached)
 {
 	struct apmu_rec *copy;
 
 	copy = apmu_ring_begin(&lane->ring, now_ns, type, arg, size, attached, APMU_LOSS_OTHER);
 	if (!copy)
-		return;
+		return false;
 	memcpy(copy + 1, rec + 1, size - sizeof(*rec));
 	apmu_lane_commit(lane, copy, size, attached);
+	return true;
 }

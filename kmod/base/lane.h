@@ -118,8 +118,8 @@ static __always_inline void apmu_lane_commit(struct apmu_lane *lane, void *rec, 
 	apmu_ring_publish(&lane->ring, rec + size + attached);
 }
 
-/* Writes @rec, whose head is filled in here. For events off the hottest paths. */
-void apmu_lane_write(struct apmu_lane *lane, u64 now_ns, u8 type, u16 arg,
+/* Writes @rec, whose head is filled in here. For events off the hottest paths. False: it was lost. */
+bool apmu_lane_write(struct apmu_lane *lane, u64 now_ns, u8 type, u16 arg,
 		     const struct apmu_rec *rec, u32 size, u32 attached);
 
 #endif

@@ -6,7 +6,7 @@
 /* A task that has slept, and the wait went on, is less to blame than one that never has. */
 #define SCORE_TIRELESS	4
 
-static void long_wait_write(struct apmu_lane *lane, const struct apmu_long_wait *wait,
+static void long_wait_write(struct apmu_lane *lane, struct apmu_long_wait *wait,
 			    struct task_struct *task, u64 now_ns, u64 window_ns)
 {
 	struct apmu_rec_long_wait rec = {
@@ -15,23 +15,27 @@ static void long_wait_write(struct apmu_lane *lane, const struct apmu_long_wait 
 		.wait_ns = now_ns - wait->since_ns,
 		.irq = wait->irq,
 		.window_ns = apmu_clamp_u32(window_ns),
+		.rival = wait->rivals[wait->rivals[1].score > wait->rivals[0].score].task,
 	};
 	u16 flags = wait->flags | (apmu_task_state(task) ? APMU_LONG_ASLEEP : 0);
 
 	apmu_task_name(lane, task, now_ns);
 	apmu_task_name(lane, current, now_ns);
-	apmu_lane_write(lane, now_ns, APMU_REC_LONG_WAIT, flags, &rec.head, sizeof(rec), 0);
+	/* If this record is lost, the next must speak for its time too. */
+	if (apmu_lane_write(lane, now_ns, APMU_REC_LONG_WAIT, flags, &rec.head, sizeof(rec), 0))
+		memset(wait->rivals, 0, sizeof(wait->rivals));
 }
 
 /* Counts this look against the running task, and returns whether that leads. */
 static bool long_wait_vote(struct apmu_long_wait *wait)
 {
 	struct apmu_rival *rivals = wait->rivals;
-	unsigned int at = rivals[0].tid != current->pid;
+	u32 task = apmu_task_field(current);
+	unsigned int at = rivals[0].task != task;
 
-	if (rivals[at].tid != current->pid || !rivals[at].score) {
+	if (rivals[at].task != task || !rivals[at].score) {
 		at = rivals[1].score < rivals[0].score;
-		rivals[at] = (struct apmu_rival){ current->pid, current->nvcsw, 0 };
+		rivals[at] = (struct apmu_rival){ task, current->nvcsw, 0 };
 	}
 	rivals[at].score += rivals[at].sleeps == (u32)current->nvcsw ? SCORE_TIRELESS : 1;
 	return rivals[at].score >= rivals[!at].score;
@@ -43,13 +47,12 @@ bool apmu_long_wait_tell(struct apmu_lane *lane, struct apmu_long_wait *wait,
 {
 	u64 due_ns = max(apmu_config.long_wait_ns, wait->told_ns + wait->told_ns / 4);
 
-	if (wait->told_ns && !long_wait_vote(wait))
+	if (!long_wait_vote(wait))
 		due_ns += wait->told_ns / 8;
 	if (!apmu_config.long_wait_ns || now_ns < wait->since_ns ||
 	    now_ns - wait->since_ns < due_ns)
 		return false;
 	wait->told_ns = now_ns - wait->since_ns;
-	memset(wait->rivals, 0, sizeof(wait->rivals));
 	apmu_ring_set_urgency(&lane->ring, APMU_URGENT);
 	long_wait_write(lane, wait, task, now_ns, 0);
 	return true;

@@ -11,7 +11,7 @@
 
 /* A task that has had the CPU since the wait was last recorded. */
 struct apmu_rival {
-	pid_t tid;
+	u32 task;
 	u32 sleeps;		/* its voluntary switches, when first seen */
 	u32 score;
 };
@@ -29,6 +29,7 @@ static inline void apmu_long_wait_begin(struct apmu_long_wait *wait, u64 since_n
 	wait->since_ns = since_ns;
 	wait->told_ns = 0;
 	wait->flags = flags;
+	memset(wait->rivals, 0, sizeof(wait->rivals));
 }
 
 /* At each close look. If the wait is due to be recorded, returns true with the ring urgent. */

@@ -289,6 +289,8 @@ struct apmu_rec_long_wait {
 	__u64 wait_ns;
 	__u32 irq;
 	__u32 window_ns;	/* since the look before; saturates */
+	__u32 rival;		/* seen most on its CPU since the record before; or 0 */
+	__u32 reserved;
 };
 
 /* The running @task passed a tracepoint or a probe. arg: the point's index. */

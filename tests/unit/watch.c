@@ -182,6 +182,31 @@ UNIT_TEST(a_wait_whose_end_was_lost_is_at_least_what_was_seen)
 	synth_free(synth);
 }
 
+UNIT_TEST(a_passer_by_does_not_stand_for_the_records_that_were_lost)
+{
+	const uint32_t passer_by = APMU_TASK(42, 9);
+	struct setup setup = synth_setup();
+	struct synth *synth;
+
+	setup.config.long_wait_ns = 250000;
+	synth = synth_new(&setup);
+	synth_task(synth, 41, "hog");
+	synth_task(synth, 42, "passer-by");
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, HOG);
+	irq_at(synth, RADIO_IRQ, NS_PER_MS, true);
+	synth_at(synth, 0, 2 * NS_PER_MS);
+	synth_switch(synth, HOG, APMU_STATE_RUNNABLE, passer_by);
+	synth_at(synth, 0, 2 * NS_PER_MS + 5000);
+	SYNTH_RECORD(synth, APMU_REC_SAMPLE, APMU_SAMPLE_PROBE, apmu_rec_sample, .task = passer_by);
+	synth_at(synth, 0, 31 * NS_PER_MS);
+	synth_lost(synth, APMU_LOSS_SWITCHES, 500);
+	SYNTH_RECORD(synth, APMU_REC_LONG_WAIT, APMU_LONG_THREAD | APMU_LONG_OVER,
+		     apmu_rec_long_wait, .task = THREAD, .running = THREAD, .irq = RADIO_IRQ,
+		     .wait_ns = 30 * NS_PER_MS, .rival = HOG);
+	assert_contains(synth_run(synth, &latency_command, NULL), "higher-priority-task: hog");
+	synth_free(synth);
+}
+
 UNIT_TEST(one_response_too_many_is_no_pass)
 {
 	struct synth *synth = gateway_new(APMU_SOURCE_TIMER, 0);
@@ -221,6 +246,7 @@ int main(void)
 		cmocka_unit_test(a_million_tasks_leave_nothing_behind),
 		cmocka_unit_test(masking_is_measured_past_32_bits),
 		cmocka_unit_test(a_wait_whose_end_was_lost_is_at_least_what_was_seen),
+		cmocka_unit_test(a_passer_by_does_not_stand_for_the_records_that_were_lost),
 		cmocka_unit_test(one_response_too_many_is_no_pass),
 		cmocka_unit_test(a_thread_that_was_at_work_already_is_not_waiting_for_a_cpu),
 	};

@@ -52,10 +52,16 @@ void fact_send_number(const struct note_sink *sink, uint64_t value, const char *
 void setup_send(const struct setup *setup, const struct note_sink *sink);
 void setup_load(struct setup *setup, const struct facts *facts);
 
+/* The hooks and the probe can by themselves make a response nearly this long. */
+static inline uint64_t setup_floor_ns(const struct setup *setup)
+{
+	return (uint64_t)APMU_PROBE_BUDGET * setup->probe_cost_ns;
+}
+
 /* The one that was asked for, or the longest that the probe's budget made it. */
 static inline uint64_t setup_probe_ns(const struct setup *setup)
 {
-	return max_u64(setup->config.probe_ns, (uint64_t)APMU_PROBE_BUDGET * setup->probe_cost_ns);
+	return max_u64(setup->config.probe_ns, setup_floor_ns(setup));
 }
 
 /* "pmu", "wrap", "inferred" and so on. */

@@ -128,8 +128,10 @@ static void long_wait_decode(struct event *event, const void *raw)
 
 	event->long_wait = (struct event_long_wait){
 		task_unpack(rec->task), task_unpack(rec->running), rec->head.arg,
-		(uint16_t)rec->irq, rec->window_ns, rec->wait_ns
+		(uint16_t)rec->irq, rec->window_ns, .wait_ns = rec->wait_ns
 	};
+	if (record_size(&rec->head) >= sizeof(*rec))
+		event->long_wait.rival = task_unpack(rec->rival);
 }
 
 static void hit_decode(struct event *event, const void *raw)
@@ -254,7 +256,8 @@ static const struct event_kind {
 	[EVENT_TIMER_DUE]	= KIND("timer_due", apmu_rec_timer_due, timer_due_decode),
 	[EVENT_TASK_STATE]	= KIND("task_state", apmu_rec_task_state, task_state_decode),
 	[EVENT_LOCK_WAIT]	= KIND("lock_wait", apmu_rec_lock_wait, lock_wait_decode),
-	[EVENT_LONG_WAIT]	= KIND("long_wait", apmu_rec_long_wait, long_wait_decode),
+	[EVENT_LONG_WAIT]	= { "long_wait", offsetof(struct apmu_rec_long_wait, rival),
+				    long_wait_decode },
 	[EVENT_HIT]		= KIND("hit", apmu_rec_hit, hit_decode),
 	[EVENT_RETURN]		= KIND("return", apmu_rec_return, return_decode),
 	[EVENT_SYSCALL_ENTRY]	= KIND("syscall_entry", apmu_rec_syscall_entry, syscall_entry_decode),
@@ -363,7 +366,8 @@ static size_t payload_tasks(const struct event *event, struct event_task *tasks)
 	case EVENT_LONG_WAIT:
 		tasks[0] = event->long_wait.task;
 		tasks[1] = event->long_wait.running;
-		return 2;
+		tasks[2] = event->long_wait.rival;
+		return tasks[2].tid ? 3 : 2;
 	case EVENT_HIT:
 	case EVENT_RETURN:
 		tasks[0] = event->hit.task;

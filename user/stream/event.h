@@ -96,6 +96,7 @@ struct event_long_wait {
 	uint32_t flags;		/* APMU_LONG_* */
 	uint32_t irq, window_ns;
 	uint64_t wait_ns;
+	struct event_task rival;	/* TID 0: none, or the idle task */
 };
 
 /* Of a tracepoint or a probe; model_point_name() names it. */
@@ -192,7 +193,7 @@ bool event_decode(struct event *event, const uint8_t *raw, size_t size);
 size_t event_user_bytes(const struct event *event, void *out, size_t room);
 
 /* Lists the tasks that the payload and the stacks mention, and returns how many. */
-#define EVENT_MAX_TASKS 4
+#define EVENT_MAX_TASKS 5
 size_t event_tasks(const struct event *event, struct event_task tasks[EVENT_MAX_TASKS]);
 
 const char *event_type_name(enum event_type type);

@@ -95,7 +95,8 @@ void chase_advance(struct chase *chase, const struct activity *activity, uint64_
 	}
 }
 
-void chase_bridge(struct chase *chase, const struct event *long_wait, uint64_t now_ns)
+void chase_bridge(struct chase *chase, const struct event *long_wait, const struct actor *rival,
+		  uint64_t now_ns)
 {
 	struct activity activity = { .task = chase->held_task };
 	uint32_t flags = long_wait->long_wait.flags;
@@ -108,6 +109,9 @@ void chase_bridge(struct chase *chase, const struct event *long_wait, uint64_t n
 		else
 			chase_wake(chase, NULL);
 	}
+	/* But the module has looked many times, and that sample may have hit a passer-by. */
+	if (rival->tid)
+		activity.task = *rival;
 	chase_advance(chase, &activity, now_ns);
 	chase->cpu = long_wait->cpu;
 	chase->cut_until_ns = 0;

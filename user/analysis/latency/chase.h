@@ -61,7 +61,8 @@ void chase_begin(struct chase *chase, enum phase phase, uint32_t cpu, uint64_t s
 void chase_advance(struct chase *chase, const struct activity *activity, uint64_t now_ns);
 
 /* Crosses lost records, up to the module's word on the wait. */
-void chase_bridge(struct chase *chase, const struct event *long_wait, uint64_t now_ns);
+void chase_bridge(struct chase *chase, const struct event *long_wait, const struct actor *rival,
+		  uint64_t now_ns);
 
 /* Settles the time held back, and moves on. */
 void chase_enter(struct chase *chase, enum phase phase);

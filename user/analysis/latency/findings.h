@@ -41,12 +41,6 @@ struct findings {
 	ARRAY(struct incident *) worst;	/* worst first */
 };
 
-/* The hooks and the probe can by themselves make a response nearly this long. */
-static inline uint64_t findings_floor_ns(const struct setup *setup)
-{
-	return (uint64_t)APMU_PROBE_BUDGET * setup->probe_cost_ns;
-}
-
 void findings_init(struct findings *findings, uint64_t threshold_ns, size_t keep);
 void findings_free(struct findings *findings);
 

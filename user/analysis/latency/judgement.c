@@ -104,7 +104,7 @@ void judgement_make(struct findings *findings, const struct model *model, uint64
 	dict_for_each(victim, &findings->victims) {
 		judgement->responses += victim->latencies.count;
 		judgement->victims += !!victim->latencies.count;
-		if (victim->worst_ns > max_u64(judgement->limit_ns, findings_floor_ns(&model->setup)))
+		if (victim->worst_ns > max_u64(judgement->limit_ns, setup_floor_ns(&model->setup)))
 			judgement->answer = ANSWER_LATE;
 		else if (victim->bound_ns > judgement->limit_ns && judgement->answer != ANSWER_LATE)
 			judgement_doubt(judgement, DOUBT_BORDERLINE, victim->key.name,

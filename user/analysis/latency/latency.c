@@ -98,7 +98,7 @@ void latency_add(struct latency *latency, const struct event *event)
 	uint64_t end_ns = blackout_end(&cpu->blackout);
 
 	latency->findings.threshold_ns = max_u64(latency->findings.threshold_ns,
-						 findings_floor_ns(&latency->model->setup));
+						 setup_floor_ns(&latency->model->setup));
 	latency_replay_kept(latency, event->time_ns);
 	if (event->type == EVENT_LOST || event->type == EVENT_GAP) {
 		latency_forget(latency, event);

@@ -97,6 +97,7 @@ void latency_long_wait(struct latency *latency, const struct event *event)
 {
 	const struct event_long_wait *wait = &event->long_wait;
 	struct chase *chase = latency_wait_chase(latency, event);
+	const struct actor rival = latency_actor(latency, event, &wait->rival);
 	bool over = wait->flags & APMU_LONG_OVER;
 	uint64_t error_ns = min_u64(latency_guess_ns(latency, wait->window_ns), event->time_ns);
 
@@ -113,7 +114,7 @@ void latency_long_wait(struct latency *latency, const struct event *event)
 		chase_enter(chase, PHASE_THREAD_RUN);
 		chase->thread_depth = 1;
 	}
-	chase_bridge(chase, event, event->time_ns - error_ns);
+	chase_bridge(chase, event, &rival, event->time_ns - error_ns);
 	if (!over)
 		return;
 	chase->incident.error_ns += error_ns;
