@@ -19,6 +19,7 @@
 #include "counter/source.h"
 #include "hooks/irq.h"
 #include "hooks/kprobe.h"
+#include "hooks/mark.h"
 #include "hooks/point.h"
 #include "hooks/stat.h"
 #include "hooks/syscall.h"
@@ -204,9 +205,15 @@ static int __init device_init(void)
 
 	if (err)
 		return err;
-	err = misc_register(&device);
+	err = apmu_mark_init();
 	if (err)
-		apmu_watchdog_exit();
+		goto no_marks;
+	err = misc_register(&device);
+	if (!err)
+		return 0;
+	apmu_mark_exit();
+no_marks:
+	apmu_watchdog_exit();
 	return err;
 }
 module_init(device_init);
@@ -214,6 +221,7 @@ module_init(device_init);
 static void __exit device_exit(void)
 {
 	misc_deregister(&device);
+	apmu_mark_exit();
 	apmu_threads_exit();
 	apmu_kprobes_exit();
 	apmu_watchdog_exit();

@@ -21,13 +21,14 @@
 #include "hooks/switch.h"
 #include "hooks/switch_perf.h"
 #include "hooks/syscall.h"
+#include "hooks/waits.h"
 #include "latency/held_irq.h"
 #include "latency/latency_probe.h"
 #include "latency/task_poll.h"
 #include "session.h"
 
 #define RECORD_HOOKED	(2 * APMU_RECORD_LOCK_POLL - APMU_RECORD_POINTS)
-#define RECORD_KNOWN	((2 * APMU_RECORD_SIGHTINGS - 1) | RECORD_HOOKED)
+#define RECORD_KNOWN	((2 * APMU_RECORD_MARKS - 1) | RECORD_HOOKED)
 
 /* Longer than any hook takes between reading the clock and publishing. */
 #define HORIZON_NS	(100 * NSEC_PER_USEC)
@@ -121,6 +122,7 @@ static int session_prepare(struct apmu_config *config)
 	config->stack_copy_bytes = round_up(config->stack_copy_bytes, 8);
 	apmu_irq_choose(config);
 	apmu_switch_choose(config);
+	apmu_waits_choose(config);
 	apmu_lock_choose(config);
 	apmu_syscalls_choose(config);
 
@@ -204,6 +206,7 @@ static void session_unhook(void)
 	apmu_syscalls_stop();
 	apmu_lock_stop();
 	apmu_switch_stop();
+	apmu_waits_stop();
 	apmu_irq_stop();
 	/* Hooks run with IRQs off, which RCU waits for. */
 	synchronize_rcu();
@@ -219,7 +222,7 @@ int apmu_session_start(void)
 		return -EINVAL;
 	err = apmu_irq_start();
 	if (!err)
-		err = apmu_switch_start();
+		err = apmu_waits_start() ?: apmu_switch_start();
 	if (!err)
 		err = apmu_lock_start() ?: apmu_syscalls_start() ?: apmu_points_start();
 	if (!err)

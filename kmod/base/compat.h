@@ -21,6 +21,30 @@
 #define APMU_SWITCH_PROTO bool preempt, struct task_struct *prev, struct task_struct *next
 #endif
 
+#ifdef APMU_HAVE_QUEUE_WORK_UNSIGNED
+#define APMU_QUEUE_WORK_CPU unsigned int
+#else
+#define APMU_QUEUE_WORK_CPU int
+#endif
+
+#ifdef APMU_HAVE_BLOCK_STATUS_EVENT
+#define APMU_BLOCK_STATUS blk_status_t
+#else
+#define APMU_BLOCK_STATUS int
+#endif
+
+#ifdef APMU_HAVE_FOLIO_EVENT
+#define APMU_CACHE_PAGE struct folio
+#else
+#define APMU_CACHE_PAGE struct page
+#endif
+
+#ifdef APMU_HAVE_BI_DISK
+#define apmu_bio_disk(bio) ((bio)->bi_disk)
+#else
+#define apmu_bio_disk(bio) ((bio)->bi_bdev ? (bio)->bi_bdev->bd_disk : NULL)
+#endif
+
 #ifdef APMU_HAVE_TASK_STATE
 #define apmu_task_raw_state(task) READ_ONCE((task)->__state)
 #else

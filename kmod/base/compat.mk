@@ -6,6 +6,10 @@ apmu_has = $(shell grep -qsw -e '$(3)' $(srctree)/include/$(2) && echo -DAPMU_HA
 apmu_arch_has = $(call apmu_has,$(1),../arch/$(SRCARCH)/include/$(2),$(3))
 
 ccflags-y += $(call apmu_has,SWITCH_PREV_STATE,trace/events/sched.h,unsigned int prev_state)
+ccflags-y += $(call apmu_has,QUEUE_WORK_UNSIGNED,trace/events/workqueue.h,unsigned int req_cpu)
+ccflags-y += $(call apmu_has,BLOCK_STATUS_EVENT,trace/events/block.h,blk_status_t)
+ccflags-y += $(call apmu_has,FOLIO_EVENT,trace/events/filemap.h,folio)
+ccflags-y += $(call apmu_has,BI_DISK,linux/blk_types.h,bi_disk)
 ccflags-y += $(call apmu_has,TASK_STATE,linux/sched.h,__state)
 ccflags-y += $(call apmu_has,SCHED_DELAYED,linux/sched.h,sched_delayed)
 ccflags-y += $(call apmu_has,VMA_ITERATOR,linux/mm_types.h,VMA_ITERATOR)

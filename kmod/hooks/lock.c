@@ -99,17 +99,21 @@ bool apmu_lock_in_futex(struct task_struct *task)
 static struct task_struct *lock_read_holder(struct task_struct *task, unsigned long address)
 {
 	struct pid_namespace *space = task_active_pid_ns(task);
+	struct task_struct *holder;
 	u32 word;
 
 	if (!space || !IS_ALIGNED(address, sizeof(word)) ||
 	    !apmu_user_read(&word, address, sizeof(word)))
 		return NULL;
-	return pid_task(find_pid_ns(word & FUTEX_TID_MASK, space), PIDTYPE_PID);
+	rcu_read_lock();
+	holder = pid_task(find_pid_ns(word & FUTEX_TID_MASK, space), PIDTYPE_PID);
+	rcu_read_unlock();
+	return holder;
 }
 
 /* A futex that inherits priority holds its owner. Any other must at least name a sibling. */
-static struct task_struct *lock_futex_holder(struct task_struct *task,
-					     const struct apmu_rec_wait_begin *rec)
+struct task_struct *apmu_lock_futex_holder(struct task_struct *task,
+					   const struct apmu_rec_wait_begin *rec)
 {
 	u32 command = rec->operation & FUTEX_CMD_MASK;
 	struct task_struct *holder;
@@ -122,26 +126,28 @@ static struct task_struct *lock_futex_holder(struct task_struct *task,
 	return holder && holder != task && same_thread_group(holder, task) ? holder : NULL;
 }
 
+u16 apmu_lock_read_call(struct apmu_rec_wait_begin *rec, struct task_struct *task,
+			struct pt_regs *regs)
+{
+	unsigned long args[6];
+
+	syscall_get_arguments(task, regs, args);
+	rec->lock = apmu_syscall_abi(task) == APMU_ABI_ARM32 ? (u32)args[0] : args[0];
+	rec->operation = args[1];
+	rec->value = args[2];
+	return rec->lock - user_stack_pointer(regs) < OWN_FRAME_BYTES ? APMU_WAIT_OWN_FRAME : 0;
+}
+
 void apmu_lock_write_futex(struct apmu_hook *hook, struct task_struct *task, u16 flags)
 {
 	struct apmu_rec_wait_begin rec = { .task = apmu_task_field(task) };
-	struct task_struct *holder;
-	unsigned long args[6];
 	struct pt_regs regs;
 
 	/* Another task may exit, and lose its stack, at any moment. */
 	if (copy_from_kernel_nofault(&regs, task_pt_regs(task), sizeof(regs)))
 		return;
-	syscall_get_arguments(task, &regs, args);
-	rec.lock = apmu_syscall_abi(task) == APMU_ABI_ARM32 ? (u32)args[0] : args[0];
-	rec.operation = args[1];
-	rec.value = args[2];
-	if (rec.lock - user_stack_pointer(&regs) < OWN_FRAME_BYTES)
-		flags |= APMU_WAIT_OWN_FRAME;
-	rcu_read_lock();
-	holder = lock_futex_holder(task, &rec);
-	rcu_read_unlock();
-	lock_write_begin(hook, &rec, APMU_LOCK_FUTEX | flags, holder,
+	flags |= apmu_lock_read_call(&rec, task, &regs);
+	lock_write_begin(hook, &rec, APMU_LOCK_FUTEX | flags, apmu_lock_futex_holder(task, &rec),
 			 apmu_stack_capture_user(hook->lane, task, &regs, hook->now_ns));
 }
 

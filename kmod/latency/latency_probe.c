@@ -15,6 +15,9 @@
 /* Long enough for any idle state, and it then measures the way out of it. */
 #define DEEP_IDLE_NS	(50 * NSEC_PER_MSEC)
 
+/* Some other interrupt, a tick if no other, has come by then. */
+#define HOLD_NS		(10 * NSEC_PER_MSEC)
+
 #define MAX_DUE_TIMERS	8
 
 /* The first expiries meet cold caches. */
@@ -27,6 +30,12 @@ struct probe {
 	bool asleep;		/* it has backed off, and no interrupt has come since */
 	u32 step_ns;
 	u64 due_ns;
+	u64 held_due_ns;	/* when it was due, if it is being held back; else 0 */
+
+	/* The task that it last found running, since when, and when to sample that next. */
+	pid_t runner;
+	unsigned long runner_sleeps;
+	u64 runner_ns, runner_due_ns;
 
 	u64 entered_ns;		/* the latest interrupt */
 	bool fired_plainly;	/* in it, and took no sample */
@@ -49,6 +58,7 @@ static void probe_plan(struct probe *probe, u64 now_ns, u32 step_ns)
 	probe->due_ns = now_ns + step_ns;
 	probe->reported = false;
 	probe->asleep = false;
+	probe->held_due_ns = 0;
 }
 
 static void probe_arm(struct probe *probe, u64 now_ns, u32 step_ns)
@@ -185,6 +195,21 @@ static void probe_plan_next(struct probe *probe, u64 now_ns, bool waiting)
 	probe->asleep = true;
 }
 
+/* Any task that runs for long may turn out to be what a victim waited for. */
+static bool probe_finds_long_run(struct probe *probe, u64 now_ns)
+{
+	if (probe->runner != current->pid || probe->runner_sleeps != current->nvcsw) {
+		probe->runner = current->pid;
+		probe->runner_sleeps = current->nvcsw;
+		probe->runner_ns = now_ns;
+		probe->runner_due_ns = now_ns + apmu_config.long_wait_ns;
+	}
+	if (now_ns <= probe->runner_due_ns || !current->pid || current->tgid == apmu_reader)
+		return false;
+	probe->runner_due_ns = now_ns + (now_ns - probe->runner_ns);
+	return true;
+}
+
 /* Context: the timer's hard IRQ, on RT too. */
 static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 {
@@ -200,6 +225,8 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 			saw = apmu_task_poll(lane, now_ns, APMU_LOOK_CLOSELY);
 		/* With preemption off, someone may be waiting whom we do not watch. */
 		if (need_resched() && !user_mode(regs) && !is_idle_task(current))
+			saw |= APMU_SAW_NEWS;
+		if (apmu_config.record & APMU_RECORD_WAITS && probe_finds_long_run(probe, now_ns))
 			saw |= APMU_SAW_NEWS;
 		if (probe_is_late(probe, now_ns) || (!probe->reported && saw & APMU_SAW_NEWS))
 			probe_sample(lane, probe, regs, now_ns);
@@ -220,6 +247,30 @@ void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns)
 	if (apmu_task_poll(lane, now_ns, APMU_LOOK_BRIEFLY) & APMU_SAW_WAKE && probe->running &&
 	    probe->due_ns > now_ns + step_ns)
 		probe_arm(probe, now_ns, step_ns);
+}
+
+void apmu_latency_probe_hold(void)
+{
+	struct probe *probe = this_cpu_ptr(&probes);
+	u64 due_ns = probe->due_ns;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !probe->running || probe->asleep ||
+	    !apmu_timer_is_fine())
+		return;
+	probe_arm(probe, apmu_now(), HOLD_NS);
+	probe->asleep = true;
+	probe->held_due_ns = due_ns;
+}
+
+void apmu_latency_probe_resume(void)
+{
+	struct probe *probe = this_cpu_ptr(&probes);
+	u64 now_ns;
+
+	if (!probe->running || !probe->held_due_ns)
+		return;
+	now_ns = apmu_now();
+	probe_arm(probe, now_ns, max_t(s64, probe->held_due_ns - now_ns, 1));
 }
 
 /* Context: the timer base's lock. */

@@ -21,6 +21,14 @@ void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns);
 /* Context: a hard IRQ, as its handler ends. */
 void apmu_latency_probe_irq_leave(u64 now_ns);
 
+/*
+ * The end of any interrupt runs the softirqs that were left to ksoftirqd, so the probe
+ * would cure their wait. It is held back until they are served, or another interrupt
+ * comes. Context: IRQs off, outside a hard IRQ.
+ */
+void apmu_latency_probe_hold(void);
+void apmu_latency_probe_resume(void);
+
 /* Of one expiry, on the CPU where that is most; 0 until it is known. */
 u32 apmu_latency_probe_cost(void);
 

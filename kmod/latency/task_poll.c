@@ -5,6 +5,7 @@
 
 #include "base/config.h"
 #include "base/state.h"
+#include "context/label.h"
 #include "context/lock_owner.h"
 #include "context/stack.h"
 #include "context/task.h"
@@ -221,6 +222,7 @@ static unsigned int victim_update(struct apmu_lane *lane, struct apmu_victim *vi
 	victim->switches = switches;
 	victim->sleeps = task->nvcsw;
 	victim->changed_ns = now_ns;
+	victim->throttled = false;
 	/* With tracepoints there is nothing to add. */
 	if (!(apmu_config.record & APMU_RECORD_WAKE) && (victim->listed || victim->working))
 		victim_write_state(lane, victim, now_ns);
@@ -275,6 +277,8 @@ static unsigned int victim_look_closely(struct apmu_lane *lane, struct apmu_vict
 	if (!victim->listed && !victim_responds(lane, victim, now_ns))
 		return 0;
 	told = apmu_long_wait_tell(lane, wait, victim->task, now_ns);
+	if (victim->listed && !victim->throttled)
+		victim->throttled = apmu_label_throttled(lane, victim->task);
 	if (victim->working && victim->state & APMU_STATE_MASK) {
 		/* The last word on this sleep may have been lost. */
 		if (told)

@@ -35,6 +35,7 @@ struct apmu_victim {
 	unsigned long blocker_switches;
 	struct apmu_rec_lock_wait wait;
 	u32 wait_switches;
+	bool throttled;		/* in this wait, as has been recorded */
 	struct apmu_long_wait long_wait;
 
 	struct rcu_head rcu;

@@ -17,6 +17,7 @@
 #include <linux/types.h>
 
 #define APMU_DEVICE_NAME	"armpmu_prof"
+#define APMU_MARK_NAME		"armpmu_mark"
 
 #define APMU_MAX_CPUS		64
 #define APMU_MAX_COUNTERS	8
@@ -69,6 +70,10 @@ enum apmu_rec_type {
 	APMU_REC_TASK_STATE	= 17,
 	APMU_REC_LOCK_WAIT	= 18,
 	APMU_REC_LONG_WAIT	= 19,
+	APMU_REC_SLEEP		= 20,
+	APMU_REC_MIGRATE	= 21,
+	APMU_REC_RECLAIM	= 22,
+	APMU_REC_LABEL		= 23,
 	APMU_REC_HIT		= 24,
 	APMU_REC_RETURN		= 25,
 	APMU_REC_SYSCALL_ENTRY	= 26,
@@ -76,6 +81,10 @@ enum apmu_rec_type {
 	APMU_REC_WAIT_BEGIN	= 28,
 	APMU_REC_WAIT_END	= 29,
 	APMU_REC_WAIT_WAKE	= 30,	/* as WAKE, but by a task and never an IRQ */
+	APMU_REC_SOFTIRQ_RAISE	= 31,	/* head only; arg is the vector */
+	APMU_REC_WORK_QUEUE	= 32,
+	APMU_REC_WORK_START	= 33,
+	APMU_REC_WORK_END	= 34,
 
 	APMU_REC_STACK		= APMU_REC_ATTACHED,
 	APMU_REC_COUNTS		= APMU_REC_ATTACHED + 1,
@@ -346,6 +355,50 @@ struct apmu_rec_wait_begin {
 	__u32 value;
 };
 
+#define APMU_WAIT_IO		0x0400	/* the scheduler counts it as a wait for I/O */
+#define APMU_NO_SYSCALL		0xffff
+
+/*
+ * The running task is about to leave its CPU for a sleep; its stacks are attached,
+ * for a futex only the user one. @wait.lock is the first argument of its system
+ * call. arg: APMU_WAIT_*.
+ */
+struct apmu_rec_sleep {
+	struct apmu_rec_wait_begin wait;
+	__u32 syscall;		/* APMU_SYSCALL_*; stale in a page fault on ARM32 */
+	__u32 reserved;
+};
+
+/*
+ * MIGRATE: @task is moved to the CPU @value. RECLAIM: the running @task begins to
+ * free memory for its own allocation if @value is 1, and else ends. WORK_*: the work
+ * item @value is queued, or the running @task starts or ends it. A start has the
+ * item's function attached, as a stack.
+ */
+struct apmu_rec_change {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 value;
+};
+
+enum apmu_label {
+	APMU_LABEL_BEGIN,	/* @task has written a mark: "NAME" or "NAME ID" */
+	APMU_LABEL_END,
+	APMU_LABEL_DISK,	/* the running context is completing I/O of this disk */
+	APMU_LABEL_FILE,	/* @task is bringing this mapped file into the page cache */
+	APMU_LABEL_CGROUP,	/* @task is runnable, and this cgroup has used up its quota */
+};
+
+#define APMU_LABEL_LEN		96
+
+/* The record ends with the word that holds the text's zero. arg: enum apmu_label. */
+struct apmu_rec_label {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 reserved;
+	char text[APMU_LABEL_LEN];
+};
+
 struct apmu_rec_wait_end {
 	struct apmu_rec head;
 	__u32 task;
@@ -532,6 +585,8 @@ struct apmu_target {
 #define APMU_RECORD_DEEP_IDLE	(1ULL << 10)	/* the probe backs off in idle */
 #define APMU_RECORD_TALLY	(1ULL << 11)	/* unless the kernel's driver has the PMU */
 #define APMU_RECORD_SIGHTINGS	(1ULL << 12)	/* look for switches, if they are inferred */
+#define APMU_RECORD_WAITS	(1ULL << 13)	/* sleeps and queues; needs APMU_RECORD_WAKE */
+#define APMU_RECORD_MARKS	(1ULL << 14)
 #define APMU_RECORD_POINTS	(1ULL << 16)	/* see struct apmu_point */
 #define APMU_RECORD_POINT_STACK	(1ULL << 17)	/* on hits and system calls */
 #define APMU_RECORD_SYSCALLS	(1ULL << 18)	/* see struct apmu_syscalls */
@@ -644,6 +699,7 @@ struct apmu_irq_info {
 	__u32 reserved;
 	char chip[32];
 	char name[96];		/* of its handlers, joined with ", " */
+	char handler[64];	/* the function, if there is only one */
 };
 
 /* Tasks whose waits for a CPU are followed. It replaces the list before. */

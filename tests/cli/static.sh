@@ -6,7 +6,7 @@ flock build/arm64.lock flock build/armhf.lock flock build/armel.lock \
 	env -u MAKEFLAGS -u MAKELEVEL make -s -j "$(nproc)" static
 for target in arm64 armhf armel; do
 	expect_no_match "$target is static" "$(readelf -lW build/$target/pmuread)" 'INTERP|DYNAMIC'
-	expect_between "$target: KiB" $(($(stat -c %s build/$target/pmuread) / 1024)) 100 512
+	expect_between "$target: KiB" $(($(stat -c %s build/$target/pmuread) / 1024)) 100 640
 done
 expect_match "armel needs no ARMv7" "$(readelf -A build/armel/pmuread.debug)" 'Tag_CPU_arch: v[456]'
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What no emulator has, on made-up recordings: cpufreq, listed idle states, and an A55's events. */
-#include "analysis/latency/idle_exit.h"
+#include "analysis/timeline/idle_exit.h"
 #include "base/clock.h"
 #include "model/pmu_events.h"
 #include "support/synth.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which function an incident's samples blame, and what is advised. */
-#include "analysis/latency/incident.h"
+#include "analysis/timeline/incident.h"
 
 #include "render/text/advice_text.h"
 #include "support/unit.h"
@@ -8,12 +8,12 @@
 /* Each letter is a sample of equal time: in a(), in b(), or with that frame missing. */
 static void expect_culprit(const char *samples, const char *culprit)
 {
-	static struct incident incident;
+	static struct incident_room room;
+	struct incident *incident = incident_open(&room, &(struct incident){});
 	struct names names = {};
 
-	incident_begin(&incident, 0, 0);
 	for (; *samples; samples++) {
-		struct part part = { .cause = CAUSE_SOFTIRQ, .ns = 100, .samples = 1 };
+		struct part part = { .cause = CAUSE_SOFTIRQ, .ns = 100 };
 		struct callers *stack = &part.stack;
 		const char name[2] = { *samples };
 
@@ -21,10 +21,10 @@ static void expect_culprit(const char *samples, const char *culprit)
 		if (*samples != '-')
 			stack->names[stack->count++] = names_intern(&names, name);
 		stack->names[stack->count++] = names_intern(&names, "caller");
-		incident_add(&incident, &part);
+		incident_add(incident, &part);
 	}
-	incident_conclude(&incident, &names);
-	assert_string_equal(incident.culprit, culprit);
+	incident_conclude(incident, &names);
+	assert_string_equal(incident->culprit, culprit);
 	names_free(&names);
 }
 
@@ -50,7 +50,7 @@ static void expect_advice(struct part part, enum remedy remedy, const char *says
 	char *text;
 
 	incident = (struct incident){
-		.cause = part.cause, .thread.comm = "irq/5-modem", .nr_parts = 1, .parts = { part },
+		.cause = part.cause, .thread.comm = "irq/5-modem", .nr_parts = 1, .parts = &part,
 	};
 	text = advice_text(&incident, remedy);
 	assert_contains(text, says);
@@ -70,11 +70,14 @@ UNIT_TEST(a_profile_is_advised_only_where_it_can_see)
 
 UNIT_TEST(advice_says_who_pays_for_it)
 {
-	const struct part part = { PHASE_THREAD_WAIT, CAUSE_HIGHER_PRIORITY, .task.comm = "motor" };
+	struct part part = {
+		PHASE_THREAD_WAIT, CAUSE_HIGHER_PRIORITY, .task.comm = "motor", .who.comm = "mqttd",
+	};
 
 	expect_advice(part, REMEDY_LOWER_RIVAL, "motor, if it can afford to wait");
 	expect_advice(part, REMEDY_RAISE_VICTIM, "above motor, which will then wait");
-	expect_advice(part, REMEDY_UNTHROTTLE, "starve every normal one");
+	part.who.prio = 120;
+	expect_advice(part, REMEDY_RAISE_VICTIM, "as will all normal tasks");
 }
 
 int main(void)

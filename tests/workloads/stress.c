@@ -126,7 +126,7 @@ static void config_choose(struct apmu_config *config, const struct apmu_info *in
 {
 	config->record = (random_below(~0U) | random_below(~0U)) & info->features;
 	if (!one_in(3))
-		config->record &= 2 * APMU_RECORD_SIGHTINGS - 1;
+		config->record &= 2 * APMU_RECORD_MARKS - 1;
 	config->cpus = one_in(4) ? 1 + random_below(15) : 0;
 	config->ring_bytes = PAGE << random_below(5);
 	config->probe_ns = one_in(3) ? 1000000000 / rate_choose() : 0;

@@ -16,7 +16,7 @@
 
 enum { MINOR_ABSENT = -1, MINOR_UNKNOWN = -2 };
 
-static int device_minor(void)
+static int device_minor(const char *wanted)
 {
 	FILE *file = fopen("/proc/misc", "re");
 	int found = MINOR_ABSENT;
@@ -27,7 +27,7 @@ static int device_minor(void)
 	while (fgets(line, sizeof(line), file)) {
 		long minor = strtol(line, &name, 10);
 
-		if (!strcmp(name, " " APMU_DEVICE_NAME "\n"))
+		if (!strcmp(name, wanted))
 			found = minor;
 	}
 	fclose(file);
@@ -56,18 +56,17 @@ static struct error *device_explain(struct error *err)
 }
 
 /* The minor number may differ each time the module is loaded. */
-static struct error *device_make_node(int minor)
+static struct error *device_make_node(const char *path, mode_t mode, int minor)
 {
 	dev_t number = makedev(MISC_MAJOR, minor);
 	struct error *err;
 	struct stat st;
 
-	if (!stat(DEVICE_PATH, &st) && S_ISCHR(st.st_mode) && st.st_rdev == number)
+	if (!stat(path, &st) && S_ISCHR(st.st_mode) && st.st_rdev == number)
 		return NULL;
-	if ((!unlink(DEVICE_PATH) || errno == ENOENT) &&
-	    !mknod(DEVICE_PATH, S_IFCHR | 0600, number))
+	if ((!unlink(path) || errno == ENOENT) && !mknod(path, S_IFCHR, number) && !chmod(path, mode))
 		return NULL;
-	err = error_errno(errno, "cannot create " DEVICE_PATH);
+	err = error_errno(errno, "cannot create %s", path);
 	if (geteuid())
 		return error_fix(err, "run pmuread as root");
 	return error_fix(err, "make /dev writable, or 'mount -t devtmpfs none /dev'");
@@ -75,11 +74,15 @@ static struct error *device_make_node(int minor)
 
 struct error *device_open(int *fd)
 {
-	int minor = device_minor();
-	struct error *err = minor >= 0 ? device_make_node(minor) : NULL;
+	int minor = device_minor(" " APMU_DEVICE_NAME "\n");
+	int mark_minor = device_minor(" " APMU_MARK_NAME "\n");
+	struct error *err = minor >= 0 ? device_make_node(DEVICE_PATH, 0600, minor) : NULL;
 
 	if (err)
 		return err;
+	/* Without it, only a program that would write marks is in trouble, and says so. */
+	if (mark_minor >= 0)
+		error_free(device_make_node("/dev/" APMU_MARK_NAME, 0222, mark_minor));
 	/* A node that was left behind may lead to another driver by now. */
 	errno = ENOENT;
 	*fd = minor == MINOR_ABSENT ? -1 : open(DEVICE_PATH, O_RDWR | O_CLOEXEC);

@@ -10,7 +10,7 @@
 
 #define DEVICE_PATH "/dev/" APMU_DEVICE_NAME
 
-/* Makes the node first, if the kernel has no devtmpfs to do it. */
+/* Makes the nodes first, if the kernel has no devtmpfs to do it. */
 struct error *device_open(int *fd);
 
 /* Returns the result, or a negated errno; never -EINTR. */

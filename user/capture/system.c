@@ -3,6 +3,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -239,11 +240,27 @@ uint64_t system_instructions_khz(void)
 	return least_ns ? 2 * NS_PER_MS * LOOP_ROUNDS / least_ns : 0;
 }
 
+/* Where a CPU quota is set. */
+static void system_describe_cgroups(const struct system_reader *reader)
+{
+	FILE *stream = system_open(reader, "/proc/mounts");
+	const struct mntent *mount;
+
+	while (stream && (mount = getmntent(stream)))
+		if (!strcmp(mount->mnt_type, "cgroup2") ||
+		    (!strcmp(mount->mnt_type, "cgroup") && strstr(mount->mnt_opts, ",cpu") &&
+		     !strstr(mount->mnt_opts, ",cpuset")))
+			system_put(reader, mount->mnt_dir, "mount.%s", mount->mnt_type);
+	if (stream)
+		fclose(stream);
+}
+
 void system_describe(const struct system_reader *reader, uint64_t cpus)
 {
 	system_describe_kernel(reader);
 	system_describe_command(reader);
 	system_describe_consoles(reader);
+	system_describe_cgroups(reader);
 	system_describe_clocks(reader, cpus);
 	for (; cpus; cpus &= cpus - 1)
 		for (unsigned int state = 0;

@@ -16,6 +16,8 @@ const struct option_spec latency_mode_options[] = {
 	  option_add_choice, AT(options.irqs) },
 	{ 0, "task", "NAME|PID", "follow this task, whatever its priority; likewise",
 	  option_add_choice, AT(options.tasks) },
+	{ 0, "mark", "NAME", "follow the requests that a program marks so; likewise",
+	  option_add_choice, AT(options.marks) },
 	{ 0, "threshold", "TIME", "a longer response is an incident (500us)", option_set_latency,
 	  AT(options.threshold_ns) },
 	{ 0, "max", "TIME", "exit with 3 if any is longer, and with 4 if there is no telling",
@@ -59,7 +61,8 @@ static void latency_mode_request(struct latency_mode *mode, struct live_request 
 	latency_options_complete(&mode->options, NULL);
 	threshold_ns = mode->options.threshold_ns;
 	config->record |= LIVE_ARGS_DEFAULT_RECORD | APMU_RECORD_SOFTIRQ | APMU_RECORD_WAKE |
-			  APMU_RECORD_COUNTS | (mode->keep_awake ? 0 : APMU_RECORD_DEEP_IDLE);
+			  APMU_RECORD_WAITS | APMU_RECORD_MARKS | APMU_RECORD_COUNTS |
+			  (mode->keep_awake ? 0 : APMU_RECORD_DEEP_IDLE);
 	config->probe_ns = min_u64(max_u64(threshold_ns / LATENCY_PROBES_PER_THRESHOLD,
 					   APMU_MIN_PROBE_NS), NS_PER_S);
 	config->long_wait_ns = threshold_ns / 2;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/latency/incident.h"
+#include "analysis/timeline/incident.h"
 #include "base/clock.h"
 #include "base/order.h"
 #include "capture/proc_tasks.h"

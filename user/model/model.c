@@ -88,6 +88,7 @@ static void model_note_irq(struct model *model, const struct note_irq *note)
 	irq->name = note->name && *note->name ? names_intern(&model->names, note->name) : NULL;
 	model_irq(model, number);
 	irq->chip = names_intern(&model->names, note->chip ?: "");
+	irq->handler = note->handler && *note->handler ? names_intern(&model->names, note->handler) : NULL;
 	irq->hwirq = note->hwirq;
 	irq->affinity = note->affinity;
 	irq->thread = (struct event_task){ APMU_TASK_TID(thread), APMU_TASK_PRIO(thread) };

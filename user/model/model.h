@@ -19,6 +19,7 @@ struct irq {
 	uint32_t flags;		/* APMU_IRQ_* */
 	const char *name;	/* "irq N" if it was never described */
 	const char *chip;
+	const char *handler;	/* its function; NULL if that is not known */
 	uint64_t hwirq, affinity;
 	struct event_task thread;	/* TID 0: none */
 };

@@ -39,7 +39,7 @@ void note_replay_irq(struct note_replay *replay, const struct irq *irq, uint64_t
 	if (note_replay_is_news(replay, NOTE_IRQ, irq->number, (uintptr_t)irq->name, thread))
 		note_send(&replay->notes, &(struct note){ NOTE_IRQ, .irq = {
 			time_ns, irq->number, irq->flags, irq->hwirq, irq->affinity, thread,
-			irq->name, irq->chip
+			irq->name, irq->chip, irq->handler
 		} });
 }
 

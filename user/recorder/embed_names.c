@@ -173,10 +173,11 @@ static int embed_next_irq(struct embedder *embedder, uint32_t first, uint64_t ti
 		return -1;
 	TERMINATE(info.name);
 	TERMINATE(info.chip);
+	TERMINATE(info.handler);
 	if (!irq_is_described(model_irq(embedder->model, info.irq), &info))
 		note_send(&embedder->notes, &(struct note){ NOTE_IRQ, .irq = {
 			time_ns, info.irq, info.flags, info.hwirq, info.affinity, info.thread,
-			info.name, info.chip
+			info.name, info.chip, info.handler
 		} });
 	return info.irq;
 }

@@ -175,7 +175,35 @@ static void wait_begin_decode(struct event *event, const void *raw)
 	event->wait = (struct event_wait){
 		task_unpack(rec->task), task_unpack(rec->holder), rec->head.arg & APMU_WAIT_KIND,
 		rec->head.arg & APMU_WAIT_UNTIL_RUN, rec->lock, rec->operation, rec->value,
-		rec->head.arg & APMU_WAIT_OWN_FRAME
+		.own_frame = rec->head.arg & APMU_WAIT_OWN_FRAME
+	};
+}
+
+static void sleep_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_sleep *rec = raw;
+
+	wait_begin_decode(event, raw);
+	event->wait.io = rec->wait.head.arg & APMU_WAIT_IO;
+	event->wait.syscall = rec->syscall;
+}
+
+static void change_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_change *rec = raw;
+
+	event->change.task = task_unpack(rec->task);
+	event->change.value = rec->value;
+}
+
+static void label_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_label *rec = raw;
+	size_t room = record_size(&rec->head) - offsetof(struct apmu_rec_label, text);
+
+	event->label = (struct event_label){
+		task_unpack(rec->task), rec->head.arg,
+		memchr(rec->text, '\0', min_u64(room, APMU_LABEL_LEN)) ? rec->text : ""
 	};
 }
 
@@ -258,6 +286,10 @@ static const struct event_kind {
 	[EVENT_LOCK_WAIT]	= KIND("lock_wait", apmu_rec_lock_wait, lock_wait_decode),
 	[EVENT_LONG_WAIT]	= { "long_wait", offsetof(struct apmu_rec_long_wait, rival),
 				    long_wait_decode },
+	[EVENT_SLEEP]		= KIND("sleep", apmu_rec_sleep, sleep_decode),
+	[EVENT_MIGRATE]		= KIND("migrate", apmu_rec_change, change_decode),
+	[EVENT_RECLAIM]		= KIND("reclaim", apmu_rec_change, change_decode),
+	[EVENT_LABEL]		= { "label", offsetof(struct apmu_rec_label, text), label_decode },
 	[EVENT_HIT]		= KIND("hit", apmu_rec_hit, hit_decode),
 	[EVENT_RETURN]		= KIND("return", apmu_rec_return, return_decode),
 	[EVENT_SYSCALL_ENTRY]	= KIND("syscall_entry", apmu_rec_syscall_entry, syscall_entry_decode),
@@ -265,6 +297,10 @@ static const struct event_kind {
 	[EVENT_WAIT_BEGIN]	= KIND("wait_begin", apmu_rec_wait_begin, wait_begin_decode),
 	[EVENT_WAIT_END]	= KIND("wait_end", apmu_rec_wait_end, wait_end_decode),
 	[EVENT_WAIT_WAKE]	= KIND("wait_wake", apmu_rec_wake, wake_decode),
+	[EVENT_SOFTIRQ_RAISE]	= KIND("softirq_raise", apmu_rec, irq_decode),
+	[EVENT_WORK_QUEUE]	= KIND("work_queue", apmu_rec_change, change_decode),
+	[EVENT_WORK_START]	= KIND("work_start", apmu_rec_change, change_decode),
+	[EVENT_WORK_END]	= KIND("work_end", apmu_rec_change, change_decode),
 	[EVENT_GAP]		= KIND("gap", apmu_rec, NULL),
 	[EVENT_CONTEXT]		= KIND("context", record_context, context_decode),
 	[APMU_REC_STACK]	= KIND("stack", apmu_rec_stack, stack_decode),
@@ -376,6 +412,17 @@ static size_t payload_tasks(const struct event *event, struct event_task *tasks)
 	case EVENT_SYSCALL_EXIT:
 		tasks[0] = event->syscall.task;
 		return 1;
+	case EVENT_MIGRATE:
+	case EVENT_RECLAIM:
+	case EVENT_WORK_QUEUE:
+	case EVENT_WORK_START:
+	case EVENT_WORK_END:
+		tasks[0] = event->change.task;
+		return 1;
+	case EVENT_LABEL:
+		tasks[0] = event->label.task;
+		return 1;
+	case EVENT_SLEEP:
 	case EVENT_WAIT_BEGIN:
 	case EVENT_WAIT_END:
 		tasks[0] = event->wait.task;

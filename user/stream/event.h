@@ -28,6 +28,10 @@ enum event_type {
 	EVENT_TASK_STATE	= APMU_REC_TASK_STATE,		/* .task_state */
 	EVENT_LOCK_WAIT		= APMU_REC_LOCK_WAIT,		/* .lock_wait */
 	EVENT_LONG_WAIT		= APMU_REC_LONG_WAIT,		/* .long_wait */
+	EVENT_SLEEP		= APMU_REC_SLEEP,		/* .wait */
+	EVENT_MIGRATE		= APMU_REC_MIGRATE,		/* .change */
+	EVENT_RECLAIM		= APMU_REC_RECLAIM,		/* .change */
+	EVENT_LABEL		= APMU_REC_LABEL,		/* .label */
 	EVENT_HIT		= APMU_REC_HIT,			/* .hit */
 	EVENT_RETURN		= APMU_REC_RETURN,		/* .hit */
 	EVENT_SYSCALL_ENTRY	= APMU_REC_SYSCALL_ENTRY,	/* .syscall */
@@ -35,6 +39,10 @@ enum event_type {
 	EVENT_WAIT_BEGIN	= APMU_REC_WAIT_BEGIN,		/* .wait */
 	EVENT_WAIT_END		= APMU_REC_WAIT_END,		/* .wait */
 	EVENT_WAIT_WAKE		= APMU_REC_WAIT_WAKE,		/* .wake */
+	EVENT_SOFTIRQ_RAISE	= APMU_REC_SOFTIRQ_RAISE,	/* .irq */
+	EVENT_WORK_QUEUE	= APMU_REC_WORK_QUEUE,		/* .change */
+	EVENT_WORK_START	= APMU_REC_WORK_START,		/* .change */
+	EVENT_WORK_END		= APMU_REC_WORK_END,		/* .change */
 	EVENT_GAP		= RECORD_GAP,	/* damage, or a cut in an excerpt: drop open spans */
 	EVENT_CONTEXT		= RECORD_CONTEXT,		/* .context */
 };
@@ -123,6 +131,14 @@ struct event_wait {
 	uint64_t lock;
 	uint32_t operation, value;
 	bool own_frame;
+	bool io;		/* a sleep's, as is the next */
+	uint32_t syscall;	/* see syscall_of() */
+};
+
+struct event_label {
+	struct event_task task;
+	enum apmu_label kind;
+	const char *text;
 };
 
 struct event_stack {
@@ -169,6 +185,8 @@ struct event {
 		struct event_hit hit;
 		struct event_syscall syscall;
 		struct event_wait wait;
+		struct { struct event_task task; uint32_t value; } change;
+		struct event_label label;
 		struct { struct event_task task; } context;
 	};
 

@@ -8,7 +8,7 @@ static const struct note_shape {
 	uint8_t nr_numbers, nr_texts;
 } note_shapes[] = {
 	[NOTE_FACT]		= { 0, 2 },
-	[NOTE_IRQ]		= { 6, 2 },
+	[NOTE_IRQ]		= { 6, 3 },
 	[NOTE_FILE]		= { 5, 3 },
 	[NOTE_SEGMENT]		= { 4, 0 },
 	[NOTE_MAP]		= { 7, 0 },
@@ -17,8 +17,8 @@ static const struct note_shape {
 	[NOTE_MODULE_CHANGE]	= { 1, 0 },
 	[NOTE_TASK]		= { 5, 1 },
 	[NOTE_END]		= { 3, 0 },
-	[NOTE_INCIDENT]		= { 13, 4 },
-	[NOTE_INCIDENT_PART]	= { 9, 6 },
+	[NOTE_INCIDENT]		= { 13, 5 },
+	[NOTE_INCIDENT_PART]	= { 14, 10 },
 };
 
 #define NOTE_FIELDS offsetof(struct note, fact)

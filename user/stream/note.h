@@ -29,7 +29,7 @@ struct note_fact {
 
 struct note_irq {
 	uint64_t time_ns, number, flags, hwirq, affinity, thread;
-	const char *name, *chip;
+	const char *name, *chip, *handler;
 };
 
 struct note_file {
@@ -76,12 +76,14 @@ struct note_end {
 struct note_incident {
 	uint64_t start_ns, told_ns, wall_ns, cpu, irq, flags, thread, task;
 	uint64_t assumed_ns, error_ns, cycles, instructions, clock_khz;
-	const char *victim, *irq_name, *thread_comm, *task_comm;
+	const char *victim, *irq_name, *thread_comm, *task_comm, *rest;
 };
 
 struct note_incident_part {
 	uint64_t start_ns, ns, irq, flags, task, samples, lock, preemptor, preempted_ns;
+	uint64_t who, waiter, holder, usual_ns, cpu;
 	const char *phase, *cause, *culprit, *task_comm, *preemptor_comm, *stack;
+	const char *who_comm, *waiter_comm, *holder_comm, *via;
 };
 
 struct note {

@@ -30,7 +30,10 @@ uint32_t synth_random(uint64_t *state)
 struct setup synth_setup(void)
 {
 	struct setup setup = {
-		.info = { .online_cpus = 0xf, .kernel = APMU_KERNEL_64BIT, .tick_hz = 250 },
+		.info = {
+			.features = APMU_RECORD_WAITS, .online_cpus = 0xf, .kernel = APMU_KERNEL_64BIT,
+			.tick_hz = 250,
+		},
 		.config = {
 			.record = APMU_RECORD_IRQ_ENTRY | APMU_RECORD_IRQ_EXIT | APMU_RECORD_SWITCH,
 			.cpus = 0xf,

@@ -20,13 +20,28 @@ static const char *const helpers[] = {
 	"preempt_schedule*", "dynamic_preempt_schedule*", "_cond_resched", "__cond_resched*",
 	"msleep*", "usleep_range*", "wait_for_com*", "__wait_for_common", "do_wait_for_common",
 	"ktime_get*", "arch_counter_*", "arch_timer_read_*", "read_current_timer", "sched_clock*",
-	"local_clock*", "memcpy", "memset", "memmove", "__mem*", "__pi_*",
+	"local_clock*", "memcpy", "memset", "memmove", "__mem*", "__pi_*", "__traceiter_*",
+	"io_schedule*", "wait_woken",
+	/* A program's own. */
+	"*clock_gettime*", "\\[vdso*", "*nanosleep*", "usleep", "sleep", "__GI_*", "*syscall_c*",
+	"__cp_*", "__libc_[rw]*", "read", "__read", "poll", "epoll_*wait", "libc[.-]*+0x*",
+	"ld-musl*+0x*",
 	NULL
 };
 
 static const char *const delaying[] = {
 	"__delay*", "__udelay", "__ndelay", "__const_udelay", "__timer_*delay", "__loop_*delay", NULL
 };
+
+static const char *const napping[] = {
+	"msleep*", "usleep_range*", "do_nanosleep", "schedule_timeout_*", NULL
+};
+
+static const char *const faulting[] = {
+	"handle_mm_fault", "do_page_fault", "filemap_fault", "do_swap_page", NULL
+};
+
+static const char *const compacting[] = { "try_to_compact_pages", "compact_zone*", NULL };
 
 static const char *const locking[] = {
 	"mutex_lock*", "__mutex_lock*", "mutex_spin_on_owner", "mutex_optimistic_spin", "osq_lock",
@@ -97,19 +112,31 @@ static bool callers_have(const struct callers *callers, const char *const *list)
 	return callers_find(callers, list) < callers->count;
 }
 
-void callers_read(struct callers *callers, struct model *model, const struct event *event)
+static void callers_take(struct callers *callers, struct model *model, const struct event *event,
+			 bool only_user)
 {
 	static struct chain chain;
 
 	chain_build(&chain, model, event);
 	callers->count = 0;
 	/* Of a deep stack, the innermost frames say the most. */
-	for (size_t i = 0; i < chain.nr_frames && callers->count < CALLERS_MAX; i++) {
+	for (size_t i = only_user ? chain.nr_kernel : 0;
+	     i < chain.nr_frames && callers->count < CALLERS_MAX; i++) {
 		/* Our wrapper of an IRQ thread is there only because we are looking. */
 		if (i && !strcmp(chain.frames[i].dso->name, "[" APMU_DEVICE_NAME "]"))
 			continue;
 		callers->names[callers->count++] = chain.frames[i].symbol;
 	}
+}
+
+void callers_read(struct callers *callers, struct model *model, const struct event *event)
+{
+	callers_take(callers, model, event, false);
+}
+
+void callers_read_user(struct callers *callers, struct model *model, const struct event *event)
+{
+	callers_take(callers, model, event, true);
 }
 
 bool callers_agree(const struct callers *callers, const struct callers *other)
@@ -196,6 +223,21 @@ bool blame_is_idle(const struct callers *callers)
 bool blame_is_delaying(const struct callers *callers)
 {
 	return callers_have(callers, delaying);
+}
+
+bool blame_is_napping(const struct callers *callers)
+{
+	return callers_have(callers, napping);
+}
+
+bool blame_is_faulting(const struct callers *callers)
+{
+	return callers_have(callers, faulting);
+}
+
+bool blame_is_compacting(const struct callers *callers)
+{
+	return callers_have(callers, compacting);
 }
 
 bool blame_is_printing(const struct callers *callers)

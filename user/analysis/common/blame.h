@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading a kernel stack for the function that an engineer should look at. */
+/* Reading a stack for the function that an engineer should look at. */
 #ifndef ANALYSIS_COMMON_BLAME_H
 #define ANALYSIS_COMMON_BLAME_H
 
@@ -14,6 +14,7 @@ struct callers {
 };
 
 void callers_read(struct callers *callers, struct model *model, const struct event *event);
+void callers_read_user(struct callers *callers, struct model *model, const struct event *event);
 
 /* Whether both blame the same function. */
 bool callers_agree(const struct callers *callers, const struct callers *other);
@@ -30,6 +31,9 @@ const char *blame_softirq(const struct callers *callers, struct names *names);
 
 bool blame_is_idle(const struct callers *callers);
 bool blame_is_delaying(const struct callers *callers);
+bool blame_is_napping(const struct callers *callers);
+bool blame_is_faulting(const struct callers *callers);
+bool blame_is_compacting(const struct callers *callers);
 bool blame_is_printing(const struct callers *callers);
 bool blame_is_firmware_call(const struct callers *callers);
 bool blame_is_on_lock(const struct callers *callers);

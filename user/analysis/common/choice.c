@@ -72,3 +72,12 @@ uint32_t choices_of_task(const struct choices *choices, int32_t tid, int32_t pid
 		mask |= choice_is_task(choices->items[i], tid, pid, comm) << i;
 	return mask;
 }
+
+uint32_t choices_of_name(const struct choices *choices, const char *name)
+{
+	uint32_t mask = 0;
+
+	for (size_t i = 0; i < choices->count; i++)
+		mask |= choice_is_name(choices->items[i], name, strlen(name)) << i;
+	return mask;
+}

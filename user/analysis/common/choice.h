@@ -15,5 +15,6 @@ struct choices {
 /* Each returns a mask with bit N set if choice N names it. */
 uint32_t choices_of_irq(const struct choices *choices, uint32_t number, const char *name);
 uint32_t choices_of_task(const struct choices *choices, int32_t tid, int32_t pid, const char *comm);
+uint32_t choices_of_name(const struct choices *choices, const char *name);
 
 #endif

@@ -3,11 +3,11 @@
 #ifndef ANALYSIS_LATENCY_ADVICE_H
 #define ANALYSIS_LATENCY_ADVICE_H
 
-#include "analysis/latency/incident.h"
+#include "analysis/timeline/incident.h"
 
 enum remedy {
-	REMEDY_RAISE_VICTIM,	/* above @actor */
-	REMEDY_RAISE_BOTH,	/* the IRQ's thread, and the task that it wakes */
+	REMEDY_RAISE_VICTIM,
+	REMEDY_RAISE_PATH,	/* all on the path whom the rival outranks */
 	REMEDY_LOWER_RIVAL,
 	REMEDY_RAISE_HOLDER,
 	REMEDY_INHERIT,		/* use a lock that lends priority */
@@ -22,8 +22,17 @@ enum remedy {
 	REMEDY_FAST_GOVERNOR,
 	REMEDY_LIFT_CLOCK,
 	REMEDY_ASK_FIRMWARE,
-	REMEDY_UNTHROTTLE,
+	REMEDY_FIND_HOG,
 	REMEDY_TAME_HOG,
+	REMEDY_LEAVE_WORKQUEUE,
+	REMEDY_OWN_WORKQUEUE,
+	REMEDY_LIFT_QUOTA,
+	REMEDY_ESCAPE_QUOTA,
+	REMEDY_DEFER_IO,
+	REMEDY_LOCK_MEMORY,
+	REMEDY_PREALLOCATE,
+	REMEDY_ASK_DEVICE,
+	REMEDY_LOOK_AT_SLEEP,
 	REMEDY_LOOK_AT_JOB,
 	REMEDY_LOOK_CLOSER,	/* measure again, in latency mode */
 	REMEDY_LOOK_OUTSIDE,
@@ -31,12 +40,12 @@ enum remedy {
 
 #define ADVICE_MAX 3
 
-/* A command holds numbers and fixed words only, never a name from the recording. */
+/* A command holds numbers, fixed words, and paths that a shell takes as they are. */
 struct advice {
 	size_t count;
 	struct {
 		enum remedy remedy;
-		char command[96];	/* may be empty */
+		char command[256];	/* may be empty */
 	} items[ADVICE_MAX];		/* the most promising first */
 };
 

@@ -107,7 +107,7 @@ static void findings_group(struct findings *findings, const struct victim *victi
 	group->last_ns = incident->start_ns + incident->latency_ns;
 	group->count++;
 	group->total_ns += incident->latency_ns;
-	if (!group->worst || incident->latency_ns > group->worst->latency_ns) {
+	if (!group->worst || incident_rank_ns(incident) > incident_rank_ns(group->worst)) {
 		free(group->worst);
 		group->worst = incident_copy(incident);
 	}
@@ -117,7 +117,7 @@ static size_t findings_rank(const struct findings *findings, const struct incide
 {
 	size_t at = findings->worst.count;
 
-	while (at && findings->worst.items[at - 1]->latency_ns < incident->latency_ns)
+	while (at && incident_rank_ns(findings->worst.items[at - 1]) < incident_rank_ns(incident))
 		at--;
 	return at;
 }
@@ -136,17 +136,23 @@ static void findings_keep(struct findings *findings, const struct incident *inci
 bool findings_add(struct findings *findings, struct incident *incident, struct names *names)
 {
 	struct victim *victim = victim_get(findings, incident, names);
+	uint64_t late_ns = incident_late_ns(incident);
 
 	if (!incident->hypothetical)
 		histogram_add(&victim->latencies, incident->latency_ns);
 	victim->worst_ns = max_u64(victim->worst_ns, incident->latency_ns);
+	if (late_ns >= victim->late_ns) {
+		victim->late_ns = late_ns;
+		victim->reached_ns = incident->latency_ns;
+	}
+	victim->rest = incident->rest ?: victim->rest;
+	victim->rest_is_mixed |= incident->rest_is_mixed;
 	if (incident->assumed_ns)
-		victim->bound_ns = max_u64(victim->bound_ns,
-					   incident->latency_ns + incident->error_ns);
+		victim->bound_ns = max_u64(victim->bound_ns, late_ns + incident->error_ns);
 	if (incident->unseen_exit_ns)
 		victim->idle_bound_ns = max_u64(victim->idle_bound_ns,
-						incident->latency_ns + incident->unseen_exit_ns);
-	if (incident->latency_ns < findings->threshold_ns || !incident->nr_parts) {
+						late_ns + incident->unseen_exit_ns);
+	if (late_ns < findings->threshold_ns || !incident->nr_parts) {
 		victim->usual.cycles += incident->work.cycles;
 		victim->usual.instructions += incident->work.instructions;
 		victim->nr_usual += !!incident->work.cycles;
@@ -165,14 +171,14 @@ static int victim_compare(const void *left, const void *right)
 {
 	const struct victim *a = left, *b = right;
 
-	return order_u64(b->worst_ns, a->worst_ns) ?: strcmp(a->key.name, b->key.name);
+	return order_u64(b->late_ns, a->late_ns) ?: strcmp(a->key.name, b->key.name);
 }
 
 static int group_compare(const void *left, const void *right)
 {
 	const struct group *a = left, *b = right;
 
-	return order_u64(b->worst->latency_ns, a->worst->latency_ns) ?:
+	return order_u64(incident_rank_ns(b->worst), incident_rank_ns(a->worst)) ?:
 	       order_u64(a->worst->start_ns, b->worst->start_ns);
 }
 

@@ -4,7 +4,7 @@
 #define ANALYSIS_LATENCY_FINDINGS_H
 
 #include "analysis/common/histogram.h"
-#include "analysis/latency/incident.h"
+#include "analysis/timeline/incident.h"
 #include "analysis/latency/judgement.h"
 
 #define GROUP_GAPS 32
@@ -14,7 +14,11 @@ struct victim {
 	struct histogram latencies;	/* of real responses, good and bad */
 	uint64_t incidents;
 	uint64_t worst_ns;		/* hypothetical incidents included */
-	uint64_t bound_ns;		/* the same, had masking begun as early as it may have */
+	uint64_t late_ns;		/* the most that counted against the threshold */
+	uint64_t reached_ns;		/* the whole of that response */
+	const char *rest;		/* as in its latest response that has one */
+	bool rest_is_mixed;
+	uint64_t bound_ns;		/* @late_ns, had masking begun as early as it may have */
 	uint64_t idle_bound_ns;		/* had the CPU been as slow to wake as it can be */
 	struct work usual;		/* summed over @nr_usual good responses */
 	uint64_t nr_usual;

@@ -15,7 +15,7 @@
 #define INCIDENT_LOG_PAGES 16
 
 struct kept {
-	uint64_t latency_ns, wall_ns;
+	uint64_t latency_ns, rank_ns, wall_ns;
 	uint64_t told_ns;	/* as it will be in the file */
 	uint64_t victim;	/* a hash of its name */
 	struct buffer notes;
@@ -187,6 +187,7 @@ void incident_log_on_incident(void *context, const struct incident *incident)
 	struct incident_log *log = context;
 	struct kept news = {
 		.latency_ns = incident->latency_ns,
+		.rank_ns = incident_rank_ns(incident),
 		.wall_ns = incident->wall_ns,
 		.told_ns = incident->told_ns + log->shift.time_ns,
 		.victim = hash_bytes(incident->victim, strlen(incident->victim)),
@@ -197,7 +198,7 @@ void incident_log_on_incident(void *context, const struct incident *incident)
 
 	if (!incident_log_make_way(log, &news))
 		return;
-	for (at = log->worst.count; at && log->worst.items[at - 1].latency_ns < news.latency_ns;)
+	for (at = log->worst.count; at && log->worst.items[at - 1].rank_ns < news.rank_ns;)
 		at--;
 	if (at >= log->count)
 		return;

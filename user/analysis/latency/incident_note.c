@@ -4,18 +4,20 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/order.h"
 
 /* The members behind a note's flags, lowest bit first. */
 static const uint16_t incident_flags[] = {
 	offsetof(struct incident, about_task), offsetof(struct incident, hypothetical),
 	offsetof(struct incident, unfinished), offsetof(struct incident, end_lost),
 	offsetof(struct incident, began_earlier), offsetof(struct incident, from_idle),
-	offsetof(struct incident, from_timer), 0
+	offsetof(struct incident, from_timer), offsetof(struct incident, marked),
+	offsetof(struct incident, rest_is_mixed), 0
 };
 
 static const uint16_t part_flags[] = {
 	offsetof(struct part, measured), offsetof(struct part, asleep),
-	offsetof(struct part, passed_over), offsetof(struct part, holder_slept),
+	offsetof(struct part, passed_over), offsetof(struct part, holder_guessed),
 	offsetof(struct part, outside), 0
 };
 
@@ -53,22 +55,49 @@ static struct actor actor_unpack(uint64_t number, const char *comm, struct names
 	};
 }
 
+/* Each on a line, up to the first that is NULL. */
+static const char *names_join(struct buffer *text, const char *const *names, size_t count)
+{
+	for (size_t i = 0; i < count && names[i]; i++) {
+		for (const char *at = names[i]; *at; at++)
+			buffer_add(text, *at == '\n' ? " " : at, 1);
+		buffer_add(text, "\n", 1);
+	}
+	buffer_add(text, "", 1);
+	return (const char *)text->data;
+}
+
+static size_t names_split(const char **out, size_t room, const char *text, struct names *names)
+{
+	size_t count = 0;
+
+	for (const char *end; count < room && (end = strchr(text, '\n')); text = end + 1) {
+		char *name = mem_strndup(text, end - text);
+
+		out[count++] = names_intern(names, name);
+		free(name);
+	}
+	return count;
+}
+
 static void part_encode(const struct part *part, uint64_t start_ns, struct buffer *notes)
 {
-	struct buffer stack = {};
+	struct buffer stack = {}, via = {};
 
-	for (size_t i = 0; i < part->stack.count; i++) {
-		buffer_add(&stack, part->stack.names[i], strlen(part->stack.names[i]));
-		buffer_add(&stack, "\n", 1);
-	}
-	buffer_add(&stack, "", 1);
 	note_encode(notes, &(struct note){ NOTE_INCIDENT_PART, .part = {
-		start_ns, part->ns, (uint32_t)part->irq, flags_pack(part, part_flags),
-		actor_pack(&part->task), part->samples, part->lock, actor_pack(&part->preemptor),
-		part->preempted_ns, phase_name(part->phase), cause_name(part->cause), part->culprit,
-		part->task.comm, part->preemptor.comm, (const char *)stack.data
+		.start_ns = start_ns, .ns = part->ns, .irq = (uint32_t)part->irq,
+		.flags = flags_pack(part, part_flags), .lock = part->lock, .usual_ns = part->usual_ns,
+		.phase = phase_name(part->phase), .cause = cause_name(part->cause),
+		.culprit = part->culprit, .cpu = part->cpu,
+		.task = actor_pack(&part->task), .task_comm = part->task.comm,
+		.who = actor_pack(&part->who), .who_comm = part->who.comm,
+		.waiter = actor_pack(&part->waiter), .waiter_comm = part->waiter.comm,
+		.holder = actor_pack(&part->holder), .holder_comm = part->holder.comm,
+		.stack = names_join(&stack, part->stack.names, part->stack.count),
+		.via = names_join(&via, part->via, INCIDENT_MAX_HOPS),
 	} });
 	buffer_free(&stack);
+	buffer_free(&via);
 }
 
 void incident_encode(const struct incident *incident, uint64_t shift_ns, struct buffer *notes)
@@ -79,7 +108,8 @@ void incident_encode(const struct incident *incident, uint64_t shift_ns, struct 
 		actor_pack(&incident->thread), actor_pack(&incident->task), incident->assumed_ns,
 		incident->error_ns, incident->work.cycles, incident->work.instructions,
 		incident->clock_khz,
-		incident->victim, incident->irq_name, incident->thread.comm, incident->task.comm
+		incident->victim, incident->irq_name, incident->thread.comm, incident->task.comm,
+		incident->rest
 	} });
 	for (size_t i = 0; i < incident->nr_parts; i++)
 		part_encode(&incident->parts[i], incident->start_ns + shift_ns, notes);
@@ -90,17 +120,6 @@ struct decoding {
 	struct names *names;
 };
 
-static void stack_decode(struct callers *stack, const char *text, struct names *names)
-{
-	for (const char *end; stack->count < CALLERS_MAX && (end = strchr(text, '\n'));
-	     text = end + 1) {
-		char *name = mem_strndup(text, end - text);
-
-		stack->names[stack->count++] = names_intern(names, name);
-		free(name);
-	}
-}
-
 static void part_decode(struct part *part, const struct note_incident_part *note,
 			struct names *names)
 {
@@ -109,13 +128,16 @@ static void part_decode(struct part *part, const struct note_incident_part *note
 		.ns = note->ns,
 		.irq = (uint16_t)note->irq,
 		.task = actor_unpack(note->task, note->task_comm, names),
-		.samples = note->samples,
 		.lock = (uint8_t)note->lock,
-		.preemptor = actor_unpack(note->preemptor, note->preemptor_comm, names),
-		.preempted_ns = note->preempted_ns,
+		.cpu = note->cpu % (APMU_MAX_CPUS + 1),
+		.who = actor_unpack(note->who, note->who_comm, names),
+		.waiter = actor_unpack(note->waiter, note->waiter_comm, names),
+		.holder = actor_unpack(note->holder, note->holder_comm, names),
+		.usual_ns = min_u64(note->usual_ns, note->ns),
 	};
 	flags_unpack(part, part_flags, note->flags);
-	stack_decode(&part->stack, note->stack, names);
+	part->stack.count = names_split(part->stack.names, CALLERS_MAX, note->stack, names);
+	names_split(part->via, INCIDENT_MAX_HOPS, note->via, names);
 	for (enum phase phase = 0; phase < NR_PHASES; phase++)
 		if (!strcmp(note->phase, phase_name(phase)))
 			part->phase = phase;
@@ -127,7 +149,9 @@ static void part_decode(struct part *part, const struct note_incident_part *note
 static void head_decode(struct incident *incident, const struct note_incident *note,
 			struct names *names)
 {
-	incident_begin(incident, note->cpu % APMU_MAX_CPUS, note->start_ns);
+	incident->cpu = note->cpu % APMU_MAX_CPUS;
+	incident->start_ns = note->start_ns;
+	incident->rest = *note->rest ? names_intern(names, note->rest) : NULL;
 	flags_unpack(incident, incident_flags, note->flags);
 	incident->victim = names_intern(names, note->victim);
 	incident->irq = note->irq ? (uint16_t)(note->irq - 1) : INCIDENT_NO_IRQ;
@@ -142,21 +166,56 @@ static void head_decode(struct incident *incident, const struct note_incident *n
 	incident->clock_khz = note->clock_khz;
 }
 
+/* A part with no "who" is of one hop: the victim's own, with a lock's holder as its task. */
+static void part_migrate(struct incident *incident, const struct note_incident_part *note,
+			 struct names *names)
+{
+	struct part *part = &incident->parts[incident->nr_parts - 1];
+
+	part->who = part->phase == PHASE_TASK_WAIT || !incident->thread.comm ? incident->task :
+									       incident->thread;
+	if (part->cause != CAUSE_INVERSION || !part->task.comm)
+		return;
+	part->waiter = part->who;
+	part->holder = part->task;
+	/* That flag said whether the holder slept. */
+	part->asleep = part->holder_guessed;
+	part->holder_guessed = !part->measured;
+	part->who = part->holder;
+	part->via[0] = part->waiter.comm;
+	part->cause = CAUSE_UNKNOWN;
+	if (!note->preemptor || 2 * note->preempted_ns <= note->ns)
+		return;
+	part->cause = CAUSE_HIGHER_PRIORITY;
+	part->task = actor_unpack(note->preemptor, note->preemptor_comm, names);
+	part->culprit = part->task.comm;
+	part->asleep = false;
+}
+
 static void incident_take_note(void *context, const struct note *note)
 {
 	const struct decoding *decoding = context;
 	struct incident *incident = decoding->incident;
+	struct part *part = &incident->parts[incident->nr_parts];
 
 	if (note->type == NOTE_INCIDENT) {
 		head_decode(incident, &note->incident, decoding->names);
 	} else if (incident->nr_parts < INCIDENT_MAX_PARTS) {
-		part_decode(&incident->parts[incident->nr_parts++], &note->part, decoding->names);
-		incident->latency_ns += note->part.ns;
+		part_decode(part, &note->part, decoding->names);
+		incident->nr_parts++;
+		incident->latency_ns += part->ns;
+		incident->usual_ns += part->usual_ns;
+		if (!note->part.who)
+			part_migrate(incident, &note->part, decoding->names);
 	}
 }
 
-void incident_decode(struct incident *incident, const struct buffer *notes, struct names *names)
+struct incident *incident_decode(struct incident_room *room, const struct buffer *notes,
+				 struct names *names)
 {
+	struct incident *incident = incident_open(room, &(struct incident){});
+
 	note_decode_all(cursor_over(notes->data, notes->size),
 			&(struct note_sink){ incident_take_note, &(struct decoding){ incident, names } });
+	return incident;
 }

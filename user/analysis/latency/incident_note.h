@@ -6,12 +6,13 @@
 #ifndef ANALYSIS_LATENCY_INCIDENT_NOTE_H
 #define ANALYSIS_LATENCY_INCIDENT_NOTE_H
 
-#include "analysis/latency/incident.h"
+#include "analysis/timeline/incident.h"
 
 /* @shift_ns is added to its times. */
 void incident_encode(const struct incident *incident, uint64_t shift_ns, struct buffer *notes);
 
 /* It is then ready for findings_add(). */
-void incident_decode(struct incident *incident, const struct buffer *notes, struct names *names);
+struct incident *incident_decode(struct incident_room *room, const struct buffer *notes,
+				 struct names *names);
 
 #endif

@@ -2,7 +2,7 @@
 #include "analysis/latency/judgement.h"
 
 #include "analysis/latency/findings.h"
-#include "analysis/latency/idle_exit.h"
+#include "analysis/timeline/idle_exit.h"
 
 /* A victim is missed if, at its earlier rate, it would have responded this often. */
 #define EXPECTED_RESPONSES 10
@@ -103,8 +103,9 @@ void judgement_make(struct findings *findings, const struct model *model, uint64
 	};
 	dict_for_each(victim, &findings->victims) {
 		judgement->responses += victim->latencies.count;
+		judgement->with_jobs |= victim->worst_ns > judgement->limit_ns;
 		judgement->victims += !!victim->latencies.count;
-		if (victim->worst_ns > max_u64(judgement->limit_ns, setup_floor_ns(&model->setup)))
+		if (victim->late_ns > max_u64(judgement->limit_ns, setup_floor_ns(&model->setup)))
 			judgement->answer = ANSWER_LATE;
 		else if (victim->bound_ns > judgement->limit_ns && judgement->answer != ANSWER_LATE)
 			judgement_doubt(judgement, DOUBT_BORDERLINE, victim->key.name,

@@ -54,6 +54,7 @@ struct judgement {
 	uint64_t limit_ns;	/* the one stated, or else the threshold */
 	bool limit_is_stated;
 	uint64_t responses, victims;
+	bool with_jobs;		/* some took longer than the limit, if only for their own work */
 	size_t nr_doubts;	/* a late answer may have them too */
 	struct doubt doubts[JUDGEMENT_MAX_DOUBTS];
 };

@@ -3,135 +3,79 @@
 #include "base/mem.h"
 #include "base/order.h"
 
-/* How long after an IRQ's work a softirq or a wake-up still counts as its doing. */
-#define LINGER_NS	50000
+/* Jobs that were kept for a moment after their end, or for the module's word after a loss. */
+static void latency_expire(struct latency *latency, uint64_t now_ns)
+{
+	struct job *job;
+
+	latency->expiry_ns = UINT64_MAX;
+	for_each_job(job, latency) {
+		if (job->until_ns >= now_ns)
+			latency->expiry_ns = min_u64(latency->expiry_ns, job->until_ns);
+		else if (job->cut_ns)
+			latency_give_up(latency, job, true);
+		else if (job->until_ns)
+			job_drop(latency, job);
+	}
+}
 
 static void latency_dispatch(struct latency *latency, const struct event *event)
 {
 	switch (event->type) {
-	case EVENT_IRQ_ENTRY:
-		latency_firmware(latency, event);
-		return latency_irq_entry(latency, event);
-	case EVENT_IRQ_EXIT:
-		return latency_irq_exit(latency, event);
-	case EVENT_SAMPLE:
-		return latency_sample(latency, event);
-	case EVENT_SWITCH:
-		return latency_switch(latency, event);
-	case EVENT_RUNNING:
-		return latency_running(latency, event);
-	case EVENT_SOFTIRQ_ENTRY:
-	case EVENT_SOFTIRQ_EXIT:
-		return latency_softirq(latency, event);
-	case EVENT_THREAD_WAKE:
-		return latency_thread_wake(latency, event);
-	case EVENT_THREAD_START:
-		return latency_thread_start(latency, event);
-	case EVENT_THREAD_END:
-		return latency_thread_end(latency, event);
-	case EVENT_WAKE:
-		return latency_wake(latency, event);
-	case EVENT_TIMER_DUE:
-		return latency_timer_due(latency, event);
-	case EVENT_TASK_STATE:
-		return latency_task_state(latency, event);
-	case EVENT_LOCK_WAIT:
-		return latency_lock_wait(latency, event);
 	case EVENT_LONG_WAIT:
 		return latency_long_wait(latency, event);
-	default:
+	case EVENT_LABEL:
+		if (event->label.kind <= APMU_LABEL_END)
+			latency_add_mark(latency, event);
 		return;
-	}
-}
-
-/* Accounts for the time since the CPU's event before. */
-static void latency_pass_time(struct latency *latency, struct latency_cpu *cpu,
-			      const struct event *event)
-{
-	struct chase *chase;
-
-	for_each_chase(chase, latency) {
-		if (chase->lingering) {
-			if (event->time_ns > chase->at_ns + LINGER_NS)
-				latency_close(latency, chase);
-			continue;
-		}
-		if (chase->cut_until_ns) {
-			if (event->time_ns > chase->cut_until_ns)
-				latency_give_up(latency, chase, true);
-			continue;
-		}
-		if (chase->asleep && chase->holder_cpu == event->cpu)
-			chase_holder_cpu(chase, &cpu->activity, event->time_ns);
-		if (chase->cpu != event->cpu)
-			continue;
-		chase_advance(chase, &cpu->activity, event->time_ns);
-		if (latency_absorbs(latency, chase))
-			cpu->judged_ns = max_u64(cpu->judged_ns, event->time_ns);
-	}
-}
-
-static void activity_update(struct latency_cpu *here, struct latency *latency,
-			    const struct event *event)
-{
-	const struct model_cpu *cpu = &latency->model->cpus[event->cpu];
-	struct activity *activity = &here->activity;
-	bool switched = activity->task.tid != cpu->task->tid;
-
-	activity->task = actor_of(cpu->task);
-	if (switched)
-		turns_begin(&here->turns, &activity->task, event->time_ns,
-			    event->type == EVENT_SWITCH ? 0 : event->time_ns - activity->since_ns);
-	activity->since_ns = event->time_ns;
-	activity->exact = latency->exact_switches;
-	activity->in_irq = cpu->spans.depth;
-	activity->in_softirq = cpu->spans.in_softirq;
-	if (activity->in_irq && (event->type == EVENT_IRQ_ENTRY || event->type == EVENT_IRQ_EXIT)) {
-		activity->irq = cpu->spans.irqs[cpu->spans.depth - 1].number;
-		activity->irq_name = model_irq(latency->model, activity->irq)->name;
+	case EVENT_TASK:
+		latency->task_presence.found |= choices_of_task(&latency->options.tasks, event->named.tid,
+								event->named.pid, event->named.comm);
+		return;
+	default:
+		return latency_add_irq(latency, event);
 	}
 }
 
 void latency_add(struct latency *latency, const struct event *event)
 {
-	struct latency_cpu *cpu = latency_cpu(latency, event->cpu);
-	uint64_t end_ns = blackout_end(&cpu->blackout);
+	const struct blackout *blackout = &latency_timeline(latency, event->cpu)->blackout;
+	uint64_t end_ns = blackout_end(blackout);
+	const struct change *change;
 
 	latency->findings.threshold_ns = max_u64(latency->findings.threshold_ns,
 						 setup_floor_ns(&latency->model->setup));
 	latency_replay_kept(latency, event->time_ns);
-	if (event->type == EVENT_LOST || event->type == EVENT_GAP) {
-		latency_forget(latency, event);
-	} else {
-		if (end_ns > cpu->judged_ns && !cpu->blackout.handler_ns &&
-		    event->time_ns > end_ns + BLACKOUT_BREAK_NS)
-			latency_judge_blackout(latency, event->cpu);
-		latency_pass_time(latency, cpu, event);
-		blackout_add(&cpu->blackout, latency->model, event);
-		latency_dispatch(latency, event);
-		if (latency->nr_undecided && event->type == EVENT_IRQ_EXIT)
-			latency_review_undecided(latency, event->time_ns);
-		if (event->type == EVENT_TASK && latency->options.tasks.count)
-			latency_task_choices(latency, model_task(latency->model, event->cpu,
-								   event->named.tid));
+	if (event->time_ns > latency->expiry_ns)
+		latency_expire(latency, event->time_ns);
+	if (event->type == EVENT_LOST || event->type == EVENT_GAP)
+		latency_lose(latency, event);
+	else if (end_ns > latency->cpus[event->cpu].judged_ns && !blackout->handler_ns &&
+		 event->time_ns > end_ns + BLACKOUT_BREAK_NS)
+		latency_judge_blackout(latency, event->cpu);
+	change = timelines_add(&latency->timelines, event);
+	latency_add_change(latency, event, change);
+	latency_dispatch(latency, event);
+	if (latency->nr_undecided && event->type == EVENT_IRQ_EXIT)
+		latency_review_undecided(latency, event->time_ns);
+	if (change->turned) {
+		jobs_fold(latency, latency->turned_ns);
+		latency->turned_ns = event->time_ns;
 	}
-	activity_update(cpu, latency, event);
 }
 
 struct latency *latency_new(struct model *model, const struct latency_options *options)
 {
 	struct latency *latency = mem_zalloc(sizeof(*latency));
-	const struct apmu_config *config = &model->setup.config;
 	const struct irq *irq;
 
 	latency->model = model;
 	latency->options = *options;
 	latency_options_complete(&latency->options, model);
 	latency->as_kept = !latency_options_choose(options) && !options->threshold_ns;
-	latency->exact_switches = config->switch_source != APMU_SOURCE_INFERRED &&
-				  config->switch_source != APMU_SOURCE_NONE;
+	timelines_init(&latency->timelines, model, sizeof(struct followed));
 	latency->lines = DICT(struct line, irq);
-	latency->followed = DICT(struct followed, tid);
+	latency->marks = DICT(struct mark_name, name);
 	findings_init(&latency->findings, latency->options.threshold_ns,
 		      options->keep ?: max_u64(LATENCY_DEFAULT_KEEP, model->incidents.count));
 	latency->findings.dated = options->dated || facts_number(&model->facts, "excerpt");
@@ -152,22 +96,29 @@ const struct latency_options *latency_options_of(const struct latency *latency)
 	return &latency->options;
 }
 
+/* As far as is known, the job was still going on then. */
+static uint64_t latency_open_until_ns(struct latency *latency, const struct job *job)
+{
+	const struct interval *now = job->task ? &job->task->timeline.now : NULL;
+
+	if (job->kind == JOB_MARK || (now && now->state == INTERVAL_ASLEEP))
+		return latency->model->now_ns;
+	return latency_timeline(latency, now ? now->cpu : job->cpu)->last_ns;
+}
+
 void latency_peek(struct latency *latency, uint64_t age_ns)
 {
-	static struct chase copy;
-	struct chase *chase;
+	struct job *job;
 
-	for_each_chase(chase, latency) {
-		if (chase->lingering || chase->at_ns - chase->incident.start_ns < age_ns ||
-		    !latency_is_late_already(latency, chase))
+	for_each_job(job, latency) {
+		uint64_t end_ns = job->cut_ns ?: latency_open_until_ns(latency, job);
+
+		if (end_ns < job->response->head.start_ns + age_ns || (job->until_ns && !job->cut_ns))
 			continue;
-		copy = *chase;
-		copy.incident.unfinished = true;
-		if (!latency_wind_up(latency, &copy) || latency_is_kept(latency, &copy.incident))
-			continue;
-		latency_date(latency, &copy.incident);
-		incident_conclude(&copy.incident, &latency->model->names);
-		latency->options.on_incident(latency->options.context, &copy.incident);
+		/* What is known to be late does not wait for a job that may never end. */
+		if (job->response->worst && !job->counts)
+			response_tell(latency, job->response);
+		job_peek(latency, job, end_ns);
 	}
 }
 
@@ -175,23 +126,25 @@ static void latency_mark_names(void *context)
 {
 	struct latency *latency = context;
 	struct names *names = &latency->model->names;
+	const struct followed *task;
 	const struct line *line;
-	struct chase *chase;
+	const struct job *job;
 
 	findings_mark_names(&latency->findings, names);
-	for_each_chase(chase, latency)
-		chase_mark_names(chase, names);
+	timelines_mark_names(&latency->timelines, names);
+	for_each_job(job, latency) {
+		incident_mark_names(&job->response->head, names);
+		if (job->response->worst)
+			incident_mark_names(job->response->worst, names);
+		if (job->so_far)
+			incident_mark_names(job->so_far, names);
+	}
 	for (size_t i = 0; i < latency->nr_undecided; i++)
 		incident_mark_names(latency->undecided[i], names);
 	dict_for_each(line, &latency->lines)
 		names_mark(names, line->woke.comm);
-	for (uint32_t i = 0; i < APMU_MAX_CPUS; i++) {
-		if (!latency->cpus[i])
-			continue;
-		names_mark(names, latency->cpus[i]->activity.task.comm);
-		blackout_mark_names(&latency->cpus[i]->blackout, names);
-		turns_mark_names(&latency->cpus[i]->turns, names);
-	}
+	dict_for_each(task, &latency->timelines.tasks.all)
+		names_mark(names, task->comm);
 }
 
 void latency_shed_tasks(struct latency *latency)
@@ -207,7 +160,7 @@ static void latency_judge_exits(struct latency *latency, struct judgement *judge
 
 	for (unsigned int i = 0; (tid = facts_number(facts, "latency.exit.%u.tid", i)); i++) {
 		const char *comm = facts_text(facts, "latency.exit.%u.comm", i);
-		const struct followed *followed = dict_find(&latency->followed, &tid);
+		const struct followed *followed = followed_of(timelines_find(&latency->timelines, tid));
 
 		if (choices_of_task(&latency->options.tasks, tid,
 				    facts_number(facts, "latency.exit.%u.pid", i), comm) ||
@@ -229,26 +182,22 @@ static void latency_judge(struct latency *latency)
 	/* A command's own tasks end when it has them end. */
 	presence_judge(&latency->task_presence, &options->tasks, model,
 		       !*facts_text(&model->facts, "command.program"), judgement);
+	presence_judge(&latency->mark_presence, &options->marks, model,
+		       !*facts_text(&model->facts, "command.program"), judgement);
 	latency_judge_exits(latency, judgement);
 }
 
 struct findings *latency_finish(struct latency *latency)
 {
-	struct chase *chase;
+	struct job *job;
 
 	latency_replay_kept(latency, UINT64_MAX);
-	for_each_chase(chase, latency) {
-		chase->incident.unfinished = !chase->lingering && !chase->cut_until_ns;
-		if (chase->cut_until_ns)
-			latency_give_up(latency, chase, true);
-		else if (chase->lingering || latency_is_late_already(latency, chase))
-			latency_close(latency, chase);
-		else
-			latency_drop(latency, chase);
-	}
 	for (uint32_t i = 0; i < APMU_MAX_CPUS; i++)
-		if (latency->cpus[i])
+		if (latency->timelines.cpus[i])
 			latency_judge_blackout(latency, i);
+	latency_expire(latency, UINT64_MAX);
+	for_each_job(job, latency)
+		job_finish(latency, job, latency_open_until_ns(latency, job), JOB_UNFINISHED);
 	latency_review_undecided(latency, UINT64_MAX);
 	findings_sort(&latency->findings);
 	latency_judge(latency);
@@ -282,17 +231,25 @@ void latency_free(struct latency *latency)
 {
 	if (!latency)
 		return;
-	for (size_t i = 0; i < MAX_CHASES; i++)
-		free(latency->chases[i]);
+	/* Whatever is still open is reported to nobody. */
+	while (latency->nr_jobs) {
+		struct response *response = latency->jobs[0]->response;
+
+		free(response->worst);
+		response->worst = NULL;
+		response->told = true;
+		job_drop(latency, latency->jobs[0]);
+	}
+	for (size_t i = 0; i < MAX_JOBS; i++)
+		free(latency->jobs[i]);
+	array_for_each(response, &latency->spares)
+		free(*response);
+	array_free(&latency->spares);
 	for (size_t i = 0; i < latency->nr_undecided; i++)
 		free(latency->undecided[i]);
-	for (size_t i = 0; i < APMU_MAX_CPUS; i++) {
-		if (latency->cpus[i])
-			blackout_clear(&latency->cpus[i]->blackout);
-		free(latency->cpus[i]);
-	}
+	timelines_free(&latency->timelines);
 	dict_free(&latency->lines);
-	dict_free(&latency->followed);
+	dict_free(&latency->marks);
 	findings_free(&latency->findings);
 	free(latency);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Follows each interrupt to the end of its thread and on to the task that it
- * wakes, and each real-time task from its wake-up until it runs.
+ * Measures each response, of an interrupt, a task or a marked request, as it goes
+ * from job to job, and has the late ones explained.
  *
  *	struct latency *latency = latency_new(model, &options);
  *

@@ -25,6 +25,7 @@ void latency_options_adopt_victims(struct latency_options *options, struct model
 		return;
 	choices_load(&options->irqs, model, "irq");
 	choices_load(&options->tasks, model, "task");
+	choices_load(&options->marks, model, "mark");
 }
 
 static uint64_t model_threshold_ns(const struct model *model)
@@ -53,4 +54,5 @@ void latency_options_send(const struct latency_options *options, const struct no
 	fact_send_number(notes, options->threshold_ns, "latency.threshold_ns");
 	choices_send(&options->irqs, notes, "irq");
 	choices_send(&options->tasks, notes, "task");
+	choices_send(&options->marks, notes, "mark");
 }

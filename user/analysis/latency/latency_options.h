@@ -4,7 +4,7 @@
 #define ANALYSIS_LATENCY_LATENCY_OPTIONS_H
 
 #include "analysis/common/choice.h"
-#include "analysis/latency/incident.h"
+#include "analysis/timeline/incident.h"
 
 #define LATENCY_DEFAULT_THRESHOLD_NS	500000
 #define LATENCY_DEFAULT_KEEP		100
@@ -14,7 +14,7 @@
 
 /* All zeroes takes the victims and the threshold of the recording. */
 struct latency_options {
-	struct choices irqs, tasks;	/* none at all: it picks the victims itself */
+	struct choices irqs, tasks, marks;	/* none at all: it picks the victims itself */
 	uint64_t threshold_ns;
 	uint64_t limit_ns;	/* that the answer goes by; 0: the threshold */
 	uint32_t keep;		/* incidents to list */
@@ -27,7 +27,7 @@ struct latency_options {
 
 static inline bool latency_options_choose(const struct latency_options *options)
 {
-	return options->irqs.count || options->tasks.count;
+	return options->irqs.count || options->tasks.count || options->marks.count;
 }
 
 /* Takes the victims from a recording, unless some are named. They last as long as @model. */

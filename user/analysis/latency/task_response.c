@@ -1,316 +1,268 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a task's wake-up, or the time that its timer was due, until it runs. */
+/* From the root of a task's wake-up until it is back at rest; or, if that cannot be seen, runs. */
 #include "analysis/latency/latency_state.h"
 #include "base/order.h"
 
-/* If the running task had woken one that outranks it, it would not be running. */
-static bool latency_would_preempt(const struct latency *latency, const struct event *event)
+uint32_t followed_choices(struct latency *latency, struct followed *task)
 {
-	return latency->model->setup.info.kernel & APMU_KERNEL_PREEMPT &&
-	       prio_is_realtime(event->task_state.task.prio) &&
-	       event->task_state.task.prio < event->task->prio;
+	const struct actor *actor = &task->timeline.actor;
+
+	if (task->comm != actor->comm && latency->options.tasks.count)
+		task->choices = choices_of_task(&latency->options.tasks, actor->tid,
+						model_task(latency->model, 0, actor->tid)->pid, actor->comm);
+	task->comm = actor->comm;
+	latency->task_presence.found |= task->choices;
+	return task->choices;
 }
 
-/* The response whose work is waking a task right now, if any. */
-static struct chase *latency_waker(struct latency *latency, const struct event *event)
+static bool followed_is_program(const struct followed *task)
 {
-	const struct activity *now = &latency_cpu(latency, event->cpu)->activity;
-	bool polled = event->type == EVENT_TASK_STATE;
-	bool by_ipi = polled && now->in_irq &&
-		      model_irq(latency->model, now->irq)->flags & APMU_IRQ_IPI;
-	struct chase *chase = now->in_irq ? latency_handler_chase(latency, event->cpu, now->irq) :
-					    NULL;
+	return !(task->timeline.flags & APMU_TASK_KTHREAD);
+}
 
-	if (chase || (now->in_irq && !polled))
-		return chase;
-	if (now->in_irq && !by_ipi && !now->in_softirq && latency_would_preempt(latency, event))
+/* A normal task waits whenever the CPU is busy, and no one has asked for better. */
+bool latency_is_victim(struct latency *latency, struct followed *task)
+{
+	if (latency_options_choose(&latency->options))
+		return followed_choices(latency, task);
+	return followed_is_program(task) && prio_is_realtime(task->timeline.actor.prio);
+}
+
+static void job_give_task(struct latency *latency, struct job *job, struct followed *task)
+{
+	job->choices = followed_choices(latency, task);
+	job->until_rest = latency->timelines.exact_sleeps && task->timeline.now.roused;
+	job_give(job, task);
+}
+
+struct job *latency_begin_task(struct latency *latency, struct followed *task, uint32_t cpu,
+			       uint64_t start_ns)
+{
+	struct job *job = job_begin(latency, JOB_TASK, cpu, start_ns);
+
+	if (!job)
 		return NULL;
-	for_each_chase(chase, latency) {
-		if (chase->cut_until_ns)
-			continue;
-		if (by_ipi ? chase->phase == PHASE_THREAD_RUN || chase->lingering :
-			     chase->cpu == event->cpu && !chase->lingering &&
-			     (now->in_softirq ? chase->phase == PHASE_SOFTIRQ :
-			      chase->phase == PHASE_THREAD_RUN &&
-			      chase->incident.thread.tid == event->task->tid))
-			return chase;
+	job->counts = latency_is_victim(latency, task);
+	job_give_task(latency, job, task);
+	return job;
+}
+
+/* Whether a task that is no victim may be on the way to one. */
+static bool latency_may_lead(const struct latency *latency, const struct followed *task)
+{
+	return latency->timelines.exact_sleeps && !task->timeline.irq_thread &&
+	       (task->leads || prio_is_realtime(task->timeline.actor.prio));
+}
+
+/* Whether @task's job is part of the IRQ's response, though it is no victim by itself. */
+static bool latency_serves_irq(const struct latency *latency, const struct response *response,
+			       const struct followed *task)
+{
+	if (!followed_is_program(task) || latency->options.tasks.count || response->told)
+		return false;
+	return response->irq_choices || (response->of_irq && response->head.thread.comm &&
+					 timelines_are_of_one_hop(&latency->timelines));
+}
+
+static bool response_has(const struct response *response, int32_t tid)
+{
+	for (size_t i = 0; i < response->nr_members; i++)
+		if (response->members[i] == tid)
+			return true;
+	return response->nr_members == ARRAY_SIZE(response->members);
+}
+
+/* The job that has woken a task, if that can be told. */
+static struct job *latency_waker(struct latency *latency, const struct event *event,
+				 struct edge *edge)
+{
+	const struct task_timeline *waker;
+	struct job *job, *oldest = NULL;
+
+	if (!edge->guessed)
+		return edge->kind && event->type != EVENT_SWITCH ? job_acting(latency, event) : NULL;
+	if (edge->kind == EDGE_TASK) {
+		waker = timelines_find(&latency->timelines, edge->tid);
+		return waker ? followed_of(waker)->job : NULL;
 	}
-	return NULL;
+	if (edge->kind != EDGE_IRQ || !(model_irq(latency->model, edge->irq)->flags & APMU_IRQ_IPI))
+		return edge->kind == EDGE_IRQ ? job_acting(latency, event) : NULL;
+	/* From another CPU, and so by the oldest IRQ's work that is going on, or has just ended. */
+	for_each_job(job, latency)
+		if (!job->cut_ns && !job->response->head.task.comm &&
+		    (job->kind == JOB_THREAD ? job->started : job->kind == JOB_HANDLER && job->until_ns) &&
+		    (!oldest || job->born_ns < oldest->born_ns))
+			oldest = job;
+	if (oldest) {
+		edge->kind = oldest->task ? EDGE_TASK : EDGE_NONE;
+		edge->tid = oldest->task ? oldest->task->timeline.tid : 0;
+	}
+	return oldest;
 }
 
-void latency_set_task(struct latency *latency, struct chase *chase, const struct task *task,
-		      uint32_t cpu)
+static bool latency_hand_to_task(struct latency *latency, struct job *from, struct followed *task)
 {
-	chase->task_choices = latency_task_choices(latency, task);
-	chase->incident.task = actor_of(task);
-	chase->task_waiting = true;
-	chase->task_cpu = cpu;
-}
-
-static bool latency_carry_on(struct latency *latency, struct chase *chase, const struct task *task,
-			     uint32_t cpu)
-{
-	bool device = chase->irq_choices || chase->incident.thread.comm;
+	struct response *response = from->response;
+	bool counts = latency_is_victim(latency, task) || latency_serves_irq(latency, response, task);
+	bool wanted = response->irq_choices && latency->timelines.exact_sleeps &&
+		      latency->options.tasks.count && followed_is_program(task);
 	struct line *line;
+	struct job *job;
 
-	if (chase->incident.task.comm || (latency->options.irqs.count && !chase->irq_choices))
+	if ((!counts && !wanted && !latency_may_lead(latency, task)) ||
+	    response_has(response, task->timeline.tid))
 		return false;
-	/* Whatever its priority, a program that a device's thread wakes is waiting for the device. */
-	if (!latency_task_matters(latency, task) &&
-	    (latency->options.tasks.count || !device || task->flags & APMU_TASK_KTHREAD))
-		return false;
-	latency_set_task(latency, chase, task, cpu);
-	chase->incident.about_task = latency_only_tasks(latency);
-	line = latency_line(latency, chase->incident.irq);
-	line->woke = chase->incident.task;
-	line->woke_choices = chase->task_choices;
-	if (chase->lingering) {
-		chase->lingering = false;
-		chase->phase = PHASE_TASK_WAIT;
-		chase->cpu = cpu;
-	}
+	job = job_hand_on(latency, from, JOB_TASK);
+	if (!job)
+		return true;
+	job->counts = counts;
+	job_give_task(latency, job, task);
+	if (!counts || !response->head.irq_name || response->head.task.comm)
+		return true;
+	response->head.task = task->timeline.actor;
+	line = latency_line(latency, response->head.irq);
+	line->woke = response->head.task;
+	line->woke_choices = job->choices;
 	return true;
 }
 
-static struct chase *latency_open_task(struct latency *latency, const struct event *event,
-				       const struct task *task, uint32_t cpu, uint64_t start_ns,
-				       const struct part *overrun)
+static void latency_begin_at_edge(struct latency *latency, struct followed *task,
+				  const struct event *event, const struct change *change)
 {
-	struct latency_cpu *here = latency_cpu(latency, event->cpu);
-	struct chase *chase;
+	const struct edge *edge = &task->timeline.now.edge;
+	struct latency_cpu *cpu = &latency->cpus[event->cpu];
+	uint64_t entry_ns = latency_timeline(latency, event->cpu)->blackout.handler_ns;
+	struct job *job = latency_begin_task(latency, task, event->cpu,
+					     change->due ? edge->since_ns : edge->time_ns);
+	struct incident *head;
 
-	if (!latency_task_matters(latency, task) ||
-	    (latency->options.irqs.count && !latency->options.tasks.count))
-		return NULL;
-	chase = latency_open_before(latency, PHASE_TASK_WAIT, event, start_ns, overrun);
-	if (!chase)
-		return NULL;
-	latency_set_task(latency, chase, task, cpu);
-	chase->cpu = cpu;
-	chase->incident.about_task = true;
-	if (here->blackout.handler_ns > start_ns + latency->findings.threshold_ns && !overrun &&
-	    !latency->options.irqs.count)
-		here->judged_ns = max_u64(here->judged_ns, here->blackout.handler_ns);
-	return chase;
-}
-
-static void latency_task_woken(struct latency *latency, const struct event *event, int32_t tid,
-			       uint32_t cpu)
-{
-	const struct task *task = model_task(latency->model, event->cpu, tid);
-	struct chase *chase = latency_task_chase(latency, tid);
-
-	if (chase) {
-		chase->unconfirmed = false;
+	if (!job)
 		return;
-	}
-	chase = latency_waker(latency, event);
-	if (!chase || !latency_carry_on(latency, chase, task, cpu))
-		chase = latency_open_task(latency, event, task, cpu, event->time_ns, NULL);
-	if (chase && event->type == EVENT_TASK_STATE && !chase->incident.irq_name)
-		chase->incident.error_ns += task_is_idle(event->task) ?
+	head = &job->response->head;
+	head->from_idle = task_is_idle(event->task);
+	if (event->type == EVENT_TASK_STATE)
+		job->error_ns = head->from_idle ?
 			min_u64(event->task_state.window_ns, latency->model->setup.look_ns) :
 			event->task_state.window_ns;
-}
-
-/* @tid got its CPU at some time in the last @window_ns. */
-static void latency_task_ran(struct latency *latency, int32_t tid, uint64_t now_ns,
-			     uint64_t window_ns)
-{
-	struct chase *chase = latency_task_chase(latency, tid);
-
-	if (!chase)
+	if (!change->due)
 		return;
-	chase->task_waiting = false;
-	if (chase->phase != PHASE_TASK_WAIT && !chase->incident.about_task)
-		return;
-	latency_catch_up(latency, chase, now_ns);
-	window_ns = latency_guess_ns(latency, min_u64(window_ns, chase->held_ns));
-	chase->held_ns -= window_ns;
-	chase->incident.error_ns += window_ns;
-	latency_close(latency, chase);
-}
-
-/* For how long after its timer was due the task had not even gone to sleep on it. */
-static uint64_t latency_overrun_ns(struct latency *latency, const struct event *event)
-{
-	struct latency_cpu *cpu = latency_cpu(latency, event->cpu);
-	uint64_t due_ns = event->time_ns - event->timer_due.late_ns, slept_ns;
-
-	if (event->timer_due.late_ns <= BLACKOUT_BREAK_NS)
-		return 0;
-	slept_ns = max_u64(cpu->expired_ns, turns_ran_until(&cpu->turns, event->timer_due.task.tid));
-	slept_ns = min_u64(slept_ns,
-			   blackout_start(&cpu->blackout, cpu->blackout.handler_ns ?: event->time_ns,
-					  due_ns));
-	return slept_ns > due_ns + BLACKOUT_BREAK_NS ? slept_ns - due_ns : 0;
-}
-
-/*
- * A job ran into the next by @ns. A rival is to blame if most of that would not have
- * been without it, and the task itself if most would have been with the CPU all its own.
- */
-static struct part latency_explain_overrun(struct latency *latency, const struct event *event,
-					   uint64_t job_ns, uint64_t ns)
-{
-	const struct actor task = latency_actor(latency, event, &event->timer_due.task);
-	const struct turns *turns = &latency_cpu(latency, event->cpu)->turns;
-	uint64_t due_ns = event->time_ns - event->timer_due.late_ns, to_ns = due_ns + ns;
-	uint64_t from_ns = job_ns ? min_u64(job_ns, due_ns) : due_ns - min_u64(ns, due_ns);
-	struct turn_share share = turns_rival(turns, &task, from_ns, to_ns);
-	struct part part = { .phase = PHASE_OVERRUN, .ns = ns };
-
-	if (share.ns > ns / 2) {
-		part.cause = CAUSE_HIGHER_PRIORITY;
-		part.culprit = share.longest->task.comm;
-	} else {
-		share = turns_share(turns, task.tid, from_ns, to_ns);
-		if (share.ns <= due_ns - from_ns + ns / 2)
-			return part;
-		part.cause = CAUSE_OWN_WORK;
-		part.measured = share.longest->stack.count;
-	}
-	part.task = share.longest->task;
-	part.stack = share.longest->stack;
-	return part;
-}
-
-static struct chase *latency_open_timer(struct latency *latency, const struct event *event,
-					const struct task *task)
-{
-	uint64_t due_ns = event->time_ns - event->timer_due.late_ns;
-	uint64_t overrun_ns = latency_overrun_ns(latency, event);
-	struct followed *followed = latency_followed(latency, task->tid);
-	struct part overrun;
-
-	if (!overrun_ns) {
-		followed->job_ns = due_ns;
-		return latency_open_task(latency, event, task, event->cpu, due_ns, NULL);
-	}
-	/* A loop that is catching up on the rounds that it missed has been reported once. */
-	if (due_ns < followed->behind_at_ns && event->timer_due.late_ns < followed->behind_ns) {
-		followed->behind_ns = event->timer_due.late_ns;
-		followed->behind_at_ns = event->time_ns;
-		return NULL;
-	}
-	overrun = latency_explain_overrun(latency, event, followed->job_ns, overrun_ns);
-	return latency_open_task(latency, event, task, event->cpu, due_ns, &overrun);
-}
-
-void latency_timer_due(struct latency *latency, const struct event *event)
-{
-	int32_t tid = event->timer_due.task.tid;
-	const struct task *task = model_task(latency->model, event->cpu, tid);
-	struct chase *chase = latency_task_chase(latency, tid);
-
-	/* To be on a timer again, it must have run. */
-	if (chase && chase->incident.from_timer && chase->seen_awake)
-		latency_task_ran(latency, tid, event->time_ns, UINT64_MAX);
-	else if (chase)
-		return;
-	chase = latency_task_matters(latency, task) ? latency_open_timer(latency, event, task) : NULL;
-	if (!chase)
-		return;
+	job_explain_entry(latency, job, event);
 	/* The due time is exact, so the length of what was masked no longer matters. */
-	chase->incident.error_ns = 0;
-	chase->incident.began_earlier = event->timer_due.late_ns == UINT32_MAX;
-	chase->unconfirmed = !latency->exact_switches;
-	chase->incident.from_timer = true;
-	if (task == event->task && chase->incident.parts[0].phase == PHASE_OVERRUN &&
-	    chase->incident.nr_parts)
-		latency_task_ran(latency, tid, event->time_ns, 0);
+	head->error_ns = 0;
+	head->from_timer = true;
+	head->began_earlier = event->timer_due.late_ns == UINT32_MAX;
+	if (job->counts && entry_ns > head->start_ns + latency->findings.threshold_ns &&
+	    !latency->options.irqs.count)
+		cpu->judged_ns = max_u64(cpu->judged_ns, entry_ns);
 }
 
-static void latency_thread_moved(struct latency *latency, struct chase *chase, uint32_t cpu,
-				 uint64_t now_ns)
+static void latency_task_roused(struct latency *latency, struct followed *task,
+				const struct event *event, const struct change *change)
 {
-	latency_catch_up(latency, chase, now_ns);
-	chase->cpu = cpu % APMU_MAX_CPUS;
-}
+	struct edge *edge = &task->timeline.now.edge;
+	bool victim = latency_is_victim(latency, task);
+	struct task_timeline *waker = edge->tid ? timelines_find(&latency->timelines, edge->tid) : NULL;
+	struct job *from = change->due ? NULL : latency_waker(latency, event, edge);
 
-void latency_switch(struct latency *latency, const struct event *event)
-{
-	struct chase *chase = latency_thread_chase(latency, event->sched.prev.tid);
-
-	if (chase && chase->thread_depth && event->sched.state != APMU_STATE_RUNNABLE)
-		chase_sleep(chase);
-	chase = latency_thread_chase(latency, event->sched.next.tid);
-	if (chase) {
-		latency_thread_moved(latency, chase, event->cpu, event->time_ns);
-		chase_wake(chase, task_is_idle(event->task) ? NULL : &(struct actor){
-			event->task->tid, event->sched.prev.prio, event->task->comm });
-	}
-	/* A task that is woken before it has left its CPU does not wait. */
-	chase = latency_task_chase(latency, event->sched.prev.tid);
-	if (chase && event->sched.state != APMU_STATE_RUNNABLE && !chase->incident.from_timer)
-		latency_task_ran(latency, event->sched.prev.tid, chase->at_ns, 0);
-	latency_task_ran(latency, event->sched.next.tid, event->time_ns, 0);
-}
-
-void latency_running(struct latency *latency, const struct event *event)
-{
-	struct chase *chase = latency_thread_chase(latency, event->running.task.tid);
-
-	if (chase) {
-		latency_thread_moved(latency, chase, event->cpu, event->time_ns);
-		chase_wake(chase, NULL);
-	}
-	latency_task_ran(latency, event->running.task.tid, event->time_ns,
-			 event->running.window_ns);
-}
-
-void latency_wake(struct latency *latency, const struct event *event)
-{
-	const struct activity *now = &latency_cpu(latency, event->cpu)->activity;
-	uint32_t cpu = event->wake.last_cpu % APMU_MAX_CPUS;
-	int32_t tid = event->wake.task.tid;
-	struct chase *chase = latency_thread_chase(latency, tid);
-
-	if (chase) {
-		latency_catch_up(latency, chase, event->time_ns);
-		chase_wake(chase, now->in_irq || now->in_softirq ? NULL : &now->task);
-	} else if (latency->model->cpus[cpu].task->tid != tid) {
-		latency_task_woken(latency, event, tid, cpu);
-	} else {
-		chase = latency_task_chase(latency, tid);
-		if (chase)
-			latency_task_ran(latency, tid, event->time_ns, 0);
-	}
-}
-
-void latency_task_state(struct latency *latency, const struct event *event)
-{
-	int32_t tid = event->task_state.task.tid;
-	bool asleep = event->task_state.state != APMU_STATE_RUNNABLE;
-	struct chase *chase = latency_thread_chase(latency, tid);
-	struct followed *polled, before;
-
-	if (chase) {
-		latency_thread_moved(latency, chase, event->cpu, event->time_ns);
-		if (!asleep)
-			chase_wake(chase, NULL);
-		else if (chase->thread_depth)
-			chase_sleep(chase);
+	/* What a child did is no part of what its parent does next. */
+	if (task->timeline.site_kind == SITE_CHILD)
+		from = NULL;
+	else if (waker && (victim || task->leads))
+		followed_of(waker)->leads = true;
+	if (from && latency_hand_to_task(latency, from, task))
 		return;
+	if (victim && change->due && latency_overrun(latency, task, event))
+		return;
+	if (victim || (latency->options.tasks.count && latency_may_lead(latency, task)))
+		latency_begin_at_edge(latency, task, event, change);
+}
+
+/* A sleep that was taken for rest has turned out to be none. */
+static void latency_task_resumed(struct latency *latency, struct followed *task,
+				 const struct event *event, const struct change *change)
+{
+	const struct task_timeline *timeline = &task->timeline;
+	bool rested = timeline->resting && timeline->roused_ns;
+	struct job *job;
+
+	if (!latency_is_victim(latency, task) || timeline->irq_thread || timeline->now.work)
+		return;
+	if (!rested)
+		return latency_begin_at_edge(latency, task, event, change);
+	job = latency_begin_task(latency, task, event->cpu,
+				 task->behind_at_ns == change->slept_ns ? change->slept_ns : timeline->roused_ns);
+	if (job) {
+		job->until_rest = true;
+		job->response->first_tid = timeline->tid;
 	}
-	polled = latency_followed(latency, tid);
-	before = *polled;
-	polled->switches = event->task_state.switches;
-	polled->sleeps = event->task_state.sleeps;
-	polled->known = true;
-	polled->asleep = asleep;
-	chase = latency_task_chase(latency, tid);
-	if (chase && !chase->unconfirmed && !(chase->incident.from_timer && !chase->seen_awake) &&
-	    (asleep || event->task_state.on_cpu || before.switches != event->task_state.switches))
-		latency_task_ran(latency, tid, event->time_ns, event->task_state.window_ns);
-	if (!asleep && !event->task_state.on_cpu && event->task_state.window_ns &&
-	    (!before.known || before.asleep || before.sleeps != event->task_state.sleeps))
-		latency_task_woken(latency, event, tid, event->cpu);
-	chase = latency_task_chase(latency, tid);
-	if (chase && !asleep) {
-		chase->seen_awake = true;
-		chase->task_cpu = event->cpu;
-		if (chase->phase == PHASE_TASK_WAIT)
-			latency_thread_moved(latency, chase, event->cpu, event->time_ns);
-	}
+}
+
+static void latency_task_woken(struct latency *latency, const struct event *event,
+			       const struct change *change)
+{
+	struct followed *task = followed_of(change->woken);
+	struct job *job = task->job;
+
+	if (event->type == EVENT_THREAD_WAKE || (job && (job->kind != JOB_TASK || !change->rested)))
+		return;
+	/* It has been at rest after all; or its next period has begun, with no sleep between. */
+	if (job && job->until_rest && (!change->due || change->had_slept || job->response->head.from_timer))
+		job_finish(latency, job, change->had_slept ? change->slept_ns : event->time_ns, JOB_DONE);
+	else if (job)
+		return;
+	if (change->rested)
+		latency_task_roused(latency, task, event, change);
+	else
+		latency_task_resumed(latency, task, event, change);
+}
+
+static void latency_task_ran(struct latency *latency, const struct event *event,
+			     const struct change *change)
+{
+	struct job *job = followed_of(change->ran)->job;
+	uint64_t end_ns, error_ns;
+
+	if (!job || job->kind != JOB_TASK)
+		return;
+	if (job->counts && job_is_late(latency, job, event->time_ns))
+		latency->cpus[event->cpu].judged_ns = event->time_ns;
+	job->ran_ns = change->ran_ns;
+	job->bridged = false;
+	if (job->until_rest)
+		return;
+	end_ns = max_u64(change->ran_ns, job->born_ns);
+	error_ns = latency_guess_ns(latency, min_u64(change->window_ns, end_ns - job->born_ns));
+	job->error_ns += error_ns;
+	job_finish(latency, job, end_ns - error_ns, JOB_DONE);
+}
+
+static void latency_task_slept(struct latency *latency, const struct event *event,
+			       const struct task_timeline *task)
+{
+	struct job *job = followed_of(task)->job;
+
+	if (!job || job->kind != JOB_TASK || (job->until_rest && !task->resting))
+		return;
+	/* A program's exit is no job. */
+	if (event->sched.state == APMU_STATE_DEAD || event->sched.state == APMU_STATE_ZOMBIE)
+		job_finish(latency, job, job->ran_ns ?: job->born_ns, JOB_DONE);
+	/* The place that it was thought to be stuck in has proved to be where it rests. */
+	else if (task->now.site && task->site_kind == SITE_DRIVER && task->rest.nr_jobs <= 1)
+		job_drop(latency, job);
+	else
+		job_finish(latency, job, job->until_rest ? event->time_ns : job->born_ns, JOB_DONE);
+}
+
+void latency_add_change(struct latency *latency, const struct event *event,
+			const struct change *change)
+{
+	if (change->slept)
+		latency_task_slept(latency, event, change->slept);
+	/* A look tells of the last round's end before the next one's start; a switch, after. */
+	if (change->ran && event->type != EVENT_SWITCH)
+		latency_task_ran(latency, event, change);
+	if (change->woken)
+		latency_task_woken(latency, event, change);
+	if (change->ran && event->type == EVENT_SWITCH)
+		latency_task_ran(latency, event, change);
 }

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Incidents that are held back, until further wake-ups tell why a CPU left idle late. */
+/*
+ * Incidents that are held back until more is known: why a CPU left idle late, which
+ * further wake-ups tell, or how long a task's jobs usually run.
+ */
 #include "analysis/latency/latency_state.h"
 #include "base/clock.h"
+#include "base/order.h"
 
 /* An idle CPU is woken 20 times a second, and watch owes a new worst within a second. */
 #define UNDECIDED_NS (400 * NS_PER_MS)
@@ -18,9 +22,9 @@ static struct idle_wake part_wake(const struct part *part)
 }
 
 /* Returns whether a quarter or more of the incident is still undecided. */
-static bool latency_decide(struct latency *latency, struct incident *incident)
+static bool latency_decide_idle(struct latency *latency, struct incident *incident)
 {
-	const struct idle_exits *exits = &latency_cpu(latency, incident->cpu)->blackout.exits;
+	const struct idle_exits *exits = &latency_timeline(latency, incident->cpu)->blackout.exits;
 	bool open = false;
 
 	for (struct part *part = incident->parts; part < incident->parts + incident->nr_parts;
@@ -36,6 +40,42 @@ static bool latency_decide(struct latency *latency, struct incident *incident)
 			4 * part->ns >= incident->latency_ns;
 	}
 	return open;
+}
+
+/* Sets what of each task's job is no fault, and returns whether that may yet change much. */
+static bool latency_decide_jobs(struct latency *latency, struct incident *incident)
+{
+	bool open = false;
+
+	incident->usual_ns = 0;
+	for (struct part *part = incident->parts; part < incident->parts + incident->nr_parts;
+	     part++) {
+		const struct task_timeline *task = part->job ?
+			timelines_find(&latency->timelines, part->task.tid) : NULL;
+		bool by_habit = task && part->cause != CAUSE_RT_THROTTLED &&
+				(incident->rule == JOBS_COUNT_PAST_USUAL || part->asked);
+		uint64_t left_ns = by_habit ? rest_usual_ns(&task->rest) : UINT64_MAX;
+
+		if (incident->rule == JOBS_COUNT || (!part->job && incident->rule != NOTHING_COUNTS) ||
+		    (part->job && !by_habit && incident->rule == JOBS_COUNT_PAST_USUAL && task))
+			left_ns = 0;
+		for (const struct part *other = incident->parts; other < part; other++)
+			if (other->job && other->task.tid == part->task.tid)
+				left_ns -= min_u64(other->usual_ns, left_ns);
+		part->usual_ns = min_u64(part->ns, left_ns);
+		incident->usual_ns += part->usual_ns;
+		open |= by_habit && task->rest.nr_jobs <= REST_SETTLED &&
+			part->usual_ns >= latency->findings.threshold_ns / 2;
+	}
+	return open;
+}
+
+/* Decides as far as it can, and returns whether waiting would tell more. */
+bool latency_decide(struct latency *latency, struct incident *incident)
+{
+	bool open = latency_decide_idle(latency, incident);
+
+	return latency_decide_jobs(latency, incident) || open;
 }
 
 bool latency_hold_undecided(struct latency *latency, struct incident *incident)

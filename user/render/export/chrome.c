@@ -127,6 +127,24 @@ void chrome_mark(void *chrome, const struct mark *mark)
 	(mark->kind == MARK_WAKE ? chrome_wake : chrome_slice)(chrome, mark);
 }
 
+static void chrome_path(struct json *json, const struct incident *incident)
+{
+	struct step steps[INCIDENT_MAX_PARTS];
+	size_t count = incident_path(incident, steps);
+
+	json_open_array(json, "path");
+	for (const struct step *step = steps; step < steps + count; step++) {
+		char *text = incident_text_step(step->part);
+
+		json_open_object(json, NULL);
+		json_us(json, "us", step->ns);
+		chrome_text(json, "step", text);
+		json_close(json);
+		free(text);
+	}
+	json_close(json);
+}
+
 /* Incidents overlap, so they are asynchronous events, which need not nest. */
 void chrome_incident(struct chrome *chrome, const struct incident *incident)
 {
@@ -148,6 +166,7 @@ void chrome_incident(struct chrome *chrome, const struct incident *incident)
 			json_string(json, "confidence",
 				    incident->measured ? "measured" : "probable");
 			chrome_text(json, "summary", cause);
+			chrome_path(json, incident);
 		}
 		json_close(json);
 		json_close(json);

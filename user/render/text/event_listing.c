@@ -220,6 +220,26 @@ static void listing_wait(const struct listing *listing, const struct event *even
 		field_task(listing, "holder", event->wait.holder);
 }
 
+static void listing_sleep(const struct listing *listing, const struct event_wait *wait)
+{
+	const struct syscall_name *call = syscall_of(wait->syscall);
+
+	if (call)
+		field_text(listing, "syscall", call->name);
+	field_flag(listing, "io", wait->io);
+	if (wait->holder.tid)
+		field_task(listing, "holder", wait->holder);
+}
+
+static void listing_label(const struct listing *listing, const struct event_label *label)
+{
+	static const char *const kinds[] = { "begin", "end", "disk", "file", "cgroup" };
+
+	field_task(listing, "task", label->task);
+	field_text(listing, label->kind < ARRAY_SIZE(kinds) ? kinds[label->kind] : "text",
+		   label->text);
+}
+
 static void listing_named(const struct listing *listing, const struct event *event)
 {
 	field_text(listing, "task_comm", event->named.comm);
@@ -283,6 +303,27 @@ static void listing_payload(const struct listing *listing, const struct event *e
 		field_task(listing, "task", event->long_wait.task);
 		field_number(listing, "wait_ns", event->long_wait.wait_ns);
 		field_flag(listing, "over", event->long_wait.flags & APMU_LONG_OVER);
+		break;
+	case EVENT_SLEEP:
+		listing_sleep(listing, &event->wait);
+		break;
+	case EVENT_MIGRATE:
+		field_task(listing, "task", event->change.task);
+		field_number(listing, "to_cpu", event->change.value);
+		break;
+	case EVENT_RECLAIM:
+		field_flag(listing, "over", !event->change.value);
+		break;
+	case EVENT_LABEL:
+		listing_label(listing, &event->label);
+		break;
+	case EVENT_SOFTIRQ_RAISE:
+		field_text(listing, "name", event_softirq_name(event->irq.number));
+		break;
+	case EVENT_WORK_QUEUE:
+	case EVENT_WORK_START:
+	case EVENT_WORK_END:
+		field_hex(listing, "work", event->change.value);
 		break;
 	case EVENT_HIT:
 	case EVENT_RETURN:

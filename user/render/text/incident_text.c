@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/latency/cpu_clock.h"
-#include "analysis/latency/idle_exit.h"
+#include "analysis/timeline/cpu_clock.h"
+#include "analysis/timeline/idle_exit.h"
 #include "base/mem.h"
 #include "render/format/unit.h"
 
@@ -30,6 +30,8 @@ static struct phrase phrase_actor(const struct actor *actor)
 	if (actor->tid > 0)
 		snprintf(phrase.text, sizeof(phrase.text), "%s (pid %d, %s)", actor->comm,
 			 actor->tid, rank);
+	else if (actor->comm && *actor->comm != ':' && (actor->tid || !actor->prio))
+		snprintf(phrase.text, sizeof(phrase.text), "%s", actor->comm);
 	else
 		snprintf(phrase.text, sizeof(phrase.text), "%s",
 			 actor->comm && !actor->tid ? "the idle task" : "an unknown task");
@@ -58,18 +60,21 @@ const char *incident_text_function(const struct part *part)
 static char *incident_text_lock(const struct incident *incident, const struct part *main)
 {
 	const char *lock = main->lock ? event_lock_name(main->lock) : "lock";
+	uint64_t preempted_ns;
+	const struct actor *preemptor = incident_preemptor(incident, &preempted_ns);
 	char *rest, *text;
 
-	if (2 * main->preempted_ns > main->ns)
-		rest = mem_printf("which %s kept off the CPU for %s",
-				  phrase_actor(&main->preemptor).text,
-				  unit_duration(main->preempted_ns).text);
+	if (main->who.tid != main->holder.tid)
+		rest = mem_printf(", which waited for %s", main->who.comm);
+	else if (preemptor)
+		rest = mem_printf(", which %s kept off the CPU for %s", phrase_actor(preemptor).text,
+				  unit_duration(preempted_ns).text);
 	else
-		rest = mem_printf("which %s", main->holder_slept ? "slept while it had it" :
-								   "was busy with it");
-	text = mem_printf("%s waited %s for a %s held by %s, %s.",
-			  phrase_actor(&incident->thread).text, unit_duration(main->ns).text, lock,
-			  phrase_actor(&main->task).text, rest);
+		rest = mem_strdup(main->asleep ? ", which slept while it had it" :
+				  main->cause == CAUSE_SLOW_PEER ? ", which was busy with it" : "");
+	text = mem_printf("%s waited %s for a %s held by %s%s.", phrase_actor(&main->waiter).text,
+			  unit_duration(incident_share_ns(incident, main)).text, lock,
+			  phrase_actor(&main->holder).text, rest);
 	free(rest);
 	return text;
 }
@@ -81,6 +86,10 @@ static char *incident_text_unknown(const struct part *main)
 	if (main->phase == PHASE_OVERRUN)
 		return mem_printf("Its job ran %s into the next, and it was mostly asleep in it.",
 				  time.text);
+	if (main->asleep)
+		return mem_printf("%s slept for %s%s%s, and what it waited for was not seen.",
+				  phrase_actor(&main->who).text, time.text, main->stack.count ? " in " : "",
+				  main->stack.count ? main->stack.names[callers_first_own(&main->stack)] : "");
 	if (main->passed_over)
 		return mem_printf("For %s the scheduler preferred %s, as when real-time tasks are throttled.",
 				  time.text, phrase_actor(&main->task).text);
@@ -90,19 +99,19 @@ static char *incident_text_unknown(const struct part *main)
 	if (main->phase == PHASE_BEFORE_ENTRY || main->outside)
 		return mem_printf("Interrupts came %s late, and no kernel code was seen masking them.",
 				  time.text);
-	return mem_printf("No sample shows what %s was doing for %s.", phrase_actor(&main->task).text,
-			  time.text);
+	return mem_printf("No sample shows what %s was doing for %s.",
+			  phrase_actor(main->task.comm ? &main->task : &main->who).text, time.text);
 }
 
 char *incident_text_cause(const struct incident *incident)
 {
 	const struct part *main = incident_main(incident);
 	struct phrase task = phrase_actor(&main->task);
-	struct phrase waiter = phrase_actor(incident_waiter(incident, main));
+	struct phrase waiter = phrase_actor(&main->who);
 	struct unit_text time = unit_duration(main->ns);
 	const char *function = incident_text_function(main);
 
-	if (main->task.comm && (main->lock || main->asleep))
+	if (main->holder.comm)
 		return incident_text_lock(incident, main);
 	switch (incident->cause) {
 	case CAUSE_IRQS_OFF:
@@ -112,14 +121,42 @@ char *incident_text_cause(const struct incident *incident)
 		return mem_printf("%s() kept preemption off for %s, in %s, while %s waited.",
 				  function, time.text, task.text, waiter.text);
 	case CAUSE_HARDIRQ:
-		return mem_printf("The handler of %s (IRQ %d) had the CPU for %s.", main->culprit,
-				  main->irq, time.text);
+		return mem_printf("The handler of %s (IRQ %d) had the CPU for %s%s%s.", main->culprit,
+				  main->irq, time.text, main->stack.count ? ", in " : "",
+				  main->stack.count ? main->stack.names[callers_first_own(&main->stack)] : "");
 	case CAUSE_SOFTIRQ:
 		return mem_printf("%s() ran as a softirq for %s, ahead of %s.", function, time.text,
 				  waiter.text);
 	case CAUSE_HIGHER_PRIORITY:
 		return mem_printf("%s had the CPU for %s while %s waited.", task.text, time.text,
 				  waiter.text);
+	case CAUSE_CONTENTION:
+		return mem_printf("%s took turns with its equals; %s had the most, %s.", waiter.text,
+				  task.text, time.text);
+	case CAUSE_SLOW_PEER:
+		if (main->phase == PHASE_WORK_WAIT)
+			return mem_printf("Its work item waited %s behind %s().", time.text, function);
+		return mem_printf("It waited while %s worked for %s%s%s.", task.text, time.text,
+				  main->stack.count ? ", in " : "",
+				  main->stack.count ? main->stack.names[callers_first_own(&main->stack)] : "");
+	case CAUSE_SLEEP:
+		return mem_printf("%s slept for %s in the midst of its work, in %s.", waiter.text,
+				  time.text, function);
+	case CAUSE_IO:
+		return mem_printf("%s waited %s for %s.", waiter.text, time.text,
+				  *main->culprit ? main->culprit : "I/O");
+	case CAUSE_DEVICE:
+		return mem_printf("%s waited %s for an interrupt from %s.", waiter.text, time.text,
+				  main->culprit);
+	case CAUSE_PAGE_FAULT:
+		return mem_printf("%s waited %s for a page%s%s to be read in.", waiter.text, time.text,
+				  *main->culprit ? " of " : "", main->culprit);
+	case CAUSE_MEMORY:
+		return mem_printf("%s needed memory, and spent %s on %s.", waiter.text, time.text,
+				  main->culprit);
+	case CAUSE_CGROUP_THROTTLED:
+		return mem_printf("The cgroup %s had used up its quota, so %s waited for %s.",
+				  main->culprit, waiter.text, time.text);
 	case CAUSE_IDLE_EXIT:
 		return mem_printf("CPU %u took %s to come out of idle.", incident->cpu, time.text);
 	case CAUSE_FIRMWARE:
@@ -134,6 +171,9 @@ char *incident_text_cause(const struct incident *incident)
 		if (main->phase == PHASE_OVERRUN)
 			return mem_printf("Its own work, in %s, ran %s into its next period.", function,
 					  time.text);
+		if (main->usual_ns)
+			return mem_printf("Its own work took %s, in %s, and usually takes %s.", time.text,
+					  function, unit_duration(main->usual_ns).text);
 		return mem_printf("Its own work took %s, %s %s.", time.text,
 				  main->asleep ? "asleep in" : "in", function);
 	default:
@@ -143,8 +183,8 @@ char *incident_text_cause(const struct incident *incident)
 
 static char *incident_text_what(const struct part *part)
 {
-	if (part->task.comm && (part->lock || part->asleep))
-		return mem_printf("lock held by %s", part->task.comm);
+	const char *function = part->stack.count ? part->stack.names[callers_first_own(&part->stack)] : "";
+
 	switch (part->cause) {
 	case CAUSE_IRQS_OFF:
 		return mem_printf("interrupts off in %s()", incident_text_function(part));
@@ -155,7 +195,23 @@ static char *incident_text_what(const struct part *part)
 	case CAUSE_SOFTIRQ:
 		return mem_printf("softirq %s()", incident_text_function(part));
 	case CAUSE_HIGHER_PRIORITY:
+	case CAUSE_CONTENTION:
 		return mem_printf("%s runs", phrase_actor(&part->task).text);
+	case CAUSE_SLOW_PEER:
+		if (part->phase == PHASE_WORK_WAIT)
+			return mem_printf("behind %s()", part->culprit);
+		return mem_printf("%s works%s%s", part->task.comm, *function ? " in " : "", function);
+	case CAUSE_SLEEP:
+		return mem_printf("asleep in %s", incident_text_function(part));
+	case CAUSE_IO:
+	case CAUSE_DEVICE:
+		return mem_printf("waiting for %s", *part->culprit ? part->culprit : "I/O");
+	case CAUSE_PAGE_FAULT:
+		return mem_printf("page fault%s%s", *part->culprit ? " on " : "", part->culprit);
+	case CAUSE_MEMORY:
+		return mem_printf("memory %s", part->culprit);
+	case CAUSE_CGROUP_THROTTLED:
+		return mem_printf("throttled in cgroup %s", part->culprit);
 	case CAUSE_IDLE_EXIT:
 		return mem_strdup("leaving idle");
 	case CAUSE_RT_THROTTLED:
@@ -167,29 +223,64 @@ static char *incident_text_what(const struct part *part)
 				  part->stack.count ? " in " : "",
 				  part->stack.count ? part->culprit : "");
 	default:
-		return mem_strdup(part->phase == PHASE_BEFORE_ENTRY || part->phase == PHASE_OVERRUN ?
-				  "not seen" : "scheduler, or between samples");
+		if (part->asleep)
+			return mem_printf("asleep%s%s", *function ? " in " : "", function);
+		return mem_strdup("not seen");
 	}
 }
 
-char *incident_text_step(const struct incident *incident, const struct part *part)
+char *incident_text_step(const struct part *part)
 {
-	static const char *const stages[] = {
+	static const char *const stages[NR_PHASES] = {
 		[PHASE_BEFORE_ENTRY] = "before entry",
 		[PHASE_HANDLER] = "handler",
 		[PHASE_SOFTIRQ] = "softirq",
 		[PHASE_THREAD_WAIT] = "thread waits",
 		[PHASE_THREAD_RUN] = "thread works",
+		[PHASE_WORK_WAIT] = "work item waits",
+		[PHASE_WORK_RUN] = "work item",
 		[PHASE_OVERRUN] = "last job",
 	};
+	bool works = part->task.comm && part->task.tid == part->who.tid;
 	char *what = incident_text_what(part), *text;
 
-	if (part->phase == PHASE_TASK_WAIT)
-		text = mem_printf("%s waits: %s", incident->task.comm, what);
-	else
+	if (part->holder.comm && part->holder.tid == part->who.tid)
+		text = mem_printf("%s has the lock: %s", part->who.comm, what);
+	else if (stages[part->phase] && !part->holder.comm)
 		text = mem_printf("%s: %s", stages[part->phase], what);
+	else if (works && part->cause == CAUSE_SLOW_PEER)
+		text = mem_strdup(what);
+	else
+		text = mem_printf("%s%s: %s", part->who.comm, works ? "" : " waits", what);
 	free(what);
 	return text;
+}
+
+char *incident_text_chain(const struct incident *incident)
+{
+	const struct part *main = incident_main(incident);
+	char *text = NULL;
+	size_t size;
+	FILE *out;
+
+	if (!main->via[0])
+		return NULL;
+	out = mem_open_text(&text, &size);
+	for (size_t i = 0; i < INCIDENT_MAX_HOPS && main->via[i]; i++)
+		fprintf(out, "%s%s ", main->via[i], i ? ", that for" : " waited for");
+	fputs(main->who.comm, out);
+	if (main->task.tid > 0 && main->task.tid != main->who.tid)
+		fprintf(out, ", and that for %s", main->task.comm);
+	fclose(out);
+	return text;
+}
+
+char *incident_text_rest(const char *task, const char *rest, bool mixed)
+{
+	if (mixed)
+		return mem_printf("%s waits for jobs and for replies in one place; only marks can tell them apart.",
+				  task);
+	return rest && *rest ? mem_printf("%s waits for its next job in %s.", task, rest) : NULL;
 }
 
 char *incident_text_stack(const struct part *part)
@@ -250,7 +341,7 @@ char *incident_text_flags(const struct incident *incident, const struct model *m
 	int state = idle_deepest_state(model, incident->cpu);
 	uint64_t recorder = facts_number(&model->facts, "pmuread.pid");
 
-	if (incident->cause == CAUSE_HIGHER_PRIORITY && recorder &&
+	if ((incident->cause == CAUSE_HIGHER_PRIORITY || incident->cause == CAUSE_CONTENTION) && recorder &&
 	    (uint64_t)incident_main(incident)->task.tid == recorder)
 		return mem_strdup("That task is the recorder itself, so measuring caused this one.");
 	if (incident->console && baud)

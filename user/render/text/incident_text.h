@@ -18,7 +18,13 @@ const char *incident_text_function(const struct part *part);
 char *incident_text_cause(const struct incident *incident);
 
 /* One part, in a few words. */
-char *incident_text_step(const struct incident *incident, const struct part *part);
+char *incident_text_step(const struct part *part);
+
+/* Who waited for whom, down to the main part; NULL if the victim waited for no other. */
+char *incident_text_chain(const struct incident *incident);
+
+/* Where @task was taken to rest; NULL if nowhere. */
+char *incident_text_rest(const char *task, const char *rest, bool mixed);
 
 /* "a < b < c", from the culprit outward; NULL if there is no stack. */
 char *incident_text_stack(const struct part *part);

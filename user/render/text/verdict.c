@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "analysis/latency/idle_exit.h"
+#include "analysis/timeline/idle_exit.h"
 #include "base/mem.h"
 #include "base/order.h"
 #include "render/format/text.h"
@@ -14,6 +14,9 @@
 
 #define LABEL_COLUMNS	7
 #define NAME_COLUMNS	25
+
+/* A step that is less than this share of an incident gets no line. */
+#define STEP_SHARE	50
 
 /* How much to show. It is cut back until the screen fits. */
 struct detail {
@@ -111,18 +114,20 @@ static void verdict_cause(const struct verdict *verdict, const struct incident *
 				incident->measured || !incident->cause ? "" : " (probable)",
 				rhythm));
 	verdict_paragraph(verdict->out, "", sentence);
+	verdict_paragraph(verdict->out, "Chain", incident_text_chain(incident));
 	free(rhythm);
 }
 
-/* Whether @part is among the @count largest. */
-static bool part_is_shown(const struct incident *incident, const struct part *part, size_t count)
+/* Whether the step at @at is among the @most largest, and is enough to matter. */
+static bool step_is_shown(const struct incident *incident, const struct step *steps, size_t count,
+			  size_t at, size_t most)
 {
 	size_t larger = 0;
 
-	for (const struct part *other = incident->parts;
-	     other < incident->parts + incident->nr_parts; other++)
-		larger += other->ns > part->ns || (other->ns == part->ns && other < part);
-	return part->ns && larger < count;
+	for (size_t i = 0; i < count; i++)
+		larger += steps[i].ns > steps[at].ns || (steps[i].ns == steps[at].ns && i < at);
+	return steps[at].part == incident_main(incident) ||
+	       (larger < most && steps[at].ns >= incident->latency_ns / STEP_SHARE);
 }
 
 static void verdict_step(FILE *out, uint64_t ns, bool main, char *text)
@@ -136,7 +141,9 @@ static void verdict_step(FILE *out, uint64_t ns, bool main, char *text)
 
 static void verdict_steps(const struct verdict *verdict, const struct incident *incident)
 {
-	size_t count = verdict->detail.steps - (incident->nr_parts > verdict->detail.steps);
+	struct step steps[INCIDENT_MAX_PARTS];
+	size_t count = incident_path(incident, steps);
+	size_t most = verdict->detail.steps - (count > verdict->detail.steps);
 	char *victim = incident_text_victim(incident), label[32] = "Worst";
 	uint64_t rest_ns = 0;
 
@@ -150,16 +157,14 @@ static void verdict_steps(const struct verdict *verdict, const struct incident *
 	free(victim);
 	if (verdict->findings->dated && incident->wall_ns)
 		verdict_line(verdict->out, "When", mem_strdup(unit_date(incident->wall_ns).text));
-	for (size_t i = 0; i < incident->nr_parts; i++) {
-		const struct part *part = &incident->parts[i];
-
-		if (part_is_shown(incident, part, count))
-			verdict_step(verdict->out, part->ns, i == incident->main,
-				     incident_text_step(incident, part));
+	for (size_t i = 0; i < count; i++) {
+		if (step_is_shown(incident, steps, count, i, most))
+			verdict_step(verdict->out, steps[i].ns, steps[i].part == incident_main(incident),
+				     incident_text_step(steps[i].part));
 		else
-			rest_ns += part->ns;
+			rest_ns += steps[i].ns;
 	}
-	if (rest_ns)
+	if (rest_ns > incident->latency_ns / 10)
 		verdict_step(verdict->out, rest_ns, false, mem_strdup("shorter steps"));
 	/* Where such time was noticed says nothing of who took it. */
 	if (*incident->culprit || incident->cause == CAUSE_UNKNOWN)
@@ -170,9 +175,14 @@ static void verdict_notes(const struct verdict *verdict, const struct incident *
 			  const struct group *group)
 {
 	verdict_paragraph(verdict->out, "Note", incident_text_flags(incident, verdict->model));
+	if (incident->task.comm && (verdict->detail.notes || incident->cause == CAUSE_SLEEP))
+		verdict_paragraph(verdict->out, "Rest", incident_text_rest(incident->task.comm, incident->rest,
+									   incident->rest_is_mixed));
 	verdict_paragraph(verdict->out, "Clock", incident_text_clock(incident, verdict->model));
 	verdict_paragraph(verdict->out, "Bound", incident_text_bounds(incident));
-	if (verdict->detail.notes || incident->cause == CAUSE_OWN_WORK)
+	if (incident_main(incident)->phase <= PHASE_THREAD_RUN && !incident_main(incident)->asleep &&
+	    incident_main(incident)->phase != PHASE_SOFTIRQ &&
+	    (verdict->detail.notes || incident->cause == CAUSE_OWN_WORK))
 		verdict_paragraph(verdict->out, "Work",
 				  incident_text_work(incident, group->key.victim));
 }
@@ -239,6 +249,8 @@ static char *verdict_blind_spot(const struct model *model)
 	if (!(config->record & APMU_RECORD_DEEP_IDLE) && config->probe_source == APMU_SOURCE_TIMER &&
 	    idle_deepest_state(model, 0) >= 0)
 		return mem_strdup("The probe kept the CPUs out of deep idle, as it does with --no-deep-idle.");
+	if (!(config->record & APMU_RECORD_WAITS) && model->setup.info.features & APMU_RECORD_WAITS)
+		return mem_strdup("Without tracepoints, a task is followed only until it runs.");
 	return NULL;
 }
 
@@ -289,6 +301,20 @@ static void verdict_head(const struct verdict *verdict)
 		verdict_answer(verdict->out, findings, verdict->model, 1);
 }
 
+/* "On time" holds only up to the place that was taken for each task's rest. */
+static void verdict_rests(const struct verdict *verdict)
+{
+	size_t most = verdict->detail.victims;
+	const struct victim *victim;
+
+	dict_for_each(victim, &verdict->findings->victims)
+		if (victim->rest && most && most--)
+			verdict_paragraph(verdict->out, "Rest",
+					  incident_text_rest(victim->key.irq == INCIDENT_NO_IRQ ?
+							     victim->key.name : "Its task", victim->rest,
+							     victim->rest_is_mixed));
+}
+
 static void verdict_compose(const struct verdict *verdict)
 {
 	const struct findings *findings = verdict->findings;
@@ -310,6 +336,8 @@ static void verdict_compose(const struct verdict *verdict)
 		verdict_others(verdict, group);
 		verdict_advice(verdict, incident);
 	}
+	if (!group)
+		verdict_rests(verdict);
 	if (!group || verdict->detail.notes)
 		verdict_paragraph(verdict->out, "Note", verdict_blind_spot(verdict->model));
 }

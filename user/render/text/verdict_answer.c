@@ -117,14 +117,14 @@ char *answer_reason(const struct findings *findings, const struct model *model)
 	if (judgement->answer == ANSWER_UNKNOWN)
 		return answer_doubt(judgement->doubts, judgement, model);
 	if (judgement->answer == ANSWER_ON_TIME)
-		return mem_printf("all %s response%s of %s victim%s on %d CPU%s, within %s; none lost",
+		return mem_printf("all %s response%s of %s victim%s on %d CPU%s, within %s%s; none lost",
 				  unit_count(judgement->responses).text,
 				  judgement->responses == 1 ? "" : "s",
 				  unit_count(judgement->victims).text,
 				  judgement->victims == 1 ? "" : "s", cpus, cpus == 1 ? "" : "s",
-				  limit.text);
+				  limit.text, judgement->with_jobs ? " besides their own work" : "");
 	worst = findings->victims.all.items[0];
 	return mem_printf("%s reached %s, over the %s of %s", worst->key.name,
-			  unit_duration(worst->worst_ns).text,
+			  unit_duration(worst->reached_ns).text,
 			  judgement->limit_is_stated ? "limit" : "threshold", limit.text);
 }

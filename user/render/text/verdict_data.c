@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The findings as JSON and CSV. */
-#include "analysis/latency/cpu_clock.h"
+#include "analysis/timeline/cpu_clock.h"
 #include "render/format/unit.h"
 #include "render/text/advice_text.h"
 #include "render/text/incident_text.h"
@@ -73,9 +73,29 @@ static void json_parts(struct json *json, const struct incident *incident)
 	     part++) {
 		json_open_line(json, NULL);
 		json_string(json, "phase", phase_name(part->phase));
-		json_string(json, "cause", cause_name(part->cause));
-		json_string(json, "culprit", part->culprit);
+		json_string(json, "cause", cause_name(part_cause(part)));
+		json_string(json, "culprit", part_culprit(part));
 		json_us(json, "us", part->ns);
+		json_close(json);
+	}
+	json_close(json);
+}
+
+static void json_path(struct json *json, const struct incident *incident)
+{
+	struct step steps[INCIDENT_MAX_PARTS];
+	size_t count = incident_path(incident, steps);
+
+	json_open_array(json, "path");
+	for (const struct step *step = steps; step < steps + count; step++) {
+		json_open_line(json, NULL);
+		json_string(json, "who", step->part->who.comm);
+		json_us(json, "us", step->ns);
+		json_string(json, "cause", cause_name(step->part->cause));
+		json_string(json, "culprit", step->part->culprit);
+		if (step->part->holder.comm)
+			json_string(json, "holder", step->part->holder.comm);
+		json_incident_text(json, "text", incident_text_step(step->part));
 		json_close(json);
 	}
 	json_close(json);
@@ -84,13 +104,17 @@ static void json_parts(struct json *json, const struct incident *incident)
 static void json_culprit(struct json *json, const struct incident *incident)
 {
 	const struct part *main = incident_main(incident);
+	uint64_t preempted_ns;
+	const struct actor *preemptor = incident_preemptor(incident, &preempted_ns);
 
-	json_actor(json, main->lock || main->asleep ? "holder" : "running", &main->task);
+	json_actor(json, "holder", &main->holder);
+	if (!main->holder.comm && !main->asleep)
+		json_actor(json, "running", &main->task);
 	if (main->lock)
 		json_string(json, "lock", event_lock_name(main->lock));
-	if (2 * main->preempted_ns > main->ns) {
-		json_actor(json, "preemptor", &main->preemptor);
-		json_us(json, "preempted_us", main->preempted_ns);
+	if (preemptor) {
+		json_actor(json, "preemptor", preemptor);
+		json_us(json, "preempted_us", preempted_ns);
 	}
 	json_open_array(json, "stack");
 	for (size_t i = 0; i < main->stack.count; i++)
@@ -130,6 +154,7 @@ static void json_incident(struct json *json, const struct incident *incident,
 	json_string(json, "date", incident->wall_ns ? unit_date(incident->wall_ns).text : NULL);
 	json_uint(json, "cpu", incident->cpu);
 	json_irq(json, incident->irq);
+	json_us(json, "late_us", incident_late_ns(incident));
 	json_us(json, "bound_us", incident->assumed_ns);
 	json_us(json, "error_us", incident->error_ns);
 	json_bool(json, "hypothetical", incident->hypothetical);
@@ -142,6 +167,8 @@ static void json_incident(struct json *json, const struct incident *incident,
 	json_work(json, "work", incident->work);
 	json_clock(json, incident, model);
 	json_culprit(json, incident);
+	json_incident_text(json, "chain", incident_text_chain(incident));
+	json_path(json, incident);
 	json_parts(json, incident);
 	json_advice(json, incident, model);
 	json_close(json);
@@ -157,6 +184,8 @@ static void json_victim(struct json *json, const struct victim *victim)
 	json_us(json, "typical_us", histogram_percentile(&victim->latencies, 50));
 	json_us(json, "p99_us", histogram_percentile(&victim->latencies, 99));
 	json_us(json, "worst_us", victim->worst_ns);
+	json_us(json, "late_us", victim->late_ns);
+	json_string(json, "rest", victim->rest);
 	json_work(json, "usual_work", victim_usual_work(victim));
 	json_close(json);
 }

@@ -33,15 +33,15 @@ function showHeading() {
 
 function choose(incident) {
 	const margin = (incident.end - incident.start) / 4, detail = byId('detail');
-	const parts = incident.parts.map(part => `${duration(1000 * part.us)} ${part.phase}` +
-		(part.culprit ? ` (${part.culprit})` : ''));
+	const steps = incident.path.filter(step => step.us >= incident.latency_us / 50)
+		.map(step => `${duration(1000 * step.us)} ${step.text}`);
 
 	for (const other of incidents)
 		other.row.classList.toggle('chosen', other === incident);
 	detail.replaceChildren();
 	add(detail, 'b', `${duration(incident.end - incident.start)}, ${incident.confidence}. `);
-	add(detail, 'span', `${incident.summary} `);
-	add(detail, 'span', parts.join(' + '), 'aside');
+	add(detail, 'span', `${incident.summary} ${incident.chain ? `${incident.chain}. ` : ''}`);
+	add(detail, 'span', steps.join(' + '), 'aside');
 	timeline.chosen = incident;
 	timeline.show(incident.start - margin, incident.end + margin);
 	timeline.canvas.scrollIntoView({ block: 'nearest' });

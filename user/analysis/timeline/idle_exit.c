@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/latency/idle_exit.h"
+#include "analysis/timeline/idle_exit.h"
 
 #include "base/clock.h"
 #include "base/order.h"

@@ -4,15 +4,16 @@
  * with interrupts masked, which a late sample reveals afterwards. A blackout is
  * a run of such stretches with no real break between them.
  */
-#ifndef ANALYSIS_LATENCY_BLACKOUT_H
-#define ANALYSIS_LATENCY_BLACKOUT_H
+#ifndef ANALYSIS_TIMELINE_BLACKOUT_H
+#define ANALYSIS_TIMELINE_BLACKOUT_H
 
-#include "analysis/latency/cpu_clock.h"
-#include "analysis/latency/idle_exit.h"
+#include "analysis/timeline/cpu_clock.h"
+#include "analysis/timeline/idle_exit.h"
 
 /* A pending interrupt is taken sooner than this after the CPU is free. */
 #define BLACKOUT_BREAK_NS	20000
 #define BLACKOUT_STRETCHES	12
+#define BLACKOUT_MASKS		32
 
 struct stretch {
 	uint64_t start_ns, end_ns;
@@ -22,8 +23,17 @@ struct stretch {
 	struct part *masked;
 };
 
+struct mask {
+	uint64_t start_ns, end_ns;
+	struct part part;
+};
+
 /* One CPU's. Starts as zeroes. */
 struct blackout {
+	struct mask *masks;	/* a ring of the latest, which outlive @recent */
+	size_t nr_masks;	/* ever */
+	int32_t handled;	/* the IRQ that had most of the latest handler */
+
 	struct stretch recent[BLACKOUT_STRETCHES];	/* in time order */
 	size_t count;
 	uint64_t handler_ns;	/* when the outermost handler now running began, or 0 */
@@ -34,13 +44,15 @@ struct blackout {
 	uint64_t gap_cycles;	/* from that reading to the latest entry, plus 1; or 0 */
 	struct cpu_clock clock;
 	uint64_t firmware_ns;	/* the length of its latest visit to a busy CPU, or 0 */
-	uint64_t firmware_end_ns;	/* the interrupt that followed it */
 	struct idle_exits exits;
 	uint64_t woke_ns;	/* when a late wake-up from idle was last sampled */
 };
 
 void blackout_add(struct blackout *blackout, struct model *model, const struct event *event);
+
+/* After a loss. It keeps the masks. */
 void blackout_clear(struct blackout *blackout);
+void blackout_free(struct blackout *blackout);
 
 /* When the latest stretch ended, or 0. */
 uint64_t blackout_end(const struct blackout *blackout);
@@ -52,8 +64,9 @@ uint64_t blackout_start(const struct blackout *blackout, uint64_t end_ns, uint64
 void blackout_explain(const struct blackout *blackout, struct incident *incident, uint64_t start_ns,
 		      uint64_t end_ns);
 
-/* What a late sample blames for its lateness; NULL if it is not late. */
-const struct part *blackout_masked_at(const struct blackout *blackout, const struct event *sample);
+/* The first masked time that reaches into that from @start_ns to @end_ns, or NULL. */
+const struct mask *blackout_mask_in(const struct blackout *blackout, uint64_t start_ns,
+				    uint64_t end_ns);
 
 void blackout_mark_names(const struct blackout *blackout, struct names *names);
 

@@ -3,10 +3,10 @@
  * How fast a CPU's clock runs. It is measured across short handlers, which are too
  * brief to wait in WFE, and so holds whoever slowed it: a governor, or firmware.
  */
-#ifndef ANALYSIS_LATENCY_CPU_CLOCK_H
-#define ANALYSIS_LATENCY_CPU_CLOCK_H
+#ifndef ANALYSIS_TIMELINE_CPU_CLOCK_H
+#define ANALYSIS_TIMELINE_CPU_CLOCK_H
 
-#include "analysis/latency/incident.h"
+#include "analysis/timeline/incident.h"
 
 struct clock_sum {
 	uint64_t cycles, ns;

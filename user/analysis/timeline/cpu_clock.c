@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/latency/cpu_clock.h"
+#include "analysis/timeline/cpu_clock.h"
 
 #include "base/clock.h"
 #include "base/order.h"
@@ -41,7 +41,7 @@ static bool incident_is_work(const struct incident *incident)
 
 	return incident->cause != CAUSE_UNKNOWN && incident->cause != CAUSE_IDLE_EXIT &&
 	       incident->cause != CAUSE_FIRMWARE && incident->cause != CAUSE_RT_THROTTLED &&
-	       !main->holder_slept && (!main->asleep || main->lock) &&
+	       main->cause != CAUSE_CGROUP_THROTTLED && !main->asleep &&
 	       !blame_is_delaying(&main->stack) && !incident->console;
 }
 

@@ -4,10 +4,10 @@
  * still either way. But an idle state is as slow to leave each time, and firmware
  * that takes the CPU now and then lets most sleeps of the same length end on time.
  */
-#ifndef ANALYSIS_LATENCY_IDLE_EXIT_H
-#define ANALYSIS_LATENCY_IDLE_EXIT_H
+#ifndef ANALYSIS_TIMELINE_IDLE_EXIT_H
+#define ANALYSIS_TIMELINE_IDLE_EXIT_H
 
-#include "analysis/latency/incident.h"
+#include "analysis/timeline/incident.h"
 
 #define IDLE_EXITS_KEPT	16
 #define IDLE_MAX_STATES	10

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/latency/blackout.h"
+#include "analysis/timeline/blackout.h"
 
 #include <string.h>
 
@@ -12,9 +12,15 @@
 
 void blackout_clear(struct blackout *blackout)
 {
-	for (size_t i = 0; i < blackout->count; i++)
-		free(blackout->recent[i].masked);
-	*blackout = (struct blackout){ .exits = blackout->exits, .clock = blackout->clock };
+	*blackout = (struct blackout){
+		.masks = blackout->masks, .nr_masks = blackout->nr_masks, .exits = blackout->exits,
+		.clock = blackout->clock,
+	};
+}
+
+void blackout_free(struct blackout *blackout)
+{
+	free(blackout->masks);
 }
 
 static void blackout_insert(struct blackout *blackout, const struct stretch *stretch)
@@ -23,8 +29,6 @@ static void blackout_insert(struct blackout *blackout, const struct stretch *str
 	size_t at;
 
 	if (blackout->count == BLACKOUT_STRETCHES) {
-		for (size_t i = 0; i < BLACKOUT_STRETCHES / 2; i++)
-			free(recent[i].masked);
 		blackout->count = BLACKOUT_STRETCHES / 2;
 		memcpy(recent, recent + blackout->count, blackout->count * sizeof(*recent));
 	}
@@ -114,7 +118,6 @@ static void blackout_check_cycles(struct blackout *blackout)
 		return;
 	if (last->masked->outside) {
 		part_blame_firmware(last->masked);
-		blackout->firmware_end_ns = blackout->handler_ns;
 		blackout->firmware_ns = ns;
 	} else if (last->masked->cause == CAUSE_IRQS_OFF && blackout->firmware_ns &&
 		   max_u64(ns, blackout->firmware_ns) - min_u64(ns, blackout->firmware_ns) <=
@@ -148,7 +151,9 @@ static void blackout_add_sample(struct blackout *blackout, struct model *model,
 				const struct event *event)
 {
 	const struct event_sample *sample = &event->sample;
+	struct callers stack;
 	struct stretch hole;
+	struct mask *mask;
 	uint64_t due_ns;
 
 	if (sample->late_ns <= BLACKOUT_BREAK_NS || sample->flags & APMU_SAMPLE_NMI)
@@ -160,14 +165,17 @@ static void blackout_add_sample(struct blackout *blackout, struct model *model,
 	if (hole.start_ns == due_ns && sample->weight > sample->late)
 		hole.error_ns = (double)sample->late_ns / sample->late *
 				(sample->weight - sample->late);
-	hole.masked = mem_zalloc(sizeof(*hole.masked));
-	hole.masked->task = actor_of(event->task);
-	callers_read(&hole.masked->stack, model, event);
+	callers_read(&stack, model, event);
 	/* A delay loop explains a silence by itself, and has interrupts on if one lands in it. */
-	if (sample->counter == APMU_SAMPLE_HELD_IRQ && blame_is_delaying(&hole.masked->stack)) {
-		free(hole.masked);
+	if (sample->counter == APMU_SAMPLE_HELD_IRQ && blame_is_delaying(&stack))
 		return;
-	}
+	if (!blackout->masks)
+		blackout->masks = mem_zalloc(BLACKOUT_MASKS * sizeof(*blackout->masks));
+	mask = &blackout->masks[blackout->nr_masks++ % BLACKOUT_MASKS];
+	*mask = (struct mask){
+		hole.start_ns, hole.end_ns, { .task = actor_of(event->task), .stack = stack }
+	};
+	hole.masked = &mask->part;
 	blackout_blame(blackout, &hole, model, event);
 	blackout_insert(blackout, &hole);
 	if (blackout->handler_ns)
@@ -208,6 +216,7 @@ static void blackout_add_exit(struct blackout *blackout, struct model *model,
 		whole.irq = nested.irq;
 		whole.irq_name = nested.irq_name;
 	}
+	blackout->handled = whole.irq;
 	blackout_insert(blackout, &whole);
 	cpu_clock_add(&blackout->clock, event);
 }
@@ -318,18 +327,24 @@ void blackout_explain(const struct blackout *blackout, struct incident *incident
 			     &(struct part){ .phase = PHASE_BEFORE_ENTRY, .ns = unknown_ns });
 }
 
-const struct part *blackout_masked_at(const struct blackout *blackout, const struct event *sample)
+const struct mask *blackout_mask_in(const struct blackout *blackout, uint64_t start_ns,
+				    uint64_t end_ns)
 {
-	const struct stretch *last = blackout->count ? &blackout->recent[blackout->count - 1] :
-						       NULL;
+	const struct mask *first = NULL;
 
-	return last && last->end_ns == (blackout->handler_ns ?: sample->time_ns) ? last->masked :
-										   NULL;
+	for (size_t back = 1; back <= min_u64(blackout->nr_masks, BLACKOUT_MASKS); back++) {
+		const struct mask *mask = &blackout->masks[(blackout->nr_masks - back) % BLACKOUT_MASKS];
+
+		if (mask->end_ns <= start_ns)
+			break;
+		if (mask->start_ns < end_ns)
+			first = mask;
+	}
+	return first;
 }
 
 void blackout_mark_names(const struct blackout *blackout, struct names *names)
 {
-	for (size_t i = 0; i < blackout->count; i++)
-		if (blackout->recent[i].masked)
-			part_mark_names(blackout->recent[i].masked, names);
+	for (size_t i = 0; i < min_u64(blackout->nr_masks, BLACKOUT_MASKS); i++)
+		part_mark_names(&blackout->masks[i].part, names);
 }

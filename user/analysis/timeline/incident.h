@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One response, split into parts that add up. It is an incident if it took too long. */
-#ifndef ANALYSIS_LATENCY_INCIDENT_H
-#define ANALYSIS_LATENCY_INCIDENT_H
+#ifndef ANALYSIS_TIMELINE_INCIDENT_H
+#define ANALYSIS_TIMELINE_INCIDENT_H
 
 #include "analysis/common/blame.h"
 
-#define INCIDENT_MAX_PARTS	16
+#define INCIDENT_MAX_PARTS	24
+#define INCIDENT_MAX_HOPS	8
 #define INCIDENT_NO_IRQ		(-1)
 
 enum cause {
@@ -20,6 +21,14 @@ enum cause {
 	CAUSE_FIRMWARE,
 	CAUSE_OWN_WORK,
 	CAUSE_RT_THROTTLED,
+	CAUSE_CONTENTION,
+	CAUSE_SLOW_PEER,
+	CAUSE_SLEEP,
+	CAUSE_IO,
+	CAUSE_DEVICE,
+	CAUSE_PAGE_FAULT,
+	CAUSE_MEMORY,
+	CAUSE_CGROUP_THROTTLED,
 	NR_CAUSES
 };
 
@@ -30,7 +39,10 @@ enum phase {
 	PHASE_SOFTIRQ,
 	PHASE_THREAD_WAIT,
 	PHASE_THREAD_RUN,
+	PHASE_WORK_WAIT,
+	PHASE_WORK_RUN,
 	PHASE_TASK_WAIT,
+	PHASE_TASK_RUN,
 	PHASE_OVERRUN,		/* comes first: the task's timer was due before it went to sleep */
 	NR_PHASES
 };
@@ -46,26 +58,33 @@ struct idle_wake {
 	uint32_t slept_ns, late_ns;
 };
 
+/* One step of the path. */
 struct part {
 	enum phase phase;
-	enum cause cause;
+	enum cause cause;	/* at the root, whatever passed the wait on */
 	const char *culprit;	/* as the cause defines it; NULL until known */
 	uint64_t ns;
 	int32_t irq;		/* of a handler in the way */
-	struct actor task;	/* the one that ran, or that held the lock */
-	struct callers stack;	/* the culprit's; for a sleep, the victim's own */
-	uint32_t samples;
+	struct actor task;	/* the one that ran */
+	struct callers stack;	/* the culprit's; for a sleep, the sleeper's */
 	bool measured;		/* else it is only probable */
 	bool asleep;
-	bool passed_over;	/* the scheduler left a real-time victim waiting */
+	bool passed_over;	/* the scheduler left a real-time task waiting */
 	bool outside;		/* interrupts were held off, and not by Linux */
 	struct idle_wake wake;	/* if it is the time that an idle CPU woke late by */
 
-	/* For a wait on a lock. */
+	uint32_t cpu;		/* that @who was on, plus 1; 0 for that of the incident */
+	struct actor who;	/* whose time it was: a task, or with TID 0 a handler or a softirq */
+	const char *via[INCIDENT_MAX_HOPS];	/* those who waited for it, the victim first */
+
+	/* Under a wait for a lock, the innermost one. */
 	enum apmu_lock_kind lock;
-	struct actor preemptor;	/* who ran instead of the holder */
-	uint64_t preempted_ns;
-	bool holder_slept;
+	struct actor waiter, holder;
+	bool holder_guessed;
+
+	bool job;		/* @task was doing its job, which may be a long one */
+	bool asked;		/* and not on the way to the victim, but at its request */
+	uint64_t usual_ns;	/* so much of it does not count as late */
 
 	/* The time behind @stack, and what the samples in other functions have in common. */
 	uint64_t stack_ns, strays_ns;
@@ -76,16 +95,29 @@ struct work {
 	uint64_t cycles, instructions;	/* both 0 if they were not counted */
 };
 
+/* How much of the time that tasks spend on their jobs counts as late. */
+enum job_rule {
+	JOBS_COUNT,
+	JOBS_COUNT_PAST_USUAL,
+	JOBS_ARE_FREE,
+	NOTHING_COUNTS,
+};
+
 struct incident {
-	const char *victim;	/* the IRQ's name, the task's, or "CPU n" */
+	const char *victim;	/* the IRQ's name, the task's, the mark's, or "CPU n" */
 	int32_t irq;		/* that began it, or INCIDENT_NO_IRQ */
 	const char *irq_name;
 	struct actor thread;	/* the IRQ's */
 	struct actor task;	/* the one woken */
+	const char *rest;	/* where that waits for its next job; NULL if it was not followed so far */
+	bool rest_is_mixed;	/* it waits for replies there too */
 	bool about_task;	/* the victim is @task */
+	bool marked;		/* it is a request between marks, and @task ended it */
 	uint32_t cpu;
 
 	uint64_t start_ns, latency_ns;
+	enum job_rule rule;
+	uint64_t usual_ns;	/* so much of it does not count as late */
 	uint64_t told_ns;	/* the time of the last event that went into it */
 	uint64_t wall_ns;	/* its start, since 1970; 0 if unknown */
 	uint64_t assumed_ns;	/* of it before entry, as if the device had asked at the start */
@@ -108,17 +140,28 @@ struct incident {
 	size_t main;		/* the largest part with that cause and culprit */
 
 	size_t nr_parts;
-	struct part parts[INCIDENT_MAX_PARTS];	/* in order of first appearance */
+	struct part *parts;	/* in order of first appearance */
 };
 
-/* Starts @incident afresh at @start_ns. */
-void incident_begin(struct incident *incident, uint32_t cpu, uint64_t start_ns);
+/* Where an incident can grow. */
+struct incident_room {
+	struct incident incident;
+	struct part parts[INCIDENT_MAX_PARTS];
+};
+
+static inline struct incident incident_at(uint32_t cpu, uint64_t start_ns)
+{
+	return (struct incident){ .irq = INCIDENT_NO_IRQ, .cpu = cpu, .start_ns = start_ns };
+}
+
+/* Returns a copy of @incident to which parts can be added. */
+struct incident *incident_open(struct incident_room *room, const struct incident *incident);
 
 /* For the caller to free. */
 struct incident *incident_copy(const struct incident *incident);
 
-/* Adds @like to the part of the same phase, cause and culprit, which it returns. */
-struct part *incident_add(struct incident *incident, const struct part *like);
+/* Adds @like to the part of the same task, phase, cause and culprit. */
+void incident_add(struct incident *incident, const struct part *like);
 
 /* The code that it struck is no culprit. */
 void part_blame_firmware(struct part *part);
@@ -142,13 +185,44 @@ static inline bool incident_is_lower_bound(const struct incident *incident)
 	return incident->unfinished || incident->end_lost || incident->began_earlier;
 }
 
-/* The task that was kept waiting during @part. */
-static inline const struct actor *incident_waiter(const struct incident *incident,
-						  const struct part *part)
+/* What counts against the threshold. */
+static inline uint64_t incident_late_ns(const struct incident *incident)
 {
-	return part->phase == PHASE_TASK_WAIT || !incident->thread.comm ? &incident->task :
-									  &incident->thread;
+	return incident->latency_ns - incident->usual_ns;
 }
+
+/* What makes one worse than another: its length, less a long job that is no fault. */
+static inline uint64_t incident_rank_ns(const struct incident *incident)
+{
+	return incident->usual_ns > incident->latency_ns / 8 ? incident_late_ns(incident) :
+							       incident->latency_ns;
+}
+
+/* For the victim a wait for a lock is just that, whatever held the holder up. */
+static inline enum cause part_cause(const struct part *part)
+{
+	return part->holder.comm ? CAUSE_INVERSION : part->cause;
+}
+
+static inline const char *part_culprit(const struct part *part)
+{
+	return part->holder.comm ?: part->culprit;
+}
+
+/* A part with the slivers around it, of the scheduler and our own probe, which explain nothing. */
+struct step {
+	const struct part *part;
+	uint64_t ns;
+};
+
+/* The steps add up to the incident. Returns how many there are. */
+size_t incident_path(const struct incident *incident, struct step steps[INCIDENT_MAX_PARTS]);
+
+/* The time of all the parts that @of's cause and culprit have. */
+uint64_t incident_share_ns(const struct incident *incident, const struct part *of);
+
+/* Who kept the main part's holder off its CPU for most of the wait, or NULL; and for how long. */
+const struct actor *incident_preemptor(const struct incident *incident, uint64_t *ns);
 
 static inline bool prio_is_realtime(int32_t prio)
 {

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/latency/incident.h"
+#include "analysis/timeline/incident.h"
 
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/order.h"
+
+#define SLIVER_NS 20000
 
 const char *cause_name(enum cause cause)
 {
@@ -19,6 +22,14 @@ const char *cause_name(enum cause cause)
 		[CAUSE_FIRMWARE] = "firmware",
 		[CAUSE_OWN_WORK] = "own-work",
 		[CAUSE_RT_THROTTLED] = "rt-throttled",
+		[CAUSE_CONTENTION] = "cpu-contention",
+		[CAUSE_SLOW_PEER] = "slow-peer",
+		[CAUSE_SLEEP] = "sleep",
+		[CAUSE_IO] = "io",
+		[CAUSE_DEVICE] = "device",
+		[CAUSE_PAGE_FAULT] = "page-fault",
+		[CAUSE_MEMORY] = "memory",
+		[CAUSE_CGROUP_THROTTLED] = "cgroup-throttled",
 	};
 
 	return names[cause];
@@ -32,34 +43,44 @@ const char *phase_name(enum phase phase)
 		[PHASE_SOFTIRQ] = "softirq",
 		[PHASE_THREAD_WAIT] = "thread-wait",
 		[PHASE_THREAD_RUN] = "thread-run",
+		[PHASE_WORK_WAIT] = "work-wait",
+		[PHASE_WORK_RUN] = "work-run",
 		[PHASE_TASK_WAIT] = "task-wait",
+		[PHASE_TASK_RUN] = "task-run",
 		[PHASE_OVERRUN] = "overrun",
 	};
 
 	return names[phase];
 }
 
-void incident_begin(struct incident *incident, uint32_t cpu, uint64_t start_ns)
+static struct incident *incident_put(struct incident *to, struct part *parts,
+				     const struct incident *incident)
 {
-	/* There is one of these for every interrupt: leave the parts alone. */
-	memset(incident, 0, offsetof(struct incident, parts));
-	incident->irq = INCIDENT_NO_IRQ;
-	incident->cpu = cpu;
-	incident->start_ns = start_ns;
+	*to = *incident;
+	to->parts = parts;
+	if (incident->nr_parts)
+		memcpy(parts, incident->parts, incident->nr_parts * sizeof(*parts));
+	return to;
+}
+
+struct incident *incident_open(struct incident_room *room, const struct incident *incident)
+{
+	return incident_put(&room->incident, room->parts, incident);
 }
 
 struct incident *incident_copy(const struct incident *incident)
 {
-	struct incident *copy = mem_zalloc(sizeof(*copy));
+	struct incident *copy = mem_zalloc(sizeof(*copy) + incident->nr_parts * sizeof(struct part));
 
-	return memcpy(copy, incident, offsetof(struct incident, parts) +
-		      incident->nr_parts * sizeof(*incident->parts));
+	return incident_put(copy, (struct part *)(copy + 1), incident);
 }
 
 static bool part_is_like(const struct part *part, const struct part *like)
 {
 	if (part->phase != like->phase || part->cause != like->cause ||
-	    part->asleep != like->asleep || part->outside != like->outside)
+	    part->asleep != like->asleep || part->outside != like->outside ||
+	    part->who.tid != like->who.tid || part->holder.tid != like->holder.tid ||
+	    part->job != like->job)
 		return false;
 	return part->cause == CAUSE_UNKNOWN ||
 	       (part->culprit == like->culprit && part->task.tid == like->task.tid);
@@ -93,19 +114,11 @@ static void part_merge_stack(struct part *part, const struct part *like)
 static void part_merge(struct part *part, const struct part *like)
 {
 	part->ns += like->ns;
-	part->samples += like->samples;
 	part->measured |= like->measured;
 	part->passed_over |= like->passed_over;
-	part->holder_slept |= like->holder_slept;
 	if (like->wake.late_ns > part->wake.late_ns)
 		part->wake = like->wake;
 	part_merge_stack(part, like);
-	if (like->preemptor.tid == part->preemptor.tid) {
-		part->preempted_ns += like->preempted_ns;
-	} else if (like->preempted_ns > part->preempted_ns) {
-		part->preemptor = like->preemptor;
-		part->preempted_ns = like->preempted_ns;
-	}
 }
 
 /* Out of room: the smallest part gives way, and its time goes to the next smallest. */
@@ -121,11 +134,11 @@ static void incident_make_room(struct incident *incident)
 			next = part;
 		}
 	}
-	*next = (struct part){ .phase = next->phase, .ns = next->ns + least->ns };
+	*next = (struct part){ .phase = next->phase, .ns = next->ns + least->ns, .who = next->who };
 	memmove(least, least + 1, (parts + --incident->nr_parts - least) * sizeof(*least));
 }
 
-struct part *incident_add(struct incident *incident, const struct part *like)
+void incident_add(struct incident *incident, const struct part *like)
 {
 	struct part *part;
 
@@ -133,7 +146,7 @@ struct part *incident_add(struct incident *incident, const struct part *like)
 	for (part = incident->parts; part < incident->parts + incident->nr_parts; part++) {
 		if (part_is_like(part, like)) {
 			part_merge(part, like);
-			return part;
+			return;
 		}
 	}
 	if (incident->nr_parts == INCIDENT_MAX_PARTS)
@@ -141,7 +154,6 @@ struct part *incident_add(struct incident *incident, const struct part *like)
 	part = &incident->parts[incident->nr_parts++];
 	*part = *like;
 	part->stack_ns = like->stack.count ? like->ns : 0;
-	return part;
 }
 
 void part_blame_firmware(struct part *part)
@@ -156,50 +168,99 @@ static void part_name_culprit(struct part *part, const struct incident *incident
 	/* With a quarter of the time elsewhere, the culprit is whoever called both. */
 	if (3 * part->strays_ns >= part->stack_ns)
 		callers_narrow(&part->stack, &part->strays);
+	if (!part->who.comm)
+		part->who = incident->about_task ? incident->task :
+						   (struct actor){ .comm = incident->victim };
 	if (part->cause == CAUSE_UNKNOWN)
 		part->culprit = "";
 	if (!part->culprit)
 		part->culprit = blame_function(&part->stack, names);
 	if (!part->culprit && part->cause == CAUSE_OWN_WORK)
-		part->culprit = part->phase == PHASE_OVERRUN ? part->task.comm : incident->irq_name;
+		part->culprit = part->phase > PHASE_THREAD_RUN ? part->task.comm : incident->irq_name;
 	if (!part->culprit)
 		part->culprit = "";
 }
 
-/* One culprit may stand in the way in several phases. */
-static uint64_t incident_share(const struct incident *incident, const struct part *of)
+/* One culprit may stand in the way in several phases. With @crowd, so may its likes. */
+static uint64_t incident_sum_ns(const struct incident *incident, const struct part *of, bool crowd)
 {
 	uint64_t ns = 0;
 
 	for (size_t i = 0; i < incident->nr_parts; i++) {
 		const struct part *part = &incident->parts[i];
 
-		if (part->cause == of->cause && !strcmp(part->culprit, of->culprit))
-			ns += part->ns;
+		if (part_cause(part) == part_cause(of) &&
+		    (crowd || !strcmp(part_culprit(part), part_culprit(of))))
+			ns += part->ns - part->usual_ns;
 	}
 	return ns;
 }
 
+uint64_t incident_share_ns(const struct incident *incident, const struct part *of)
+{
+	return incident_sum_ns(incident, of, false);
+}
+
+size_t incident_path(const struct incident *incident, struct step steps[INCIDENT_MAX_PARTS])
+{
+	uint64_t slivers_ns = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < incident->nr_parts; i++) {
+		const struct part *part = &incident->parts[i];
+		bool hop = part->cause == CAUSE_OWN_WORK || part->cause == CAUSE_SLOW_PEER;
+
+		slivers_ns += part->ns;
+		if (part->ns < max_u64(SLIVER_NS, incident->latency_ns / 100) && !hop && i != incident->main)
+			continue;
+		steps[count++] = (struct step){ part, slivers_ns };
+		slivers_ns = 0;
+	}
+	if (count)
+		steps[count - 1].ns += slivers_ns;
+	return count;
+}
+
+const struct actor *incident_preemptor(const struct incident *incident, uint64_t *ns)
+{
+	const struct part *main = incident_main(incident);
+
+	*ns = 0;
+	if (!main->holder.comm ||
+	    (main->cause != CAUSE_HIGHER_PRIORITY && main->cause != CAUSE_CONTENTION))
+		return NULL;
+	for (size_t i = 0; i < incident->nr_parts; i++)
+		if (incident->parts[i].holder.tid == main->holder.tid &&
+		    incident->parts[i].task.tid == main->task.tid)
+			*ns += incident->parts[i].ns;
+	return &main->task;
+}
+
 void incident_conclude(struct incident *incident, struct names *names)
 {
+	uint64_t most[3] = {};
 	const struct part *main;
-	uint64_t most_ns = 0;
 
 	for (size_t i = 0; i < incident->nr_parts; i++)
 		part_name_culprit(&incident->parts[i], incident, names);
 	for (size_t i = 0; i < incident->nr_parts; i++) {
-		uint64_t ns = incident_share(incident, &incident->parts[i]);
+		const struct part *part = &incident->parts[i];
+		uint64_t size[3] = {
+			incident_sum_ns(incident, part, part_cause(part) == CAUSE_CONTENTION),
+			incident_share_ns(incident, part), part->ns - part->usual_ns
+		};
 
-		if (ns > most_ns ||
-		    (ns == most_ns && incident->parts[i].ns > incident_main(incident)->ns)) {
-			most_ns = ns;
+		if ((order_u64(size[0], most[0]) ?: order_u64(size[1], most[1]) ?:
+		     order_u64(size[2], most[2])) > 0) {
+			memcpy(most, size, sizeof(most));
 			incident->main = i;
 		}
 	}
 	main = incident_main(incident);
-	incident->cause = main->cause;
-	incident->culprit = names_intern_weakly(names, main->culprit);
-	incident->measured = main->measured && 2 * most_ns >= incident->latency_ns;
+	incident->cause = part_cause(main);
+	incident->culprit = names_intern_weakly(names, part_culprit(main));
+	incident->measured = (main->holder.comm ? !main->holder_guessed : main->measured) &&
+			     2 * most[0] >= incident_late_ns(incident);
 	incident->console = blame_is_printing(&main->stack);
 }
 
@@ -207,7 +268,11 @@ void part_mark_names(const struct part *part, struct names *names)
 {
 	names_mark(names, part->culprit);
 	names_mark(names, part->task.comm);
-	names_mark(names, part->preemptor.comm);
+	names_mark(names, part->who.comm);
+	names_mark(names, part->waiter.comm);
+	names_mark(names, part->holder.comm);
+	for (size_t i = 0; i < INCIDENT_MAX_HOPS; i++)
+		names_mark(names, part->via[i]);
 }
 
 void incident_mark_names(const struct incident *incident, struct names *names)

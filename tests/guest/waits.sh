@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# Each kind of wait gets its cause, its culprit and its length, at seeded lengths, periods,
+# phases and names. The truth is the victim's own clock, with pmuread off and on.
+# guest: full --mem 128
+# slow guest: full --mem 128 --append LOAD=loaded --timeout 900
+# slow guest: full --mem 128 --smp 4 --timeout 900
+# slow guest: full --mem 128 --smp 4 --append LOAD=loaded --timeout 1200
+# slow guest: trace510
+. /lab/lib/waits.sh
+load_module
+echo "seed $seed"
+
+waits='holder_preempted holder_asleep holder_asleep_pi slow_third slow_second slow_server marked
+	daemon_asleep daemon_preempted among_hogs work_behind kworker_starved softirq_starved
+	driver_asleep slow_handler rt_throttled'
+[ "$GUEST" != full ] || waits="$waits fsync page_fault reclaim cgroup"
+[ "$CPUS" = 1 ] || waits="$waits migrated"
+
+[ -z "${LOAD-}" ] || load_start
+for name in ${WAITS:-$waits}; do
+	expect_wait "${LOAD:-idle}" "$name"
+done
+[ -z "${LOAD-}" ] || load_stop

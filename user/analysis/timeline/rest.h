@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Where a task rests, waiting for its next job, and how long its jobs usually run.
+ * Both are learnt as it goes. In doubt a sleep is rest, which blames nobody.
+ */
+#ifndef ANALYSIS_TIMELINE_REST_H
+#define ANALYSIS_TIMELINE_REST_H
+
+#include "analysis/timeline/sleep_site.h"
+
+#define REST_PLACES	4
+#define REST_JOBS	9
+
+/* So many visits show that a place is the task's habit. */
+#define REST_SETTLED	3
+
+struct rest_place {
+	uint32_t key;
+	enum site_kind kind;
+	uint32_t visits;
+	uint32_t replies;	/* those of them that a task which it had asked ended */
+	uint64_t ns;
+};
+
+/* Starts as zeroes. */
+struct rest {
+	struct rest_place places[REST_PLACES];
+	uint32_t runs_ns[REST_JOBS];	/* of the latest jobs */
+	uint32_t nr_jobs;
+};
+
+/* Whether a sleep that begins at @place is likely to be rest. */
+bool rest_expects(const struct rest *rest, uint32_t place, enum site_kind kind);
+
+/* Takes a sleep that is over, and returns whether it was rest. */
+bool rest_learn(struct rest *rest, uint32_t place, enum site_kind kind, uint64_t ns, bool reply);
+
+/* Whether it waits for jobs and for replies in one place. */
+bool rest_is_mixed(const struct rest *rest);
+
+void rest_add_job(struct rest *rest, uint64_t run_ns);
+
+/* UINT64_MAX if no job has ended yet. */
+uint64_t rest_usual_ns(const struct rest *rest);
+
+#endif

@@ -1,0 +1,511 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/timeline/timelines.h"
+
+#include "base/hash.h"
+#include "base/mem.h"
+#include "base/order.h"
+
+#define TIMER_SOFTIRQS		(1U << 1 | 1U << 8)
+#define TASKLET_SOFTIRQS	(1U << 0 | 1U << 6)
+
+/* A completion wakes its waiters within this time. */
+#define COMPLETION_NS		200000
+
+void timelines_init(struct timelines *timelines, struct model *model, size_t task_size)
+{
+	const struct apmu_config *config = &model->setup.config;
+
+	timelines->model = model;
+	timelines->exact_switches = config->switch_source != APMU_SOURCE_INFERRED &&
+				    config->switch_source != APMU_SOURCE_NONE;
+	timelines->exact_wakes = timelines->exact_switches && config->record & APMU_RECORD_WAKE;
+	timelines->exact_sleeps = timelines->exact_wakes && config->record & APMU_RECORD_WAITS;
+	timelines->sites = DICT(struct sleep_site, key);
+	task_timelines_init(&timelines->tasks, task_size);
+}
+
+void timelines_free(struct timelines *timelines)
+{
+	for (size_t i = 0; i < APMU_MAX_CPUS; i++) {
+		if (timelines->cpus[i])
+			blackout_free(&timelines->cpus[i]->timeline.blackout);
+		free(timelines->cpus[i]);
+	}
+	task_timelines_free(&timelines->tasks);
+	dict_free(&timelines->sites);
+}
+
+struct timelines_cpu *timelines_cpu(struct timelines *timelines, uint32_t number)
+{
+	struct timelines_cpu **cpu = &timelines->cpus[number % APMU_MAX_CPUS];
+
+	if (!*cpu)
+		*cpu = mem_zalloc(sizeof(**cpu));
+	return *cpu;
+}
+
+struct task_timeline *timelines_task(struct timelines *timelines, const struct event *event,
+				     int32_t tid)
+{
+	return task_timelines_get(&timelines->tasks, model_task(timelines->model, event->cpu, tid));
+}
+
+struct edge timelines_context(struct timelines *timelines, const struct event *event)
+{
+	const struct spans *spans = &timelines->model->cpus[event->cpu].spans;
+	const struct timelines_cpu *cpu = timelines_cpu(timelines, event->cpu);
+	struct edge edge = { .since_ns = event->time_ns, .irq = INCIDENT_NO_IRQ };
+
+	if (spans->depth) {
+		edge.irq = spans->irqs[spans->depth - 1].number;
+		edge.since_ns = spans->irqs[spans->depth - 1].start_ns;
+		edge.kind = model_irq(timelines->model, edge.irq)->flags & APMU_IRQ_TIMER ?
+			    EDGE_TIMER : EDGE_IRQ;
+	} else if (spans->in_softirq && cpu->serving.kind) {
+		edge = cpu->serving;
+	} else if (event->task->tid > 0) {
+		edge.kind = EDGE_TASK;
+		edge.tid = event->task->tid;
+	}
+	edge.time_ns = event->time_ns;
+	edge.cpu = event->cpu;
+	edge.disk = event->time_ns < cpu->disk_ns + COMPLETION_NS ? cpu->disk : NULL;
+	return edge;
+}
+
+/* Wake-ups and sleeps */
+
+struct interval *timelines_rise(struct timelines *timelines, struct task_timeline *task,
+				uint64_t now_ns, uint32_t cpu)
+{
+	struct task_timeline *holder = task->now.holder && !timelines->exact_switches ?
+				       timelines_find(timelines, task->now.holder) : NULL;
+	struct interval *now = task_timeline_enter(&timelines->tasks, task, INTERVAL_AWAKE, now_ns);
+
+	now->cpu = cpu % APMU_MAX_CPUS;
+	/* The module looked at the holder only for this task's sake. */
+	if (holder && !holder->polled && !holder->irq_thread)
+		task_timeline_split(&timelines->tasks, holder, now_ns)->vague = true;
+	return now;
+}
+
+/* Whether @edge comes from a task that @task has set going in its present job. */
+static bool timelines_is_reply(const struct timelines *timelines, const struct task_timeline *task,
+			       const struct edge *edge)
+{
+	const struct task_timeline *peer = timelines_find(timelines, edge->tid);
+
+	for (int hops = 0; peer && peer->roused_ns >= task->roused_ns && hops < INCIDENT_MAX_HOPS;
+	     hops++) {
+		if (peer->roused_by == task->tid)
+			return true;
+		peer = timelines_find(timelines, peer->roused_by);
+	}
+	return false;
+}
+
+void timelines_wake(struct timelines *timelines, struct task_timeline *task, struct edge edge,
+		    uint32_t cpu)
+{
+	struct change *change = &timelines->change;
+	struct task_timeline *waker = edge.tid ? timelines_find(timelines, edge.tid) : NULL;
+	struct interval *now;
+
+	if (waker)
+		waker->handed_ns = edge.time_ns;
+	change->woken = task;
+	change->slept_ns = task->now.start_ns;
+	change->had_slept = task->now.state == INTERVAL_ASLEEP;
+	change->rested = !task->thread_depth && !task->now.work;
+	if (change->rested && task->site && task_timeline_is(task, INTERVAL_ASLEEP))
+		change->rested = rest_learn(&task->rest, task->place, task->site_kind,
+					    edge.time_ns - task->now.start_ns,
+					    timelines_is_reply(timelines, task, &edge));
+	task->site = 0;
+	now = timelines_rise(timelines, task, edge.time_ns, cpu);
+	now->edge = edge;
+	now->roused = change->rested;
+	if (!change->rested)
+		return;
+	task->roused_ns = edge.time_ns;
+	task->roused_by = edge.tid;
+	task->run_ns = 0;
+}
+
+static void timelines_add_wake(struct timelines *timelines, const struct event *event)
+{
+	struct task_timeline *task = timelines_task(timelines, event, event->wake.task.tid);
+	struct edge edge = timelines_context(timelines, event);
+	uint32_t cpu = event->wake.last_cpu % APMU_MAX_CPUS;
+
+	/* A handler's thread is woken after its exit. One that is at work goes back to sleep. */
+	if (task->irq_thread && event->time_ns < task->asked_ns + BLACKOUT_BREAK_NS)
+		edge = (struct edge){ .time_ns = event->time_ns };
+	if (task->flags & APMU_TASK_KTHREAD && !strncmp(task->actor.comm, "ksoftirqd/", 10))
+		timelines_cpu(timelines, cpu)->ksoftirqd = task->actor;
+	else if (!timelines->model->cpus[event->cpu].spans.depth)
+		timelines_cpu(timelines, event->cpu)->served = true;
+	/* It may be woken before it has left its CPU, or by what a record has already told of. */
+	if (!task_timeline_is(task, INTERVAL_AWAKE) && timelines->model->cpus[cpu].task->tid != task->tid)
+		timelines_wake(timelines, task, edge, cpu);
+	else if (timelines->model->cpus[cpu].task->tid == task->tid && cpu != event->cpu)
+		task->woken_early = edge;
+}
+
+static void timelines_add_timer(struct timelines *timelines, const struct event *event)
+{
+	struct task_timeline *task = timelines_task(timelines, event, event->timer_due.task.tid);
+	uint64_t entry_ns = timelines_cpu(timelines, event->cpu)->timeline.blackout.handler_ns;
+	struct edge edge = timelines_context(timelines, event);
+
+	if ((entry_ns && task->due_seen_ns >= entry_ns) || task->irq_thread > !!task->thread_depth ||
+	    (!timelines->exact_switches && !task->polled))
+		return;
+	task->due_seen_ns = event->time_ns;
+	edge.kind = EDGE_TIMER;
+	edge.since_ns = event->time_ns - min_u64(event->timer_due.late_ns, event->time_ns);
+	edge.tid = 0;
+	if (task_timeline_is(task, INTERVAL_AWAKE) && timelines->exact_switches) {
+		/* It had not even fallen asleep. If the timer is long due, its job has overrun. */
+		if (event->timer_due.late_ns <= BLACKOUT_BREAK_NS || task->thread_depth)
+			return;
+		task->site = 0;
+	} else if (task_timeline_is(task, INTERVAL_AWAKE)) {
+		/* To be on a timer again, it must have run. */
+		timelines->change.ran = task;
+		timelines->change.ran_ns = event->time_ns;
+		timelines->change.window_ns = UINT64_MAX;
+	}
+	timelines_wake(timelines, task, edge, event->cpu);
+	timelines->change.due = true;
+}
+
+static void timelines_add_sleep(struct timelines *timelines, const struct event *event)
+{
+	struct task_timeline *task = timelines_task(timelines, event, event->wait.task.tid);
+	const struct sleep_site *site = sleep_site_of(&timelines->sites, timelines->model, event);
+
+	task->site = site->key;
+	task->place = site->place;
+	task->site_kind = site->kind;
+	task->holder = event->wait.holder;
+	if (task->holder.tid)
+		timelines_task(timelines, event, task->holder.tid);
+}
+
+static void timelines_fall_asleep(struct timelines *timelines, struct task_timeline *task,
+				  const struct event *event)
+{
+	struct interval *now = task_timeline_enter(&timelines->tasks, task, INTERVAL_ASLEEP,
+						   event->time_ns);
+	const struct sleep_site *site = dict_find(&timelines->sites, &task->site);
+
+	timelines->change.slept = task;
+	task->resting = !task->thread_depth && !now->work;
+	now->cpu = event->cpu;
+	if (site) {
+		now->site = site->key;
+		now->lock = site->lock;
+		now->holder = site->on_lock ? task->holder.tid : 0;
+		now->holder_prio = task->holder.prio;
+		now->label = site->fault ? task->file : NULL;
+		if (event->sched.state == APMU_STATE_BLOCKED && site->kind != SITE_BUSY)
+			task->site_kind = SITE_DRIVER;
+		if (now->reclaiming)
+			task->site_kind = SITE_BUSY;
+		task->resting &= rest_expects(&task->rest, task->place, task->site_kind);
+	}
+	if (!task->resting)
+		return;
+	task->file = NULL;
+	task->rest_name = site ? site->name : NULL;
+	if (task->roused_ns && event->sched.state != APMU_STATE_DEAD &&
+	    event->sched.state != APMU_STATE_ZOMBIE)
+		rest_add_job(&task->rest, task->run_ns);
+}
+
+static void timelines_leave(struct timelines *timelines, const struct event *event)
+{
+	struct task_timeline *task = timelines_task(timelines, event, event->sched.prev.tid);
+
+	task->run_ns += task->arrived_ns ? event->time_ns - task->arrived_ns : 0;
+	task->arrived_ns = 0;
+	if (event->sched.state == APMU_STATE_RUNNABLE && !task->site) {
+		if (!task_timeline_is(task, INTERVAL_AWAKE))
+			timelines_rise(timelines, task, event->time_ns, event->cpu);
+		return;
+	}
+	timelines_fall_asleep(timelines, task, event);
+	/* Another CPU has woken it on its way out, and is waiting to queue it. */
+	if (task->woken_early.time_ns + BLACKOUT_BREAK_NS > event->time_ns && task->woken_early.kind) {
+		task->woken_early.time_ns = event->time_ns;
+		task->woken_early.disk = NULL;
+		timelines_wake(timelines, task, task->woken_early, event->cpu);
+		task->woken_early.kind = EDGE_NONE;
+	}
+}
+
+/* Whoever makes way for a task that waited for a lock has most likely just let go of it. */
+static struct edge timelines_guess_edge(const struct timelines *timelines,
+					const struct task_timeline *task, const struct event *event)
+{
+	const struct sleep_site *site = dict_find(&timelines->sites, &task->now.site);
+
+	if (!site || !site->on_lock || task->now.holder || event->sched.prev.tid <= 0)
+		return (struct edge){ .time_ns = event->time_ns };
+	return (struct edge){
+		event->time_ns, .tid = event->sched.prev.tid, .kind = EDGE_TASK, .guessed = true,
+	};
+}
+
+static void timelines_arrive(struct timelines *timelines, const struct event *event)
+{
+	struct task_timeline *task = timelines_task(timelines, event, event->sched.next.tid);
+
+	if (!task_timeline_is(task, INTERVAL_AWAKE)) {
+		struct edge edge = timelines_guess_edge(timelines, task, event);
+
+		if (timelines->exact_wakes && task_timeline_is(task, INTERVAL_ASLEEP))
+			timelines_wake(timelines, task, edge, event->cpu);
+		else
+			timelines_rise(timelines, task, event->time_ns, event->cpu)->edge = edge;
+	} else if (task->now.cpu != event->cpu || task->now.label) {
+		timelines_rise(timelines, task, event->time_ns, event->cpu);
+	}
+	task->site = 0;
+	task->arrived_ns = event->time_ns;
+	timelines->change.ran = task;
+	timelines->change.ran_ns = event->time_ns;
+}
+
+static void timelines_add_switch(struct timelines *timelines, const struct event *event)
+{
+	timelines_cpu(timelines, event->cpu)->disk = NULL;
+	if (event->sched.prev.tid)
+		timelines_leave(timelines, event);
+	if (event->sched.next.tid)
+		timelines_arrive(timelines, event);
+}
+
+static void timelines_add_migration(struct timelines *timelines, const struct event *event)
+{
+	struct task_timeline *task = timelines_task(timelines, event, event->change.task.tid);
+
+	if (task_timeline_is(task, INTERVAL_AWAKE))
+		task_timeline_split(&timelines->tasks, task, event->time_ns)->cpu =
+			event->change.value % APMU_MAX_CPUS;
+}
+
+/* Threads, softirqs and work items */
+
+static void timelines_add_thread(struct timelines *timelines, const struct event *event)
+{
+	struct task_timeline *task = timelines_task(timelines, event, event->thread.task.tid);
+	struct cpu_timeline *cpu = &timelines_cpu(timelines, event->cpu)->timeline;
+
+	task->irq_thread = true;
+	task->actor.prio = event->thread.task.prio;
+	if (event->type == EVENT_THREAD_WAKE) {
+		task->asked_ns = event->time_ns;
+		if (!task->thread_depth && !task_timeline_is(task, INTERVAL_AWAKE))
+			timelines_wake(timelines, task, timelines_context(timelines, event),
+				       task->now.state ? task->now.cpu : event->cpu);
+		return;
+	}
+	if (event->type == EVENT_THREAD_START && event->kernel_stack.nr_frames)
+		cpu_timeline_blame_blocker(cpu, timelines->model, event, task->roused_ns);
+	if (event->type == EVENT_THREAD_START ? task->thread_depth++ :
+						task->thread_depth && --task->thread_depth)
+		return;
+	timelines_rise(timelines, task, event->time_ns, event->cpu);
+	if (!task->thread_depth && !timelines->exact_switches)
+		task->now.state = INTERVAL_ASLEEP;
+}
+
+static void timelines_add_raise(struct timelines *timelines, const struct event *event)
+{
+	struct timelines_cpu *cpu = timelines_cpu(timelines, event->cpu);
+	struct edge *raised = &cpu->raised[event->irq.number % TIMELINES_VECTORS];
+
+	if (raised->kind)
+		return;
+	*raised = timelines_context(timelines, event);
+	/* A tasklet that has done nothing yet goes on; any other round is a new start. */
+	if (raised->kind == EDGE_SOFTIRQ && (cpu->served || (
+	    timelines->model->cpus[event->cpu].spans.softirq.number == event->irq.number &&
+	    !(TASKLET_SOFTIRQS >> event->irq.number % TIMELINES_VECTORS & 1))))
+		*raised = (struct edge){ .since_ns = event->time_ns, .irq = INCIDENT_NO_IRQ };
+	raised->kind = EDGE_SOFTIRQ;
+}
+
+static void timelines_add_softirq(struct timelines *timelines, const struct event *event)
+{
+	struct timelines_cpu *cpu = timelines_cpu(timelines, event->cpu);
+	uint32_t vector = event->irq.number % TIMELINES_VECTORS;
+
+	cpu->serving = cpu->raised[vector];
+	cpu->raised[vector].kind = EDGE_NONE;
+	cpu->served = false;
+	if (!cpu->serving.kind)
+		cpu->serving = (struct edge){
+			.since_ns = event->time_ns, .irq = INCIDENT_NO_IRQ,
+			.kind = TIMER_SOFTIRQS >> vector & 1 ? EDGE_TIMER : EDGE_SOFTIRQ,
+		};
+}
+
+static void timelines_add_work(struct timelines *timelines, const struct event *event)
+{
+	uint32_t work = event->change.value;
+	__auto_type queued = &timelines->queued[(hash_mix(0, work) >> 32) % TIMELINES_QUEUED];
+	struct callers function;
+	struct interval *now;
+
+	if (event->type == EVENT_WORK_QUEUE) {
+		queued->work = work;
+		queued->edge = timelines_context(timelines, event);
+		timelines_cpu(timelines, event->cpu)->served = true;
+		return;
+	}
+	now = timelines_rise(timelines, timelines_task(timelines, event, event->change.task.tid),
+			     event->time_ns, event->cpu);
+	now->work = NULL;
+	if (event->type == EVENT_WORK_END)
+		return;
+	callers_read(&function, timelines->model, event);
+	now->work = blame_function(&function, &timelines->model->names) ?: "";
+	if (queued->work != work || !queued->edge.kind)
+		return;
+	now->edge = queued->edge;
+	now->dequeued = true;
+	queued->edge.kind = EDGE_NONE;
+}
+
+static void timelines_add_label(struct timelines *timelines, const struct event *event)
+{
+	struct timelines_cpu *cpu = timelines_cpu(timelines, event->cpu);
+	struct task_timeline *task;
+	const char *text;
+
+	if (event->label.kind <= APMU_LABEL_END)
+		return;
+	text = names_intern_weakly(&timelines->model->names, event->label.text);
+	if (event->label.kind == APMU_LABEL_DISK) {
+		cpu->disk = text;
+		cpu->disk_ns = event->time_ns;
+		return;
+	}
+	task = timelines_task(timelines, event, event->label.task.tid);
+	if (event->label.kind == APMU_LABEL_FILE)
+		task->file = text;
+	else if (event->label.kind == APMU_LABEL_CGROUP && task_timeline_is(task, INTERVAL_AWAKE) &&
+		 !task->now.label)
+		task_timeline_split(&timelines->tasks, task, event->time_ns)->label = text;
+}
+
+static void timelines_lose(struct timelines *timelines, const struct event *event)
+{
+	struct task_timeline *task;
+
+	dict_for_each(task, &timelines->tasks.all) {
+		if (task->now.state && !task->now.lost)
+			task_timeline_split(&timelines->tasks, task,
+					    timelines_cpu(timelines, task->now.cpu)->timeline.last_ns)->lost = true;
+		task->now.work = NULL;
+		task->now.reclaiming = false;
+		task->thread_depth = 0;
+		task->site = 0;
+		task->roused_ns = 0;
+		task->poll_known = false;
+	}
+	memset(timelines->queued, 0, sizeof(timelines->queued));
+	for (uint32_t i = 0; i < APMU_MAX_CPUS; i++) {
+		struct timelines_cpu *cpu = timelines->cpus[i];
+
+		if (!cpu || (event->type == EVENT_LOST && i != event->cpu))
+			continue;
+		cpu_timeline_lose(&cpu->timeline, event->time_ns);
+		memset(cpu->raised, 0, sizeof(cpu->raised));
+	}
+}
+
+static void timelines_dispatch(struct timelines *timelines, const struct event *event)
+{
+	switch (event->type) {
+	case EVENT_SWITCH:
+		return timelines_add_switch(timelines, event);
+	case EVENT_WAKE:
+		return timelines_add_wake(timelines, event);
+	case EVENT_TIMER_DUE:
+		return timelines_add_timer(timelines, event);
+	case EVENT_SLEEP:
+		return timelines_add_sleep(timelines, event);
+	case EVENT_MIGRATE:
+		return timelines_add_migration(timelines, event);
+	case EVENT_THREAD_WAKE:
+	case EVENT_THREAD_START:
+	case EVENT_THREAD_END:
+		return timelines_add_thread(timelines, event);
+	case EVENT_SOFTIRQ_RAISE:
+		return timelines_add_raise(timelines, event);
+	case EVENT_SOFTIRQ_ENTRY:
+		return timelines_add_softirq(timelines, event);
+	case EVENT_WORK_QUEUE:
+	case EVENT_WORK_START:
+	case EVENT_WORK_END:
+		return timelines_add_work(timelines, event);
+	case EVENT_LABEL:
+		return timelines_add_label(timelines, event);
+	case EVENT_RECLAIM:
+		timelines_rise(timelines, timelines_task(timelines, event, event->change.task.tid),
+			       event->time_ns, event->cpu)->reclaiming = event->change.value;
+		return;
+	default:
+		return timelines_sight(timelines, event);
+	}
+}
+
+static bool timelines_turn(struct timelines *timelines, struct timelines_cpu *cpu)
+{
+	const struct cpu_timeline *timeline = &cpu->timeline;
+
+	if (timelines->tasks.nr_intervals - timelines->turned_intervals < TASK_INTERVALS / 4 &&
+	    timeline->nr_slices - cpu->turned[0] < CPU_SLICES / 4 &&
+	    (uint32_t)(timeline->nr_samples - cpu->turned[1]) < CPU_SAMPLES / 4 &&
+	    timeline->blackout.nr_masks - cpu->turned[2] < BLACKOUT_MASKS / 4)
+		return false;
+	timelines->turned_intervals = timelines->tasks.nr_intervals;
+	cpu->turned[0] = timeline->nr_slices;
+	cpu->turned[1] = timeline->nr_samples;
+	cpu->turned[2] = timeline->blackout.nr_masks;
+	return true;
+}
+
+const struct change *timelines_add(struct timelines *timelines, const struct event *event)
+{
+	struct timelines_cpu *cpu = timelines_cpu(timelines, event->cpu);
+
+	timelines->change = (struct change){};
+	task_timelines_trim(&timelines->tasks);
+	if (event->type == EVENT_LOST || event->type == EVENT_GAP) {
+		timelines_lose(timelines, event);
+	} else {
+		cpu_timeline_add(&cpu->timeline, timelines->model, event);
+		timelines_dispatch(timelines, event);
+	}
+	timelines->change.turned = timelines_turn(timelines, cpu);
+	return &timelines->change;
+}
+
+void timelines_mark_names(const struct timelines *timelines, struct names *names)
+{
+	task_timelines_mark_names(&timelines->tasks, names);
+	for (size_t i = 0; i < TIMELINES_QUEUED; i++)
+		names_mark(names, timelines->queued[i].edge.disk);
+	for (size_t i = 0; i < APMU_MAX_CPUS; i++) {
+		if (!timelines->cpus[i])
+			continue;
+		cpu_timeline_mark_names(&timelines->cpus[i]->timeline, names);
+		names_mark(names, timelines->cpus[i]->ksoftirqd.comm);
+		names_mark(names, timelines->cpus[i]->disk);
+	}
+}

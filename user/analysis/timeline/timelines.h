@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The recent past of every CPU and task, in fixed memory. timelines_add() takes
+ * each event, whatever kind of kernel it comes from, and says what it has changed.
+ */
+#ifndef ANALYSIS_TIMELINE_TIMELINES_H
+#define ANALYSIS_TIMELINE_TIMELINES_H
+
+#include "analysis/timeline/cpu_timeline.h"
+#include "analysis/timeline/task_timeline.h"
+
+#define TIMELINES_VECTORS	10
+#define TIMELINES_QUEUED	128
+
+struct timelines_cpu {
+	struct cpu_timeline timeline;
+	struct edge raised[TIMELINES_VECTORS];	/* of the softirqs that are pending */
+	struct edge serving;			/* of the one that is running */
+	bool served;				/* that has woken or queued something */
+	struct actor ksoftirqd;
+	const char *disk;	/* whose I/O the running context is completing */
+	uint64_t disk_ns;
+	uint64_t turned[3];	/* its counts, when the window last turned */
+};
+
+/* What an event has done to tasks. Each is NULL for none. */
+struct change {
+	struct task_timeline *ran;	/* it got its CPU, at some time in a window */
+	uint64_t ran_ns, window_ns;
+
+	struct task_timeline *slept;	/* see its @resting */
+
+	struct task_timeline *woken;	/* its present interval has the edge */
+	uint64_t slept_ns;		/* since when it had slept */
+	bool had_slept;			/* else it was still on its way to the sleep */
+	bool rested;
+	bool due;			/* by a timer whose due time is known */
+
+	bool turned;			/* a quarter of some window has passed */
+};
+
+struct timelines {
+	struct model *model;
+	bool exact_switches, exact_wakes, exact_sleeps;
+	struct task_timelines tasks;
+	struct dict sites;
+	struct timelines_cpu *cpus[APMU_MAX_CPUS];
+	struct { uint32_t work; struct edge edge; } queued[TIMELINES_QUEUED];
+	uint32_t turned_intervals;
+	struct change change;
+};
+
+/* See task_timelines_init() for @task_size. */
+void timelines_init(struct timelines *timelines, struct model *model, size_t task_size);
+void timelines_free(struct timelines *timelines);
+
+const struct change *timelines_add(struct timelines *timelines, const struct event *event);
+
+struct timelines_cpu *timelines_cpu(struct timelines *timelines, uint32_t number);
+struct task_timeline *timelines_task(struct timelines *timelines, const struct event *event,
+				     int32_t tid);
+
+static inline struct task_timeline *timelines_find(const struct timelines *timelines, int32_t tid)
+{
+	return dict_find(&timelines->tasks.all, &tid);
+}
+
+/* Whatever is running on the event's CPU, as the start of an edge. */
+struct edge timelines_context(struct timelines *timelines, const struct event *event);
+
+void timelines_mark_names(const struct timelines *timelines, struct names *names);
+
+/* Before sleeps could be followed, causes had fewer names. Such a recording keeps those. */
+static inline bool timelines_are_of_one_hop(const struct timelines *timelines)
+{
+	return !(timelines->model->setup.info.features & APMU_RECORD_WAITS);
+}
+
+/* For sightings.c, which takes the events of kernels that cannot tell of each change. */
+void timelines_wake(struct timelines *timelines, struct task_timeline *task, struct edge edge,
+		    uint32_t cpu);
+struct interval *timelines_rise(struct timelines *timelines, struct task_timeline *task,
+				uint64_t now_ns, uint32_t cpu);
+void timelines_sight(struct timelines *timelines, const struct event *event);
+
+#endif

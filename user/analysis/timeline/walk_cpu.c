@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The time in which a task was awake is charged to whatever its CPU was doing. */
+#include "analysis/timeline/walk.h"
+#include "base/order.h"
+
+struct visit {
+	const struct walk *walk;
+	const struct hop *hop;
+	const struct interval *interval;
+	const struct cpu_timeline *cpu;
+};
+
+static struct callers handler_stack(struct model *model, int32_t number)
+{
+	const struct irq *irq = model_irq(model, number);
+
+	return (struct callers){ irq->handler && !(irq->flags & APMU_IRQ_TIMER), { irq->handler } };
+}
+
+void incident_name_handlers(struct incident *incident, struct model *model)
+{
+	for (struct part *part = incident->parts; part < incident->parts + incident->nr_parts; part++)
+		if (part->cause == CAUSE_HARDIRQ)
+			part->stack = handler_stack(model, part->irq);
+}
+
+struct part walk_handler(const struct walk *walk, int32_t number)
+{
+	const struct irq *irq = model_irq(walk->timelines->model, number);
+	struct part part = {
+		.cause = CAUSE_OWN_WORK, .irq = number, .measured = true,
+		.stack = handler_stack(walk->timelines->model, number),
+	};
+
+	if (number != walk->incident->irq) {
+		part.cause = CAUSE_HARDIRQ;
+		part.culprit = irq->name;
+	}
+	return part;
+}
+
+static bool visit_is_own(const struct visit *visit, const struct actor *task)
+{
+	const struct walk *walk = visit->walk;
+
+	if (task->tid == visit->hop->who.tid)
+		return true;
+	for (size_t i = 0; i < walk->nr_members && !visit->hop->asked && !visit->hop->queued; i++)
+		if (walk->members[i] == task->tid)
+			return true;
+	return false;
+}
+
+/* @task ran, and is the one waited for or works for the same response. */
+static void visit_blame_work(const struct visit *visit, const struct actor *task, struct part *part)
+{
+	const struct task_timeline *timeline = timelines_find(visit->walk->timelines, task->tid);
+	const struct hop *hop = visit->hop;
+	bool self = task->tid == hop->who.tid;
+	const char *work = self ? visit->interval->work : NULL;
+	bool program = timeline && !(timeline->flags & APMU_TASK_KTHREAD) && !timeline->irq_thread;
+
+	part->measured = true;
+	if (self && (visit->interval->reclaiming || blame_is_compacting(&part->stack))) {
+		part->cause = CAUSE_MEMORY;
+		part->culprit = visit->interval->reclaiming ? "reclaim" : "compaction";
+	} else if (self && blame_is_on_lock(&part->stack) &&
+		   !timelines_are_of_one_hop(visit->walk->timelines)) {
+		/* It spins, and nothing says on whom. */
+		part->measured = false;
+	} else if (hop->disk) {
+		part->cause = CAUSE_IO;
+		part->culprit = hop->disk;
+	} else if (hop->asked || hop->queued || (program && (hop->up || !self))) {
+		part->cause = CAUSE_SLOW_PEER;
+		part->culprit = work && *work ? work : task->comm;
+		part->job = program && !hop->holder.comm;
+	} else {
+		part->cause = CAUSE_OWN_WORK;
+		part->job = program;
+		if (work && *work && !part->stack.count)
+			part->stack.names[part->stack.count++] = work;
+	}
+}
+
+/* A real-time task is passed over only when all such have used up their time. */
+static void visit_blame_throttle(const struct visit *visit, struct part *part)
+{
+	const struct actor *hog = cpu_timeline_hog(visit->cpu);
+
+	part->passed_over = true;
+	if (hog)
+		*part = (struct part){
+			.cause = CAUSE_RT_THROTTLED, .culprit = hog->comm, .task = *hog,
+			.job = hog->tid == visit->hop->who.tid,
+		};
+}
+
+static void visit_blame_rival(const struct visit *visit, const struct cpu_sample *sample,
+			      struct part *part)
+{
+	const struct actor *task = &part->task, *waiter = &visit->hop->who;
+	uint32_t flags = sample ? sample->flags : 0;
+	bool stuck = flags & (APMU_SAMPLE_NO_PREEMPT | APMU_SAMPLE_BH_OFF) && flags & APMU_SAMPLE_RESCHED;
+	bool realtime = prio_is_realtime(task->prio);
+
+	if (actor_outranks(task, waiter) && (!stuck || realtime)) {
+		part->cause = realtime && task->prio < waiter->prio ? CAUSE_HIGHER_PRIORITY :
+								      CAUSE_CONTENTION;
+		part->culprit = task->comm;
+		part->measured = sample || visit->walk->timelines->exact_switches;
+	} else if (stuck && (task->tid || !blame_is_idle(&part->stack))) {
+		part->cause = CAUSE_PREEMPT_OFF;
+		part->measured = true;
+	} else if (sample && !(flags & APMU_SAMPLE_RESCHED) && prio_is_realtime(waiter->prio)) {
+		visit_blame_throttle(visit, part);
+	}
+}
+
+static void visit_blame_softirq(const struct visit *visit, const struct slice *slice,
+				struct part *part)
+{
+	struct names *names = &visit->walk->timelines->model->names;
+
+	part->task = (struct actor){};
+	part->measured = true;
+	part->cause = visit->hop->softirq && !visit->hop->asked ? CAUSE_OWN_WORK : CAUSE_SOFTIRQ;
+	part->culprit = blame_softirq(&part->stack, names) ?: event_softirq_name(slice->vector);
+	if (visit->hop->softirq)
+		part->who = (struct actor){ .comm = "softirq" };
+}
+
+static struct part visit_slice(const struct visit *visit, const struct slice *slice)
+{
+	const struct cpu_sample *sample = cpu_timeline_sample(visit->cpu, slice);
+	struct part part = { .task = slice->task };
+	bool own = visit_is_own(visit, &slice->task);
+
+	/* One from before the wait says nothing of whether the scheduler wanted a change. */
+	if (sample && sample->time_ns < visit->interval->start_ns && slice->kind == SLICE_TASK)
+		sample = NULL;
+	if (slice->kind == SLICE_LOST || (visit->interval->vague && !own))
+		return (struct part){};
+	if (slice->kind == SLICE_HANDLER)
+		part = walk_handler(visit->walk, slice->irq);
+	if (sample)
+		part.stack = sample->stack;
+	if (slice->kind == SLICE_HANDLER)
+		return part;
+	if (slice->kind == SLICE_SOFTIRQ || (sample && sample->flags & APMU_SAMPLE_SOFTIRQ &&
+					     !(visit->walk->timelines->model->setup.config.record &
+					       APMU_RECORD_SOFTIRQ)))
+		visit_blame_softirq(visit, slice, &part);
+	else if (own)
+		visit_blame_work(visit, &slice->task, &part);
+	else
+		visit_blame_rival(visit, sample, &part);
+	return part;
+}
+
+static void visit_slices(const struct visit *visit, uint64_t from_ns, uint64_t to_ns)
+{
+	const struct cpu_timeline *cpu = visit->cpu;
+	uint64_t number = cpu_timeline_find(cpu, from_ns);
+	const struct slice *slice = cpu_timeline_slice(cpu, number), *next;
+	uint64_t known_ns = slice ? min_u64(max_u64(slice->start_ns, from_ns), to_ns) : to_ns;
+
+	walk_charge(visit->walk, visit->hop, &(struct part){}, known_ns - from_ns);
+	for (from_ns = known_ns; slice && from_ns < to_ns; slice = next) {
+		uint64_t end_ns, length_ns, ns, brief_ns = 0;
+		struct part part = visit_slice(visit, slice);
+
+		next = cpu_timeline_slice(cpu, ++number);
+		end_ns = next ? next->start_ns : max_u64(to_ns, cpu->last_ns);
+		length_ns = end_ns - slice->start_ns;
+		ns = min_u64(end_ns, to_ns) - from_ns;
+		from_ns += ns;
+		/* Brief handlers are part of any CPU's day, until they come as a storm. */
+		if (4ULL * slice->brief_ns > length_ns && slice->brief_ns > BLACKOUT_BREAK_NS)
+			brief_ns = min_u64(ns * slice->brief_ns / length_ns, ns);
+		walk_charge(visit->walk, visit->hop, &part, ns - brief_ns);
+		if (brief_ns) {
+			part = walk_handler(visit->walk, slice->irq);
+			walk_charge(visit->walk, visit->hop, &part, brief_ns);
+		}
+	}
+}
+
+static struct part visit_mask(const struct visit *visit, const struct mask *mask)
+{
+	const struct actor *task = &mask->part.task;
+	struct part part = { .task = *task, .stack = mask->part.stack };
+
+	if (mask->part.outside)
+		return mask->part;
+	if (visit_is_own(visit, task))
+		visit_blame_work(visit, task, &part);
+	else if (visit->interval->vague)
+		part = (struct part){};
+	else if (actor_outranks(task, &visit->hop->who) && prio_is_realtime(task->prio))
+		visit_blame_rival(visit, &(struct cpu_sample){}, &part);
+	else
+		part = mask->part;
+	return part;
+}
+
+void walk_awake(const struct walk *walk, const struct hop *hop, const struct interval *interval,
+		uint64_t from_ns, uint64_t to_ns)
+{
+	const struct visit visit = {
+		walk, hop, interval, &timelines_cpu(walk->timelines, interval->cpu)->timeline
+	};
+	const struct mask *mask;
+	struct part part;
+
+	if (interval->label)
+		return walk_charge(walk, hop, &(struct part){
+			.cause = CAUSE_CGROUP_THROTTLED, .culprit = interval->label, .measured = true,
+		}, to_ns - from_ns);
+	while (from_ns < to_ns && (mask = blackout_mask_in(&visit.cpu->blackout, from_ns, to_ns))) {
+		uint64_t start_ns = max_u64(mask->start_ns, from_ns);
+
+		visit_slices(&visit, from_ns, start_ns);
+		from_ns = min_u64(mask->end_ns, to_ns);
+		part = visit_mask(&visit, mask);
+		walk_charge(walk, hop, &part, from_ns - start_ns);
+	}
+	visit_slices(&visit, from_ns, to_ns);
+}
