@@ -96,6 +96,7 @@ static void waits_write_sleep(struct apmu_lane *lane)
 	} else {
 		if (blocked && !current->in_iowait)
 			apmu_owner_find(current, &owner);
+		rec.wait.lock = owner.lock;
 		attached = apmu_stack_capture(lane, NULL, now_ns);
 	}
 	if (owner.task) {

@@ -360,8 +360,8 @@ struct apmu_rec_wait_begin {
 
 /*
  * The running task is about to leave its CPU for a sleep; its stacks are attached,
- * for a futex only the user one. @wait.lock is the first argument of its system
- * call. arg: APMU_WAIT_*.
+ * for a futex only the user one. @wait has the arguments of its system call
+ * besides the first. arg: APMU_WAIT_*.
  */
 struct apmu_rec_sleep {
 	struct apmu_rec_wait_begin wait;

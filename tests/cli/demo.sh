@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
-# The demo names the task, and its advice cuts the worst response by 70% or more.
-scripts/lab run bare --out "$tmp/out" scripts/demo/guest.sh >"$tmp/screen"
+# The demo follows a wait of three hops, and its advice cuts the worst response by 70% or more.
+scripts/lab run full --out "$tmp/out" scripts/demo/guest.sh >"$tmp/screen"
 cat "$tmp/screen"
 expect_match "the profile" "$(cat "$tmp/screen")" '% .* gzip +busybox'
 expect_match "the cause" "$(cat "$tmp/screen")" \
-	'^Cause +higher-priority-task: logsync, [0-9]+ times, every (99\.[0-9]|100) ms'
+	'^Cause +priority-inversion: cfgsave, [0-9]+ times, every (99\.[0-9]|100) ms'
+expect_match "the chain" "$(cat "$tmp/screen")" \
+	'^Chain +mqttd waited for cfgd, that for cfgsave, and that for logsync$'
 expect_match "how to make its advice last" "$(cat "$tmp/screen")" '^ +To make it last'
 expect_match "the comparison" "$(cat "$tmp/screen")" \
-	'^higher-priority-task: logsync +[0-9]+ +[0-9.]+ ms +0 +-$'
+	'^priority-inversion: cfgsave +[0-9]+ +[0-9.]+ ms +0 +-$'
 read -r before after < <(sed -n 's/.*fell from \([0-9]*\) us to \([0-9]*\) us.*/\1 \2/p' "$tmp/screen")
 expect_between "before, in us" "$before" 2500 5000
 expect_between "after, in us" "$after" 1 $((before * 30 / 100))

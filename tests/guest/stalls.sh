@@ -91,7 +91,7 @@ expect_status "in mid-job" 3 taskset 1 pmuread latency --max 1ms --json -- sh -c
 	"echo go >/proc/faults; chrt -f 45 control 55000 100 2 150000 >$tmp/own"
 expect_eq "in mid-job" "$(jq -r '.incidents[0] | "\(.victim) \(.culprit)"' "$tmp/stdout")" \
 	"control intruder"
-expect_near "in mid-job" "$(jq '.incidents[0].latency_us' "$tmp/stdout")" \
+expect_near "in mid-job" "$(jq '.incidents[0].late_us' "$tmp/stdout")" \
 	"$(cut -d ' ' -f 2 "$tmp/own")" 10%
 rmmod faults
 

@@ -24,7 +24,7 @@ timed() {
 # blamed LABEL VICTIM LEAST_US MOST_US
 blamed() {
 	expect_eq "$1" "$(jq -r '.incidents[0] | "\(.victim) \(.cause) \(.culprit) \(.at_least)"' stdout)" \
-		"$2 own-work radio_wait_ready true"
+		"$2 sleep radio_wait_ready true"
 	expect_between "$1" "$(jq '.incidents[0].latency_us' stdout)" "$3" "$4"
 }
 

@@ -261,3 +261,66 @@ expect_wait() {
 			if [ "$step" ]; then cat; else cut -d ' ' -f 2-; fi)" "${step:-$cause $culprit}"
 	cp "$tmp/wait.bin" "/out/$1-$2.bin"
 }
+
+# A section with interrupts off, on the CPU of the port's interrupt.
+wait_masked() {
+	uart
+	roam $victim 45 from=/proc/uart work=20 answer
+	faults_load
+	fault_add irqs $length 17 1000 $cpu $rival
+	echo go >/proc/faults
+	cause=irqs-off
+}
+
+wait_console() {
+	uart period_us=0 fault=print
+	dmesg -n 7
+	start $peer 0 "$(ahead_by $lead)" put=/proc/uart:print
+	start $victim 60 every=$period work=20 answer
+	cause=irqs-off
+}
+
+wait_preempted() {
+	start $victim 45 every=$period work=20 answer
+	start $rival 47 "$(ahead_by $lead)" work=$length
+	cause=higher-priority-task
+}
+
+wait_normal_pipeline() {
+	uart
+	start rx 0 from=/proc/uart work=20 to="$tmp/a"
+	start $victim 0 from="$tmp/a" work=20 answer
+	start $rival 30 "$(ahead_by $lead)" work=$length
+	cause=higher-priority-task options="--irq uart"
+}
+
+wait_light_among_hogs() {
+	for _ in 1 2 3 4 5 6; do
+		start $rival 0 work=1000
+	done
+	start $victim 0 every=$((4 * period)) work=$((length / 2)) answer
+	cause=cpu-contention options="--task $victim"
+}
+
+# expect_cure NAME NUMBER PATTERN: that piece of advice is such a command, and it works.
+expect_cure() {
+	label="$1, advice $2"
+	wait_draw
+	"wait_$1"
+	usleep $((2 * period))
+	before=$(worst_in $span | cut -d ' ' -f 1)
+	options=${options:---task $victim}
+	[ "$1" != masked ] || options=''
+	wait_measure
+	advice=$(verdict ".incidents[0].advice[$2].command")
+	expect_eq "$label: cause" "$(verdict '.incidents[0].cause')" $cause
+	expect_match "$label" "$advice" "$3"
+	expect_match "$label: how to make it last" "$(verdict ".incidents[0].advice[$2].lasting")" '^To make'
+	eval "$advice" >/dev/null
+	usleep $((8 * period))
+	after=$(worst_in $span | cut -d ' ' -f 1)
+	wait_stop
+	echo "$label: '$advice' takes the worst from $before us to $after us"
+	expect_between "$label: before" "$before" $least 1e9
+	expect_between "$label: after" "$after" 1 $((before * 30 / 100))
+}

@@ -213,7 +213,7 @@ UNIT_TEST(one_response_too_many_is_no_pass)
 
 	packet_at(synth, NS_PER_MS, 2000);
 	synth_at(synth, 0, 2 * NS_PER_MS);
-	for (uint32_t tid = 100; tid < 170; tid++)
+	for (uint32_t tid = 100; tid < 362; tid++)
 		SYNTH_RECORD(synth, APMU_REC_WAKE, 0, apmu_rec_wake, .task = APMU_TASK(tid, 10));
 	assert_contains(synth_run(synth, &latency_command, NULL),
 			"Could not tell: 6 responses could not be followed to their end\n");

@@ -134,11 +134,7 @@ void job_explain_entry(struct latency *latency, struct job *job, const struct ev
 struct incident *job_explain(struct latency *latency, const struct job *job, uint64_t end_ns,
 			     struct incident_room *room)
 {
-	const struct response *response = job->response;
-	const struct walk walk = {
-		&latency->timelines, job_open(job, room), response->members, response->nr_members,
-		response->first_tid,
-	};
+	const struct walk walk = { &latency->timelines, job_open(job, room), job->response->first_tid };
 
 	/* Nothing says where a request is that has been passed on, until it ends. */
 	if (job->kind == JOB_MARK && !job->started && !latency_mark_stays(latency, job))

@@ -33,7 +33,7 @@ struct response {
 	bool of_irq;		/* the IRQ is a victim; else each task is, for itself */
 	bool told;		/* and has been reported */
 	int32_t first_tid;
-	int32_t members[INCIDENT_MAX_HOPS];
+	int32_t members[INCIDENT_MAX_HOPS];	/* each task joins only once */
 	size_t nr_members;
 
 	uint64_t end_ns;	/* of the last job that counts; 0 if there was none yet */

@@ -79,6 +79,7 @@ static uint32_t cpu_keep_sample(struct cpu_timeline *cpu, struct model *model,
 
 	sample->time_ns = event->time_ns;
 	sample->flags = flags;
+	sample->yielded = event->type != EVENT_SAMPLE;
 	callers_read(&sample->stack, model, event);
 	return cpu->nr_samples;
 }

@@ -35,6 +35,7 @@ struct slice {
 struct cpu_sample {
 	uint64_t time_ns;
 	uint32_t flags;		/* APMU_SAMPLE_* */
+	bool yielded;		/* it is no sample, but where the task turned preemption back on */
 	struct callers stack;
 };
 

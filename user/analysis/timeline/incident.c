@@ -92,7 +92,12 @@ static void part_merge_stack(struct part *part, const struct part *like)
 	struct callers stack;
 	uint64_t ns;
 
-	if (!like->stack.count)
+	if (like->pinpointed) {
+		part->pinpointed = true;
+		part->stack = like->stack;
+		part->strays.count = 0;
+	}
+	if (!like->stack.count || part->pinpointed)
 		return;
 	if (!part->stack.count || callers_agree(&part->stack, &like->stack)) {
 		callers_narrow(&part->stack, &like->stack);

@@ -68,6 +68,7 @@ struct part {
 	struct actor task;	/* the one that ran */
 	struct callers stack;	/* the culprit's; for a sleep, the sleeper's */
 	bool measured;		/* else it is only probable */
+	bool pinpointed;	/* @stack is that of the very culprit, whatever samples say */
 	bool asleep;
 	bool passed_over;	/* the scheduler left a real-time task waiting */
 	bool outside;		/* interrupts were held off, and not by Linux */

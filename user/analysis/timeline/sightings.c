@@ -118,6 +118,7 @@ static void sight_lock_wait(struct timelines *timelines, const struct event *eve
 	now->holder = holder;
 	now->holder_prio = event->lock_wait.holder.prio;
 	now->lock = event->lock_wait.kind;
+	now->lock_id = event->lock_wait.lock;
 	sight_holder(timelines, event, now->start_ns);
 }
 

@@ -121,6 +121,7 @@ struct interval *task_timeline_enter(struct task_timelines *tasks, struct task_t
 	now->label = NULL;
 	now->site = 0;
 	now->holder = 0;
+	now->lock_id = 0;
 	now->lock = APMU_LOCK_NONE;
 	now->lost = false;
 	now->vague = false;

@@ -46,6 +46,7 @@ struct interval {
 	uint64_t site;		/* the key of a sleep's, or 0 */
 	uint32_t prev, next;	/* numbers in the ring, or 0 */
 	int32_t holder;		/* of the lock that it waits for, or 0 */
+	uint32_t lock_id;	/* low bits of that lock's address, or 0 */
 	int16_t prio, holder_prio;
 	uint8_t state;
 	uint8_t cpu;
@@ -77,6 +78,7 @@ struct task_timeline {
 	uint32_t place;
 	enum site_kind site_kind;
 	struct event_task holder;
+	uint32_t lock_id;
 	bool resting;		/* as far as could be told when it fell asleep */
 	const char *rest_name;
 	const char *file;	/* that it has last had read in */

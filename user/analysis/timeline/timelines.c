@@ -50,6 +50,14 @@ struct task_timeline *timelines_task(struct timelines *timelines, const struct e
 	return task_timelines_get(&timelines->tasks, model_task(timelines->model, event->cpu, tid));
 }
 
+/* How deep in interrupts the event's CPU is. */
+static uint32_t timelines_level(const struct timelines *timelines, const struct event *event)
+{
+	const struct spans *spans = &timelines->model->cpus[event->cpu].spans;
+
+	return 2 * spans->depth + spans->in_softirq;
+}
+
 struct edge timelines_context(struct timelines *timelines, const struct event *event)
 {
 	const struct spans *spans = &timelines->model->cpus[event->cpu].spans;
@@ -69,7 +77,8 @@ struct edge timelines_context(struct timelines *timelines, const struct event *e
 	}
 	edge.time_ns = event->time_ns;
 	edge.cpu = event->cpu;
-	edge.disk = event->time_ns < cpu->disk_ns + COMPLETION_NS ? cpu->disk : NULL;
+	edge.disk = event->time_ns < cpu->disk_ns + COMPLETION_NS &&
+		    timelines_level(timelines, event) == cpu->disk_level ? cpu->disk : NULL;
 	return edge;
 }
 
@@ -89,13 +98,12 @@ struct interval *timelines_rise(struct timelines *timelines, struct task_timelin
 	return now;
 }
 
-/* Whether @edge comes from a task that @task has set going in its present job. */
-static bool timelines_is_reply(const struct timelines *timelines, const struct task_timeline *task,
-			       const struct edge *edge)
+bool timelines_descends(const struct timelines *timelines, int32_t tid, const struct task_timeline *task,
+			uint64_t since_ns)
 {
-	const struct task_timeline *peer = timelines_find(timelines, edge->tid);
+	const struct task_timeline *peer = timelines_find(timelines, tid);
 
-	for (int hops = 0; peer && peer->roused_ns >= task->roused_ns && hops < INCIDENT_MAX_HOPS;
+	for (int hops = 0; peer && peer->roused_ns >= since_ns && hops < INCIDENT_MAX_HOPS;
 	     hops++) {
 		if (peer->roused_by == task->tid)
 			return true;
@@ -120,7 +128,7 @@ void timelines_wake(struct timelines *timelines, struct task_timeline *task, str
 	if (change->rested && task->site && task_timeline_is(task, INTERVAL_ASLEEP))
 		change->rested = rest_learn(&task->rest, task->place, task->site_kind,
 					    edge.time_ns - task->now.start_ns,
-					    timelines_is_reply(timelines, task, &edge));
+					    timelines_descends(timelines, edge.tid, task, task->roused_ns));
 	task->site = 0;
 	now = timelines_rise(timelines, task, edge.time_ns, cpu);
 	now->edge = edge;
@@ -141,10 +149,13 @@ static void timelines_add_wake(struct timelines *timelines, const struct event *
 	/* A handler's thread is woken after its exit. One that is at work goes back to sleep. */
 	if (task->irq_thread && event->time_ns < task->asked_ns + BLACKOUT_BREAK_NS)
 		edge = (struct edge){ .time_ns = event->time_ns };
-	if (task->flags & APMU_TASK_KTHREAD && !strncmp(task->actor.comm, "ksoftirqd/", 10))
+	/* This one too is woken on an interrupt's way out, and not by the task that it struck. */
+	if (task->flags & APMU_TASK_KTHREAD && !strncmp(task->actor.comm, "ksoftirqd/", 10)) {
 		timelines_cpu(timelines, cpu)->ksoftirqd = task->actor;
-	else if (!timelines->model->cpus[event->cpu].spans.depth)
+		edge = (struct edge){ .time_ns = event->time_ns };
+	} else if (!timelines->model->cpus[event->cpu].spans.depth) {
 		timelines_cpu(timelines, event->cpu)->served = true;
+	}
 	/* It may be woken before it has left its CPU, or by what a record has already told of. */
 	if (!task_timeline_is(task, INTERVAL_AWAKE) && timelines->model->cpus[cpu].task->tid != task->tid)
 		timelines_wake(timelines, task, edge, cpu);
@@ -189,6 +200,7 @@ static void timelines_add_sleep(struct timelines *timelines, const struct event 
 	task->place = site->place;
 	task->site_kind = site->kind;
 	task->holder = event->wait.holder;
+	task->lock_id = site->on_lock ? event->wait.lock : 0;
 	if (task->holder.tid)
 		timelines_task(timelines, event, task->holder.tid);
 }
@@ -208,6 +220,7 @@ static void timelines_fall_asleep(struct timelines *timelines, struct task_timel
 		now->lock = site->lock;
 		now->holder = site->on_lock ? task->holder.tid : 0;
 		now->holder_prio = task->holder.prio;
+		now->lock_id = task->lock_id;
 		now->label = site->fault ? task->file : NULL;
 		if (event->sched.state == APMU_STATE_BLOCKED && site->kind != SITE_BUSY)
 			task->site_kind = SITE_DRIVER;
@@ -392,6 +405,7 @@ static void timelines_add_label(struct timelines *timelines, const struct event 
 	if (event->label.kind == APMU_LABEL_DISK) {
 		cpu->disk = text;
 		cpu->disk_ns = event->time_ns;
+		cpu->disk_level = timelines_level(timelines, event);
 		return;
 	}
 	task = timelines_task(timelines, event, event->label.task.tid);
@@ -486,6 +500,8 @@ const struct change *timelines_add(struct timelines *timelines, const struct eve
 
 	timelines->change = (struct change){};
 	task_timelines_trim(&timelines->tasks);
+	if (cpu->disk && timelines_level(timelines, event) < cpu->disk_level)
+		cpu->disk = NULL;
 	if (event->type == EVENT_LOST || event->type == EVENT_GAP) {
 		timelines_lose(timelines, event);
 	} else {

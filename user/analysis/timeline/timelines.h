@@ -20,6 +20,7 @@ struct timelines_cpu {
 	struct actor ksoftirqd;
 	const char *disk;	/* whose I/O the running context is completing */
 	uint64_t disk_ns;
+	uint32_t disk_level;
 	uint64_t turned[3];	/* its counts, when the window last turned */
 };
 
@@ -67,6 +68,10 @@ static inline struct task_timeline *timelines_find(const struct timelines *timel
 
 /* Whatever is running on the event's CPU, as the start of an edge. */
 struct edge timelines_context(struct timelines *timelines, const struct event *event);
+
+/* Whether @task has set the task @tid going since @since_ns, itself or through others. */
+bool timelines_descends(const struct timelines *timelines, int32_t tid, const struct task_timeline *task,
+			uint64_t since_ns);
 
 void timelines_mark_names(const struct timelines *timelines, struct names *names);
 

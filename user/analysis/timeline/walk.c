@@ -175,7 +175,8 @@ static void walk_asleep(const struct walk *walk, const struct hop *hop, const st
 	next = hop_from(hop);
 	next.asked = true;
 	next.lock = sleep->lock;
-	next.waiter = hop->who;
+	next.lock_id = sleep->lock_id;
+	next.waiter = sleep->lock_id && sleep->lock_id == hop->lock_id ? hop->waiter : hop->who;
 	next.holder = holder->actor;
 	if (holder->tid == sleep->holder)
 		next.holder.prio = sleep->holder_prio;
@@ -206,12 +207,20 @@ static bool walk_leaves_at(const struct walk *walk, const struct hop *hop,
 			   const struct task_timeline *task, const struct interval *interval,
 			   uint64_t from_ns)
 {
+	const struct interval *before = interval_before(&walk->timelines->tasks, interval);
 	const struct edge *edge = &interval->edge;
 
-	if (task->tid == walk->first_tid || (hop->holder.comm && task->tid == hop->holder.tid))
+	/* Until it was given the lock, another had it. */
+	if (hop->holder.comm && task->tid == hop->holder.tid)
+		return before && before->lock_id && before->lock_id == hop->lock_id &&
+		       interval->state == INTERVAL_AWAKE;
+	if (task->tid == walk->first_tid)
 		return false;
 	if (interval->dequeued)
 		return !hop->queued;
+	/* Where sleeps are not recorded, each is taken for rest. Between marks most are not. */
+	if (walk->incident->marked && !walk->timelines->exact_sleeps)
+		return false;
 	return interval->roused && edge->kind && (edge->tid || edge->since_ns <= from_ns);
 }
 
@@ -222,6 +231,8 @@ static void walk_upstream(const struct walk *walk, struct hop hop, const struct 
 	const struct interval *before = interval_before(&walk->timelines->tasks, interval);
 	uint64_t split_ns = min_u64(max_u64(interval->edge.time_ns, from_ns), to_ns);
 
+	if (before && before->lock_id && !interval->dequeued)
+		return walk_asleep(walk, &hop, before, interval, from_ns, to_ns);
 	if (split_ns > from_ns)
 		walk_across(walk, &hop, before && !interval->dequeued ? before : &(struct interval){},
 			    &interval->edge, true, from_ns, split_ns);

@@ -12,8 +12,6 @@
 struct walk {
 	struct timelines *timelines;
 	struct incident *incident;
-	const int32_t *members;	/* the tasks that work for the response, and so are no rivals */
-	size_t nr_members;
 	int32_t first_tid;	/* the response began in this task, or it is 0 */
 };
 
@@ -45,6 +43,7 @@ struct hop {
 	bool guessed;
 	const char *disk;	/* it is the task that does this disk's I/O */
 	enum apmu_lock_kind lock;
+	uint32_t lock_id;
 	struct actor waiter, holder;
 	bool holder_guessed;
 };

@@ -39,16 +39,20 @@ struct part walk_handler(const struct walk *walk, int32_t number)
 	return part;
 }
 
+/* No rival: the task itself, the IRQ's thread finishing its loop, or a task that it has set going. */
 static bool visit_is_own(const struct visit *visit, const struct actor *task)
 {
-	const struct walk *walk = visit->walk;
+	const struct incident *incident = visit->walk->incident;
+	const struct hop *hop = visit->hop;
+	const struct task_timeline *waiter;
 
-	if (task->tid == visit->hop->who.tid)
+	if (task->tid == hop->who.tid)
 		return true;
-	for (size_t i = 0; i < walk->nr_members && !visit->hop->asked && !visit->hop->queued; i++)
-		if (walk->members[i] == task->tid)
-			return true;
-	return false;
+	if (hop->queued || hop->softirq || hop->holder.comm || task->tid <= 0 || incident->marked)
+		return false;
+	waiter = timelines_find(visit->walk->timelines, hop->who.tid);
+	return (incident->thread.comm && task->tid == incident->thread.tid) ||
+	       (waiter && timelines_descends(visit->walk->timelines, task->tid, waiter, incident->start_ns));
 }
 
 /* @task ran, and is the one waited for or works for the same response. */
@@ -111,6 +115,7 @@ static void visit_blame_rival(const struct visit *visit, const struct cpu_sample
 		part->measured = sample || visit->walk->timelines->exact_switches;
 	} else if (stuck && (task->tid || !blame_is_idle(&part->stack))) {
 		part->cause = CAUSE_PREEMPT_OFF;
+		part->pinpointed = sample->yielded;
 		part->measured = true;
 	} else if (sample && !(flags & APMU_SAMPLE_RESCHED) && prio_is_realtime(waiter->prio)) {
 		visit_blame_throttle(visit, part);
