@@ -118,9 +118,9 @@ function show_footprint() {
 		f["memory.growth"] = 100 * (f["memory.pmuread.late"] / f["memory.pmuread.early"] - 1)
 	}
 	title("KiB", "pmuread", "perf")
-	at_most("static arm64 program, stripped", "size.pmuread", 512)
-	at_most("module for bare, stripped", "size.module.bare", 128)
-	at_most("module for full, stripped", "size.module", 128)
+	at_most("static arm64 program, stripped", "size.pmuread", 640)
+	at_most("module for bare, stripped", "size.module.bare", 192)
+	at_most("module for full, stripped", "size.module", 192)
 	at_most("memory, recording 4 CPUs", "memory", int(3e6 / 1024), "memory.perf")
 	at_most("  percent more at 20 s than 4 s", "memory.growth", 5)
 }

@@ -19,4 +19,5 @@ if [ "$GUEST" = full ]; then
 	pmuread probe --add schedule_timeout
 	pmuread record -a -o full-probe.bin -g -e probe:schedule_timeout,timer:hrtimer_start -d 50ms
 fi
+pmuread send --worst 5 -i "$GUEST-latency.bin" | pmuread receive - -o "$GUEST-kept.bin"
 cp ./*.bin /out

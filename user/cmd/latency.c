@@ -141,14 +141,16 @@ const struct command latency_command = {
 	.name = "latency",
 	.summary = "find the late responses, and name their cause",
 	.usage = "[OPTIONS] [FILE | -- COMMAND]",
-	.details = "It follows each device interrupt to the end of its thread and on to the task\n"
-		   "that it wakes, and each real-time task from wake-up to CPU. Measuring live is\n"
+	.details = "It follows each device interrupt, each real-time task and each marked request\n"
+		   "until its work is done, and explains a late one through all that it waited for.\n"
+		   "Without tracepoints a task is followed only until it runs. Measuring live is\n"
 		   "finer than reading a plain recording, and -o keeps that detail, with the victims\n"
 		   "and the threshold. The answer is late, on time, or could not tell and why.\n"
 		   "\nExamples:\n"
 		   "  pmuread latency -d 60 -o before.bin\n"
 		   "  pmuread latency -d 60 --compare before.bin\n"
 		   "  pmuread latency --irq eth0 --threshold 200us -d 10\n"
+		   "  pmuread latency --mark query --max 20ms -d 60\n"
 		   "  pmuread latency --task cyclictest --max 1ms -- cyclictest -p 80 -D 60\n",
 	.run = latency_run,
 };
