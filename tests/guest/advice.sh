@@ -17,6 +17,7 @@ expect_cure holder_preempted 0 '^chrt -f -p 80 [0-9]+$'
 expect_cure softirq_starved 0 '^chrt -f -p 31 [0-9]+$'
 [ "$GUEST" = full ] || return 0
 expect_cure preempted 0 '^chrt -f -p 48 [0-9]+$'
+expect_cure thread_preempted 0 '^chrt -f -p 44 [0-9]+$'
 expect_cure normal_pipeline 0 '^for p in [0-9]+ [0-9]+; do chrt -f -p 31 .p; done$'
 expect_cure light_among_hogs 0 '^chrt -f -p 1 [0-9]+$'
 expect_cure cgroup 0 '^echo max > /tmp/cgroup/box.*/cpu.max$'

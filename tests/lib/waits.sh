@@ -286,6 +286,13 @@ wait_preempted() {
 	cause=higher-priority-task
 }
 
+wait_thread_preempted() {
+	uart
+	start $victim 45 from=/proc/uart work=20 answer
+	start $rival 60 "$(ahead_by $lead)" work=$length
+	cause=higher-priority-task
+}
+
 wait_normal_pipeline() {
 	uart
 	start rx 0 from=/proc/uart work=20 to="$tmp/a"

@@ -70,6 +70,7 @@ struct job {
 	bool counts;		/* else it only carries the response on to a victim */
 	uint32_t choices;	/* those of the user's that name its task or mark */
 	bool started;		/* a softirq's, a work item's or a thread's function runs; a mark has ended */
+	bool handed;		/* on, to a task that counts */
 	bool until_rest;	/* else it ends when its task runs */
 	bool preempted;		/* it did not begin with a wake-up */
 

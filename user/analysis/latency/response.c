@@ -155,12 +155,13 @@ void response_tell(struct latency *latency, struct response *response)
 	response->worst = NULL;
 }
 
-/* An IRQ's response is that of its worst job; of two that are much alike, the later. */
+/* An IRQ's response is that of its worst job; of two that are much alike, the one further on. */
 void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum job_end how)
 {
 	struct response *response = job->response;
 	static struct incident_room room;
 	struct incident *incident = job_incident(latency, job, end_ns, how, &room);
+	uint64_t margin_ns = response->worst ? incident_late_ns(response->worst) / 16 : 0;
 
 	job->counts = false;
 	if (!incident)
@@ -173,8 +174,9 @@ void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum
 		response->head.rest = incident->rest;
 		response->head.rest_is_mixed = incident->rest_is_mixed;
 	}
-	if (!incident->nr_parts || (response->worst && incident_late_ns(incident) + BLACKOUT_BREAK_NS <
-						       incident_late_ns(response->worst)))
+	if (!incident->nr_parts ||
+	    (response->worst && incident_late_ns(incident) + (job->handed ? 0 : margin_ns) <
+				incident_late_ns(response->worst) + (job->handed ? margin_ns : 0)))
 		return;
 	free(response->worst);
 	response->worst = incident_copy(incident);

@@ -117,6 +117,7 @@ static bool latency_hand_to_task(struct latency *latency, struct job *from, stru
 		return true;
 	job->counts = counts;
 	job_give_task(latency, job, task);
+	from->handed |= counts;
 	/* What is left of the waker's job keeps nobody waiting, unless it keeps the IRQ masked. */
 	if (counts && (from->kind == JOB_WORK || (latency->options.tasks.count && from->kind != JOB_TASK)))
 		from->counts = false;

@@ -200,7 +200,7 @@ static char *incident_text_what(const struct part *part)
 	case CAUSE_SLOW_PEER:
 		if (part->phase == PHASE_WORK_WAIT)
 			return mem_printf("behind %s()", part->culprit);
-		return mem_printf("%s works%s%s", part->task.comm, *function ? " in " : "", function);
+		return mem_printf("%s works%s%s", part->holder.tid == part->task.tid ? "it" : part->task.comm, *function ? " in " : "", function);
 	case CAUSE_SLEEP:
 		return mem_printf("asleep in %s", incident_text_function(part));
 	case CAUSE_IO:
