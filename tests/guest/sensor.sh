@@ -8,6 +8,7 @@ load_module
 insmod sensor.ko
 worst=/sys/module/sensor/parameters/worst_us
 strike=/sys/module/sensor/parameters/strike
+mkfifo "$tmp/ready"
 
 # try CAUSE CULPRIT COMMANDS
 try() {
@@ -30,7 +31,8 @@ try softirq stats_flush "echo tasklet 3300 >$strike"
 try higher-priority-task two_loops "/bin/chrt -f 70 two_loops 100"
 try higher-priority-task sh "/bin/chrt -r 51 sh -c 'echo spin 2500 >$strike'"
 try priority-inversion sh "echo hold 4000 >$strike"
-try priority-inversion sh \
-	"/bin/chrt -f 20 sh -c 'usleep 4000; two_loops 400' & usleep 3000; echo hold 4000 >$strike; wait"
+# The rival outranks this shell, and so is asleep by the time that the hold begins.
+try priority-inversion sh "/bin/chrt -f 20 sh -c 'echo >$tmp/ready; usleep 2000; two_loops 400' &
+	read -r _ <$tmp/ready; echo hold 4000 >$strike; wait"
 expect_between "the holder was kept off" "$truth" 9000 20000
 expect_eq "who kept the holder off" "$(jq -r '.incidents[0].preemptor.comm' "$tmp/verdict")" two_loops

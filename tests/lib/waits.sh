@@ -131,8 +131,10 @@ wait_kworker_starved() {
 	cause=higher-priority-task culprit=$rival
 }
 
-# The softirq waits for the next interrupt of any kind, which is at most a tick away.
+# The softirq waits for the next interrupt of any kind, which is at most a tick away. So the
+# faults sweep across the tick's period.
 wait_softirq_starved() {
+	period=$((13040 + period % 3 * 800 + period % 41))
 	uart by=tasklet fault=retry
 	start $victim 70 from=/proc/uart work=20 answer
 	start $rival 30 every=$period+$((period - lead)) work=$length
@@ -204,14 +206,14 @@ wait_rt_throttled() {
 	start $peer 0 work=1000
 	start $victim 80 every=2000 work=20 answer
 	echo go >/proc/faults
-	cause=rt-throttled culprit=$rival span=1100000
+	cause=rt-throttled culprit=$rival span=2100000
 }
 
 # Its own CPU is taken, so it is sent to the next, which has preemption off.
 wait_migrated() {
 	uart period_us=0
 	start $peer 10 "$(ahead_by $((2 * lead)))" put=/proc/uart:stall
-	roam $rival 70 home=$((cpu - 1)) "$(ahead_by $lead)" work=$length
+	roam $rival 70 home=$((cpu - 1)) "$(ahead_by $lead)" work=$((lead + 1500))
 	roam $victim 60 home=$((cpu - 1)) every=$period work=20 answer
 	cause=preempt-off culprit=uart_reset_line
 }
@@ -264,8 +266,8 @@ expect_wait() {
 
 # A section with interrupts off, on the CPU of the port's interrupt.
 wait_masked() {
-	uart
-	roam $victim 45 from=/proc/uart work=20 answer
+	uart remote=1
+	start $victim 45 from=/proc/uart work=20 answer
 	faults_load
 	fault_add irqs $length 17 1000 $cpu $rival
 	echo go >/proc/faults

@@ -49,6 +49,10 @@ static unsigned int cpu;
 module_param(cpu, uint, 0444);
 MODULE_PARM_DESC(cpu, "The CPU that takes the interrupt");
 
+static bool remote;
+module_param(remote, bool, 0444);
+MODULE_PARM_DESC(remote, "The timer that stands for the wire is on the first CPU, and not on that");
+
 static unsigned int uart_irq, nr_frames;
 static struct hrtimer wire;
 static struct workqueue_struct *ordered;
@@ -222,7 +226,7 @@ static int __init uart_init(void)
 	hrtimer_init(&wire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 	wire.function = uart_wire;
 	if (period_us)
-		smp_call_function_single(cpu, uart_listen, NULL, true);
+		smp_call_function_single(remote ? 0 : cpu, uart_listen, NULL, true);
 	return 0;
 }
 module_init(uart_init);

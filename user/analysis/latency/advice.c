@@ -57,7 +57,11 @@ static void advice_move(struct advice *advice, const struct model *model,
 		return;
 	/* The first CPU does the housekeeping, so take the last. */
 	others = 1U << (31 - __builtin_clz(others));
-	if (main->phase < PHASE_TASK_WAIT && incident->irq >= 0)
+	/* The task that the IRQ wakes would stay where it last ran. */
+	if (main->phase < PHASE_TASK_WAIT && incident->irq >= 0 && incident->task.tid > 0)
+		advice_run(advice, REMEDY_MOVE_BOTH, "echo %x > /proc/irq/%d/smp_affinity; taskset -p %x %d",
+			   others, incident->irq, others, incident->task.tid);
+	else if (main->phase < PHASE_TASK_WAIT && incident->irq >= 0)
 		advice_run(advice, REMEDY_MOVE_IRQ, "echo %x > /proc/irq/%d/smp_affinity", others,
 			   incident->irq);
 	else if (task->comm && main->phase >= PHASE_TASK_WAIT && !actor_is_kworker(task))

@@ -13,6 +13,7 @@ enum remedy {
 	REMEDY_INHERIT,		/* use a lock that lends priority */
 	REMEDY_MOVE_IRQ,
 	REMEDY_MOVE_TASK,
+	REMEDY_MOVE_BOTH,
 	REMEDY_SHORTEN,		/* the culprit's section, handler or work */
 	REMEDY_THREAD_HANDLER,
 	REMEDY_PREEMPT_KERNEL,

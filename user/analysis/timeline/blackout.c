@@ -217,6 +217,7 @@ static void blackout_add_exit(struct blackout *blackout, struct model *model,
 		whole.irq_name = nested.irq_name;
 	}
 	blackout->handled = whole.irq;
+	blackout->handled_ns = whole.end_ns;
 	blackout_insert(blackout, &whole);
 	cpu_clock_add(&blackout->clock, event);
 }

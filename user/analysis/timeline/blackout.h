@@ -33,6 +33,7 @@ struct blackout {
 	struct mask *masks;	/* a ring of the latest, which outlive @recent */
 	size_t nr_masks;	/* ever */
 	int32_t handled;	/* the IRQ that had most of the latest handler */
+	uint64_t handled_ns;	/* when that ended */
 
 	struct stretch recent[BLACKOUT_STRETCHES];	/* in time order */
 	size_t count;

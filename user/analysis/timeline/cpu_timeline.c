@@ -207,7 +207,9 @@ void cpu_timeline_fill(struct cpu_timeline *cpu, const struct actor *task, uint6
 		const struct slice *after = cpu_timeline_slice(cpu, i + 1);
 		struct slice *slice = &cpu->slices[i % CPU_SLICES];
 
-		if (slice->kind != SLICE_LOST)
+		/* Of a gap that is mostly before that time, it says little. */
+		if (slice->kind != SLICE_LOST ||
+		    (after && since_ns > slice->start_ns + (after->start_ns - slice->start_ns) / 2))
 			continue;
 		slice->kind = SLICE_TASK;
 		slice->task = *task;

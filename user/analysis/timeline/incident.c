@@ -206,19 +206,37 @@ uint64_t incident_share_ns(const struct incident *incident, const struct part *o
 	return incident_sum_ns(incident, of, false);
 }
 
+/* The step of the same task's turns with its equals, if @part is one of those; or NULL. */
+static struct step *path_find_turns(struct step *steps, size_t count, const struct part *part)
+{
+	for (struct step *step = steps; part->cause == CAUSE_CONTENTION && step < steps + count; step++)
+		if (step->part->cause == CAUSE_CONTENTION && step->part->who.tid == part->who.tid &&
+		    step->part->holder.tid == part->holder.tid)
+			return step;
+	return NULL;
+}
+
 size_t incident_path(const struct incident *incident, struct step steps[INCIDENT_MAX_PARTS])
 {
+	const struct part *main = incident_main(incident);
 	uint64_t slivers_ns = 0;
 	size_t count = 0;
 
-	for (size_t i = 0; i < incident->nr_parts; i++) {
-		const struct part *part = &incident->parts[i];
+	for (const struct part *part = incident->parts; part < incident->parts + incident->nr_parts;
+	     part++) {
 		bool hop = part->cause == CAUSE_OWN_WORK || part->cause == CAUSE_SLOW_PEER;
+		struct step *step = path_find_turns(steps, count, part);
 
 		slivers_ns += part->ns;
-		if (part->ns < max_u64(SLIVER_NS, incident->latency_ns / 100) && !hop && i != incident->main)
+		if (part->ns < max_u64(SLIVER_NS, incident->latency_ns / 100) && !hop && part != main)
 			continue;
-		steps[count++] = (struct step){ part, slivers_ns };
+		if (!step) {
+			step = &steps[count++];
+			*step = (struct step){ .part = part };
+		} else if (part == main || (step->part != main && part->ns > step->part->ns)) {
+			step->part = part;
+		}
+		step->ns += slivers_ns;
 		slivers_ns = 0;
 	}
 	if (count)

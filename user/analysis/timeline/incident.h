@@ -216,7 +216,7 @@ struct step {
 	uint64_t ns;
 };
 
-/* The steps add up to the incident. Returns how many there are. */
+/* The steps add up to the incident; a task's turns with its equals are one. Returns how many there are. */
 size_t incident_path(const struct incident *incident, struct step steps[INCIDENT_MAX_PARTS]);
 
 /* The time of all the parts that @of's cause and culprit have. */

@@ -145,6 +145,9 @@ static void sight_long_wait(struct timelines *timelines, const struct event *eve
 	     past = interval_before(&timelines->tasks, past))
 		past->lost = false;
 	task->irq_thread |= wait->flags & APMU_LONG_THREAD;
+	/* Work that began before the session has no record of its end but this. */
+	if (wait->flags & APMU_LONG_THREAD && wait->flags & APMU_LONG_OVER)
+		task->thread_depth = 0;
 	if (!unsure || wait->flags & APMU_LONG_OVER)
 		return;
 	task->thread_depth = working;

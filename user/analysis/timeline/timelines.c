@@ -166,8 +166,9 @@ static void timelines_add_wake(struct timelines *timelines, const struct event *
 static void timelines_add_timer(struct timelines *timelines, const struct event *event)
 {
 	struct task_timeline *task = timelines_task(timelines, event, event->timer_due.task.tid);
-	uint64_t entry_ns = timelines_cpu(timelines, event->cpu)->timeline.blackout.handler_ns;
+	const struct blackout *blackout = &timelines_cpu(timelines, event->cpu)->timeline.blackout;
 	struct edge edge = timelines_context(timelines, event);
+	uint64_t entry_ns = blackout->handler_ns;
 
 	if ((entry_ns && task->due_seen_ns >= entry_ns) || task->irq_thread > !!task->thread_depth ||
 	    (!timelines->exact_switches && !task->polled))
@@ -182,10 +183,10 @@ static void timelines_add_timer(struct timelines *timelines, const struct event 
 			return;
 		task->site = 0;
 	} else if (task_timeline_is(task, INTERVAL_AWAKE)) {
-		/* To be on a timer again, it must have run. */
+		/* To be on a timer again it must have run, since the look in the last interrupt. */
 		timelines->change.ran = task;
 		timelines->change.ran_ns = event->time_ns;
-		timelines->change.window_ns = UINT64_MAX;
+		timelines->change.window_ns = event->time_ns - blackout->handled_ns;
 	}
 	timelines_wake(timelines, task, edge, event->cpu);
 	timelines->change.due = true;

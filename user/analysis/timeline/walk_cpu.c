@@ -40,7 +40,7 @@ struct part walk_handler(const struct walk *walk, int32_t number)
 }
 
 /* No rival: the task itself, the IRQ's thread finishing its loop, or a task that it has set going. */
-static bool visit_is_own(const struct visit *visit, const struct actor *task)
+static bool visit_is_own(const struct visit *visit, const struct actor *task, uint64_t since_ns)
 {
 	const struct incident *incident = visit->walk->incident;
 	const struct hop *hop = visit->hop;
@@ -51,7 +51,8 @@ static bool visit_is_own(const struct visit *visit, const struct actor *task)
 	if (hop->queued || hop->softirq || hop->holder.comm || task->tid <= 0 || incident->marked)
 		return false;
 	waiter = timelines_find(visit->walk->timelines, hop->who.tid);
-	return (incident->thread.comm && task->tid == incident->thread.tid) ||
+	return (incident->thread.comm && task->tid == incident->thread.tid &&
+		since_ns < visit->interval->start_ns + 2ULL * BLACKOUT_BREAK_NS) ||
 	       (waiter && timelines_descends(visit->walk->timelines, task->tid, waiter, incident->start_ns));
 }
 
@@ -139,7 +140,7 @@ static struct part visit_slice(const struct visit *visit, const struct slice *sl
 {
 	const struct cpu_sample *sample = cpu_timeline_sample(visit->cpu, slice);
 	struct part part = { .task = slice->task };
-	bool own = visit_is_own(visit, &slice->task);
+	bool own = visit_is_own(visit, &slice->task, slice->start_ns);
 
 	/* One from before the wait says nothing of whether the scheduler wanted a change. */
 	if (sample && sample->time_ns < visit->interval->start_ns && slice->kind == SLICE_TASK)
@@ -198,7 +199,7 @@ static struct part visit_mask(const struct visit *visit, const struct mask *mask
 
 	if (mask->part.outside)
 		return mask->part;
-	if (visit_is_own(visit, task))
+	if (visit_is_own(visit, task, mask->start_ns))
 		visit_blame_work(visit, task, &part);
 	else if (visit->interval->vague)
 		part = (struct part){};

@@ -36,6 +36,7 @@ char *advice_text(const struct incident *incident, enum remedy remedy)
 	static const char *const fixed[] = {
 		[REMEDY_MOVE_IRQ] = "move the IRQ to another CPU, whose tasks will then wait for it",
 		[REMEDY_MOVE_TASK] = "move the task to another CPU, whose tasks will then share it",
+		[REMEDY_MOVE_BOTH] = "move the IRQ and its task to another CPU, whose tasks will then wait for them",
 		[REMEDY_THREAD_HANDLER] = "give that handler a thread, or boot with threadirqs",
 		[REMEDY_PREEMPT_KERNEL] = "call cond_resched() there, or build with CONFIG_PREEMPT",
 		[REMEDY_QUIET_CONSOLE] = "keep messages off the console; dmesg will still have them",
@@ -99,6 +100,7 @@ const char *advice_text_lasting(enum remedy remedy)
 	case REMEDY_RAISE_HOLDER:
 	case REMEDY_TAME_HOG:
 	case REMEDY_MOVE_TASK:
+	case REMEDY_MOVE_BOTH:
 		return "To make it last, run it each time that the task starts, with its PID.";
 	case REMEDY_MOVE_IRQ:
 	case REMEDY_QUIET_CONSOLE:

@@ -195,8 +195,9 @@ static char *incident_text_what(const struct part *part)
 	case CAUSE_SOFTIRQ:
 		return mem_printf("softirq %s()", incident_text_function(part));
 	case CAUSE_HIGHER_PRIORITY:
-	case CAUSE_CONTENTION:
 		return mem_printf("%s runs", phrase_actor(&part->task).text);
+	case CAUSE_CONTENTION:
+		return mem_printf("its equals run, %s the most", part->task.comm);
 	case CAUSE_SLOW_PEER:
 		if (part->phase == PHASE_WORK_WAIT)
 			return mem_printf("behind %s()", part->culprit);
