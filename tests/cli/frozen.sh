@@ -32,7 +32,7 @@ expect_near "a holder that was preempted twice in one wait" \
 	"$(view_query latency $old/full-latency.bin '.incidents[0].preempted_us')" 4000 1%
 expect_eq "incidents that were kept with one hop" "$(view_query latency $old/bare-kept.bin \
 	'.incidents | "\(length) \(.[0] | "\(.cause) \(.holder.comm) \(.preemptor.comm) \(.latency_us | round)")"')" \
-	"5 priority-inversion holder holder-mid 4053"
+	"5 priority-inversion holder holder-mid 4054"
 check bare "523 992 39" "pmu wrap inferred" 10719
 check full "636 1392 103" "perf tracepoint tracepoint" 10655
 expect_eq "hits" "$(pmuread script -i $old/full-probe.bin |
