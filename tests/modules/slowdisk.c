@@ -6,7 +6,7 @@
 #include <linux/vmalloc.h>
 
 /* Disks are made in this way since Linux 6.11. */
-#ifdef BLK_FEAT_WRITE_CACHE
+#if defined(CONFIG_BLOCK) && defined(BLK_FEAT_WRITE_CACHE)
 
 #define DISK_BYTES (1 << 20)
 

@@ -7,7 +7,7 @@
 #include "base/mem.h"
 #include "unit.h"
 
-enum { NR_CPUS = 4, MAX_STEPS = 24, MAX_THINGS = 8, MAX_US = 200000, TIMER_IRQ = 3, DISK_IRQ = 7 };
+enum { SCENE_CPUS = 4, MAX_STEPS = 24, MAX_THINGS = 8, MAX_US = 200000, TIMER_IRQ = 3, DISK_IRQ = 7 };
 enum verb { AT, TAKE, GIVE, ASK, DONE, RUN, NAP, DISK, LOCK, UNLOCK, BEGIN, END, NR_VERBS };
 
 static const char *const verbs[NR_VERBS] = {
@@ -35,7 +35,7 @@ struct scene {
 	struct scene_truth *truth;
 	struct player players[SCENE_TASKS];
 	size_t count;
-	struct player *running[NR_CPUS], *sighted[NR_CPUS], *owners[MAX_THINGS], *askers[MAX_THINGS];
+	struct player *running[SCENE_CPUS], *sighted[SCENE_CPUS], *owners[MAX_THINGS], *askers[MAX_THINGS];
 	struct player *bearer;		/* of the request */
 	uint64_t start_ns, now_ns;
 	uint32_t us, turns;
@@ -96,7 +96,8 @@ static struct synth *scene_on(struct scene *scene, uint32_t cpu)
 
 static void scene_sight(struct scene *scene, uint32_t cpu)
 {
-	if (scene->evidence == SCENE_SIGHTINGS && (scene->sighted[cpu] != scene->running[cpu] || !scene->us))
+	if (scene->evidence == SCENE_SIGHTINGS &&
+	    (scene->sighted[cpu] != scene->running[cpu] || !scene->us))
 		synth_running(scene_on(scene, cpu), field_of(scene->running[cpu]), 0);
 	scene->sighted[cpu] = scene->running[cpu];
 }
@@ -288,7 +289,7 @@ static bool scene_tick(struct scene *scene)
 			scene_interrupt(scene, player);
 	while (busy) {
 		busy = false;
-		for (uint32_t cpu = 0; cpu < NR_CPUS; cpu++) {
+		for (uint32_t cpu = 0; cpu < SCENE_CPUS; cpu++) {
 			scene_schedule(scene, cpu);
 			busy |= scene->running[cpu] && scene_step(scene, scene->running[cpu]);
 			scene_schedule(scene, cpu);
@@ -296,7 +297,7 @@ static bool scene_tick(struct scene *scene)
 	}
 	if (scene->bearer)
 		scene_charge(scene);
-	for (uint32_t cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (uint32_t cpu = 0; cpu < SCENE_CPUS; cpu++) {
 		struct player *player = scene->running[cpu];
 
 		scene_sight(scene, cpu);

@@ -59,7 +59,8 @@ static void advice_move(struct advice *advice, const struct model *model,
 	others = 1U << (31 - __builtin_clz(others));
 	/* The task that the IRQ wakes would stay where it last ran. */
 	if (main->phase < PHASE_TASK_WAIT && incident->irq >= 0 && incident->task.tid > 0)
-		advice_run(advice, REMEDY_MOVE_BOTH, "echo %x > /proc/irq/%d/smp_affinity; taskset -p %x %d",
+		advice_run(advice, REMEDY_MOVE_BOTH,
+			   "echo %x > /proc/irq/%d/smp_affinity; taskset -p %x %d",
 			   others, incident->irq, others, incident->task.tid);
 	else if (main->phase < PHASE_TASK_WAIT && incident->irq >= 0)
 		advice_run(advice, REMEDY_MOVE_IRQ, "echo %x > /proc/irq/%d/smp_affinity", others,

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Jobs: begun, handed on, explained and dropped. Until one is late it costs only its times. */
 #include "analysis/latency/latency_state.h"
+#include "base/clock.h"
 #include "base/mem.h"
 #include "base/order.h"
+
+/* Nothing tells of a work item that is taken off its queue. */
+#define CANCELLED_NS (60 * NS_PER_S)
 
 static struct job *job_new(struct latency *latency, enum job_kind kind, struct response *response)
 {
@@ -230,7 +234,10 @@ void jobs_fold(struct latency *latency, uint64_t until_ns)
 	for_each_job(job, latency) {
 		uint64_t end_ns = min_u64(until_ns, job_known_ns(latency, job));
 
-		if (end_ns > job->at_ns && !job->until_ns && job->kind != JOB_HANDLER)
+		if (job->kind == JOB_WORK && !job->started && !job->counts &&
+		    job->born_ns + CANCELLED_NS < until_ns)
+			job_drop(latency, job);
+		else if (end_ns > job->at_ns && !job->until_ns && job->kind != JOB_HANDLER)
 			job_keep(job, job_explain(latency, job, end_ns, &room));
 	}
 }

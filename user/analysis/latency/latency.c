@@ -22,6 +22,25 @@ static void latency_expire(struct latency *latency, uint64_t now_ns)
 static void latency_dispatch(struct latency *latency, const struct event *event)
 {
 	switch (event->type) {
+	case EVENT_IRQ_ENTRY:
+		return latency_irq_entry(latency, event);
+	case EVENT_IRQ_EXIT:
+		return latency_irq_exit(latency, event);
+	case EVENT_THREAD_WAKE:
+		return latency_thread_wake(latency, event);
+	case EVENT_THREAD_START:
+		return latency_thread_start(latency, event);
+	case EVENT_THREAD_END:
+		return latency_thread_end(latency, event);
+	case EVENT_SOFTIRQ_RAISE:
+	case EVENT_SOFTIRQ_ENTRY:
+	case EVENT_SOFTIRQ_EXIT:
+		return latency_softirq(latency, event);
+	case EVENT_WORK_QUEUE:
+		return latency_work_queue(latency, event);
+	case EVENT_WORK_START:
+	case EVENT_WORK_END:
+		return latency_work(latency, event);
 	case EVENT_LONG_WAIT:
 		return latency_long_wait(latency, event);
 	case EVENT_LABEL:
@@ -33,7 +52,7 @@ static void latency_dispatch(struct latency *latency, const struct event *event)
 								event->named.pid, event->named.comm);
 		return;
 	default:
-		return latency_add_irq(latency, event);
+		return;
 	}
 }
 

@@ -69,7 +69,7 @@ struct job {
 
 	bool counts;		/* else it only carries the response on to a victim */
 	uint32_t choices;	/* those of the user's that name its task or mark */
-	bool started;		/* a softirq's, a work item's or a thread's function runs; a mark has ended */
+	bool started;		/* its function is running; or, for a mark, its end has come */
 	bool handed;		/* on, to a task that counts */
 	bool until_rest;	/* else it ends when its task runs */
 	bool preempted;		/* it did not begin with a wake-up */
@@ -196,8 +196,19 @@ void latency_review_undecided(struct latency *latency, uint64_t now_ns);
 /* irq_response.c */
 struct line *latency_line(struct latency *latency, uint32_t number);
 void job_set_irq(struct latency *latency, struct job *job, const struct line *line);
+void latency_irq_entry(struct latency *latency, const struct event *event);
+void latency_irq_exit(struct latency *latency, const struct event *event);
+void latency_thread_wake(struct latency *latency, const struct event *event);
+void latency_thread_start(struct latency *latency, const struct event *event);
+void latency_thread_end(struct latency *latency, const struct event *event);
+
+/* deferred_response.c */
+void latency_softirq(struct latency *latency, const struct event *event);
+void latency_work_queue(struct latency *latency, const struct event *event);
+void latency_work(struct latency *latency, const struct event *event);
+
+/* unhit_blackout.c */
 void latency_judge_blackout(struct latency *latency, uint32_t number);
-void latency_add_irq(struct latency *latency, const struct event *event);
 
 /* task_response.c */
 uint32_t followed_choices(struct latency *latency, struct followed *task);

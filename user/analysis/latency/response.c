@@ -87,6 +87,7 @@ static struct incident *job_incident(struct latency *latency, const struct job *
 				     enum job_end how, struct incident_room *room)
 {
 	const struct response *response = job->response;
+	const struct cpu_timeline *cpu = latency_timeline(latency, response->head.cpu);
 	const struct line *line = NULL;
 	struct incident *incident;
 
@@ -97,8 +98,7 @@ static struct incident *job_incident(struct latency *latency, const struct job *
 		return NULL;
 	if (job_is_late(latency, job, end_ns)) {
 		incident = job_explain(latency, job, end_ns, room);
-		incident->clock_khz = cpu_clock_khz(&latency_timeline(latency, incident->cpu)->blackout.clock,
-						    &response->clock);
+		incident->clock_khz = cpu_clock_khz(&cpu->blackout.clock, &response->clock);
 	} else {
 		incident = incident_open(room, &response->head);
 		incident->latency_ns = end_ns - min_u64(incident->start_ns, end_ns);

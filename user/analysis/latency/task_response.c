@@ -7,9 +7,9 @@ uint32_t followed_choices(struct latency *latency, struct followed *task)
 {
 	const struct actor *actor = &task->timeline.actor;
 
-	if (task->comm != actor->comm && latency->options.tasks.count)
+	if (task->comm != actor->comm)
 		task->choices = choices_of_task(&latency->options.tasks, actor->tid,
-						model_task(latency->model, 0, actor->tid)->pid, actor->comm);
+						task->timeline.pid, actor->comm);
 	task->comm = actor->comm;
 	latency->task_presence.found |= task->choices;
 	return task->choices;
@@ -187,6 +187,7 @@ static void latency_task_resumed(struct latency *latency, struct followed *task,
 {
 	const struct task_timeline *timeline = &task->timeline;
 	bool rested = timeline->resting && timeline->roused_ns;
+	bool told = task->behind_at_ns == change->slept_ns;
 	struct job *job;
 
 	if (!latency_is_victim(latency, task) || timeline->irq_thread || timeline->now.work)
@@ -194,7 +195,7 @@ static void latency_task_resumed(struct latency *latency, struct followed *task,
 	if (!rested)
 		return latency_begin_at_edge(latency, task, event, change);
 	job = latency_begin_task(latency, task, event->cpu,
-				 task->behind_at_ns == change->slept_ns ? change->slept_ns : timeline->roused_ns);
+				 told ? change->slept_ns : timeline->roused_ns);
 	if (job) {
 		job->until_rest = true;
 		job->response->first_tid = timeline->tid;
@@ -224,20 +225,23 @@ static void latency_task_ran(struct latency *latency, const struct event *event,
 			     const struct change *change)
 {
 	struct job *job = followed_of(change->ran)->job;
+	struct latency_cpu *cpu = &latency->cpus[event->cpu];
 	uint64_t end_ns, error_ns;
 
 	if (!job || job->kind != JOB_TASK)
 		return;
-	if (job->counts && job_is_late(latency, job, event->time_ns))
-		latency->cpus[event->cpu].judged_ns = event->time_ns;
-	job->ran_ns = change->ran_ns;
+	end_ns = max_u64(change->ran_ns, job->born_ns);
+	error_ns = latency_guess_ns(latency, min_u64(change->window_ns, end_ns - job->born_ns));
+	end_ns -= error_ns;
+	/* A blackout that it has waited through is told as its wait. */
+	if (job->counts && job_is_late(latency, job, end_ns))
+		cpu->judged_ns = max_u64(cpu->judged_ns, end_ns);
+	job->ran_ns = end_ns;
 	job->bridged = false;
 	if (job->until_rest)
 		return;
-	end_ns = max_u64(change->ran_ns, job->born_ns);
-	error_ns = latency_guess_ns(latency, min_u64(change->window_ns, end_ns - job->born_ns));
 	job->error_ns += error_ns;
-	job_finish(latency, job, end_ns - error_ns, JOB_DONE);
+	job_finish(latency, job, end_ns, JOB_DONE);
 }
 
 static void latency_task_slept(struct latency *latency, const struct event *event,
@@ -260,6 +264,8 @@ static void latency_task_slept(struct latency *latency, const struct event *even
 void latency_add_change(struct latency *latency, const struct event *event,
 			const struct change *change)
 {
+	if (change->strayed && followed_of(change->strayed)->job)
+		job_drop(latency, followed_of(change->strayed)->job);
 	if (change->slept)
 		latency_task_slept(latency, event, change->slept);
 	/* A look tells of the last round's end before the next one's start; a switch, after. */

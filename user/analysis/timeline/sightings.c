@@ -43,7 +43,8 @@ static struct edge sight_waker(struct timelines *timelines, const struct event *
 	const struct task_timeline *running = timelines_find(timelines, event->task->tid);
 
 	edge.guessed = true;
-	if (edge.kind == EDGE_IRQ && (!(flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS)) || flags & APMU_IRQ_IPI))
+	if (edge.kind == EDGE_IRQ &&
+	    (!(flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS)) || flags & APMU_IRQ_IPI))
 		return edge;
 	edge.since_ns = edge.time_ns;
 	edge.kind = running && running->thread_depth &&

@@ -26,6 +26,7 @@ struct task_timeline *task_timelines_get(struct task_timelines *tasks, const str
 	struct task_timeline *timeline = dict_get(&tasks->all, &task->tid);
 
 	timeline->actor = actor_of(task);
+	timeline->pid = task->pid;
 	timeline->flags = task->flags;
 	return timeline;
 }

@@ -60,7 +60,7 @@ struct interval {
 };
 
 struct task_timeline {
-	int32_t tid;
+	int32_t tid, pid;
 	struct actor actor;
 	uint32_t flags;		/* APMU_TASK_* */
 	struct interval now;

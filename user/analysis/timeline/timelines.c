@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/timeline/timelines.h"
 
-#include "base/hash.h"
 #include "base/mem.h"
 #include "base/order.h"
-
-#define TIMER_SOFTIRQS		(1U << 1 | 1U << 8)
-#define TASKLET_SOFTIRQS	(1U << 0 | 1U << 6)
 
 /* A completion wakes its waiters within this time. */
 #define COMPLETION_NS		200000
@@ -82,16 +78,25 @@ struct edge timelines_context(struct timelines *timelines, const struct event *e
 	return edge;
 }
 
-/* Wake-ups and sleeps */
+/* Wake-ups */
+
+static bool timelines_records(const struct timelines *timelines, uint32_t cpu)
+{
+	return timelines->model->setup.config.cpus >> cpu % APMU_MAX_CPUS & 1;
+}
 
 struct interval *timelines_rise(struct timelines *timelines, struct task_timeline *task,
 				uint64_t now_ns, uint32_t cpu)
 {
 	struct task_timeline *holder = task->now.holder && !timelines->exact_switches ?
 				       timelines_find(timelines, task->now.holder) : NULL;
-	struct interval *now = task_timeline_enter(&timelines->tasks, task, INTERVAL_AWAKE, now_ns);
+	struct interval *now;
 
+	if (task->now.state && !timelines_records(timelines, task->now.cpu))
+		timelines->change.strayed = task;
+	now = task_timeline_enter(&timelines->tasks, task, INTERVAL_AWAKE, now_ns);
 	now->cpu = cpu % APMU_MAX_CPUS;
+	now->lost = !timelines_records(timelines, cpu);
 	/* The module looked at the holder only for this task's sake. */
 	if (holder && !holder->polled && !holder->irq_thread)
 		task_timeline_split(&timelines->tasks, holder, now_ns)->vague = true;
@@ -192,125 +197,21 @@ static void timelines_add_timer(struct timelines *timelines, const struct event 
 	timelines->change.due = true;
 }
 
-static void timelines_add_sleep(struct timelines *timelines, const struct event *event)
-{
-	struct task_timeline *task = timelines_task(timelines, event, event->wait.task.tid);
-	const struct sleep_site *site = sleep_site_of(&timelines->sites, timelines->model, event);
-
-	task->site = site->key;
-	task->place = site->place;
-	task->site_kind = site->kind;
-	task->holder = event->wait.holder;
-	task->lock_id = site->on_lock ? event->wait.lock : 0;
-	if (task->holder.tid)
-		timelines_task(timelines, event, task->holder.tid);
-}
-
-static void timelines_fall_asleep(struct timelines *timelines, struct task_timeline *task,
-				  const struct event *event)
-{
-	struct interval *now = task_timeline_enter(&timelines->tasks, task, INTERVAL_ASLEEP,
-						   event->time_ns);
-	const struct sleep_site *site = dict_find(&timelines->sites, &task->site);
-
-	timelines->change.slept = task;
-	task->resting = !task->thread_depth && !now->work;
-	now->cpu = event->cpu;
-	if (site) {
-		now->site = site->key;
-		now->lock = site->lock;
-		now->holder = site->on_lock ? task->holder.tid : 0;
-		now->holder_prio = task->holder.prio;
-		now->lock_id = task->lock_id;
-		now->label = site->fault ? task->file : NULL;
-		if (event->sched.state == APMU_STATE_BLOCKED && site->kind != SITE_BUSY)
-			task->site_kind = SITE_DRIVER;
-		if (now->reclaiming)
-			task->site_kind = SITE_BUSY;
-		task->resting &= rest_expects(&task->rest, task->place, task->site_kind);
-	}
-	if (!task->resting)
-		return;
-	task->file = NULL;
-	task->rest_name = site ? site->name : NULL;
-	if (task->roused_ns && event->sched.state != APMU_STATE_DEAD &&
-	    event->sched.state != APMU_STATE_ZOMBIE)
-		rest_add_job(&task->rest, task->run_ns);
-}
-
-static void timelines_leave(struct timelines *timelines, const struct event *event)
-{
-	struct task_timeline *task = timelines_task(timelines, event, event->sched.prev.tid);
-
-	task->run_ns += task->arrived_ns ? event->time_ns - task->arrived_ns : 0;
-	task->arrived_ns = 0;
-	if (event->sched.state == APMU_STATE_RUNNABLE && !task->site) {
-		if (!task_timeline_is(task, INTERVAL_AWAKE))
-			timelines_rise(timelines, task, event->time_ns, event->cpu);
-		return;
-	}
-	timelines_fall_asleep(timelines, task, event);
-	/* Another CPU has woken it on its way out, and is waiting to queue it. */
-	if (task->woken_early.time_ns + BLACKOUT_BREAK_NS > event->time_ns && task->woken_early.kind) {
-		task->woken_early.time_ns = event->time_ns;
-		task->woken_early.disk = NULL;
-		timelines_wake(timelines, task, task->woken_early, event->cpu);
-		task->woken_early.kind = EDGE_NONE;
-	}
-}
-
-/* Whoever makes way for a task that waited for a lock has most likely just let go of it. */
-static struct edge timelines_guess_edge(const struct timelines *timelines,
-					const struct task_timeline *task, const struct event *event)
-{
-	const struct sleep_site *site = dict_find(&timelines->sites, &task->now.site);
-
-	if (!site || !site->on_lock || task->now.holder || event->sched.prev.tid <= 0)
-		return (struct edge){ .time_ns = event->time_ns };
-	return (struct edge){
-		event->time_ns, .tid = event->sched.prev.tid, .kind = EDGE_TASK, .guessed = true,
-	};
-}
-
-static void timelines_arrive(struct timelines *timelines, const struct event *event)
-{
-	struct task_timeline *task = timelines_task(timelines, event, event->sched.next.tid);
-
-	if (!task_timeline_is(task, INTERVAL_AWAKE)) {
-		struct edge edge = timelines_guess_edge(timelines, task, event);
-
-		if (timelines->exact_wakes && task_timeline_is(task, INTERVAL_ASLEEP))
-			timelines_wake(timelines, task, edge, event->cpu);
-		else
-			timelines_rise(timelines, task, event->time_ns, event->cpu)->edge = edge;
-	} else if (task->now.cpu != event->cpu || task->now.label) {
-		timelines_rise(timelines, task, event->time_ns, event->cpu);
-	}
-	task->site = 0;
-	task->arrived_ns = event->time_ns;
-	timelines->change.ran = task;
-	timelines->change.ran_ns = event->time_ns;
-}
-
-static void timelines_add_switch(struct timelines *timelines, const struct event *event)
-{
-	timelines_cpu(timelines, event->cpu)->disk = NULL;
-	if (event->sched.prev.tid)
-		timelines_leave(timelines, event);
-	if (event->sched.next.tid)
-		timelines_arrive(timelines, event);
-}
-
 static void timelines_add_migration(struct timelines *timelines, const struct event *event)
 {
 	struct task_timeline *task = timelines_task(timelines, event, event->change.task.tid);
+	struct interval *now = &task->now;
 
-	if (task_timeline_is(task, INTERVAL_AWAKE))
-		task_timeline_split(&timelines->tasks, task, event->time_ns)->cpu =
-			event->change.value % APMU_MAX_CPUS;
+	/* One that is being woken goes on from wherever it last ran. */
+	if (now->state != INTERVAL_AWAKE ||
+	    (now->lost && (!now->edge.time_ns || event->time_ns > now->start_ns + BLACKOUT_BREAK_NS)))
+		return;
+	task_timeline_split(&timelines->tasks, task, event->time_ns);
+	now->cpu = event->change.value % APMU_MAX_CPUS;
+	now->lost = !timelines_records(timelines, now->cpu);
 }
 
-/* Threads, softirqs and work items */
+/* Threads, labels and losses */
 
 static void timelines_add_thread(struct timelines *timelines, const struct event *event)
 {
@@ -334,64 +235,6 @@ static void timelines_add_thread(struct timelines *timelines, const struct event
 	timelines_rise(timelines, task, event->time_ns, event->cpu);
 	if (!task->thread_depth && !timelines->exact_switches)
 		task->now.state = INTERVAL_ASLEEP;
-}
-
-static void timelines_add_raise(struct timelines *timelines, const struct event *event)
-{
-	struct timelines_cpu *cpu = timelines_cpu(timelines, event->cpu);
-	struct edge *raised = &cpu->raised[event->irq.number % TIMELINES_VECTORS];
-
-	if (raised->kind)
-		return;
-	*raised = timelines_context(timelines, event);
-	/* A tasklet that has done nothing yet goes on; any other round is a new start. */
-	if (raised->kind == EDGE_SOFTIRQ && (cpu->served || (
-	    timelines->model->cpus[event->cpu].spans.softirq.number == event->irq.number &&
-	    !(TASKLET_SOFTIRQS >> event->irq.number % TIMELINES_VECTORS & 1))))
-		*raised = (struct edge){ .since_ns = event->time_ns, .irq = INCIDENT_NO_IRQ };
-	raised->kind = EDGE_SOFTIRQ;
-}
-
-static void timelines_add_softirq(struct timelines *timelines, const struct event *event)
-{
-	struct timelines_cpu *cpu = timelines_cpu(timelines, event->cpu);
-	uint32_t vector = event->irq.number % TIMELINES_VECTORS;
-
-	cpu->serving = cpu->raised[vector];
-	cpu->raised[vector].kind = EDGE_NONE;
-	cpu->served = false;
-	if (!cpu->serving.kind)
-		cpu->serving = (struct edge){
-			.since_ns = event->time_ns, .irq = INCIDENT_NO_IRQ,
-			.kind = TIMER_SOFTIRQS >> vector & 1 ? EDGE_TIMER : EDGE_SOFTIRQ,
-		};
-}
-
-static void timelines_add_work(struct timelines *timelines, const struct event *event)
-{
-	uint32_t work = event->change.value;
-	__auto_type queued = &timelines->queued[(hash_mix(0, work) >> 32) % TIMELINES_QUEUED];
-	struct callers function;
-	struct interval *now;
-
-	if (event->type == EVENT_WORK_QUEUE) {
-		queued->work = work;
-		queued->edge = timelines_context(timelines, event);
-		timelines_cpu(timelines, event->cpu)->served = true;
-		return;
-	}
-	now = timelines_rise(timelines, timelines_task(timelines, event, event->change.task.tid),
-			     event->time_ns, event->cpu);
-	now->work = NULL;
-	if (event->type == EVENT_WORK_END)
-		return;
-	callers_read(&function, timelines->model, event);
-	now->work = blame_function(&function, &timelines->model->names) ?: "";
-	if (queued->work != work || !queued->edge.kind)
-		return;
-	now->edge = queued->edge;
-	now->dequeued = true;
-	queued->edge.kind = EDGE_NONE;
 }
 
 static void timelines_add_label(struct timelines *timelines, const struct event *event)
@@ -422,9 +265,10 @@ static void timelines_lose(struct timelines *timelines, const struct event *even
 	struct task_timeline *task;
 
 	dict_for_each(task, &timelines->tasks.all) {
+		uint64_t known_ns = timelines_cpu(timelines, task->now.cpu)->timeline.last_ns;
+
 		if (task->now.state && !task->now.lost)
-			task_timeline_split(&timelines->tasks, task,
-					    timelines_cpu(timelines, task->now.cpu)->timeline.last_ns)->lost = true;
+			task_timeline_split(&timelines->tasks, task, known_ns)->lost = true;
 		task->now.work = NULL;
 		task->now.reclaiming = false;
 		task->thread_depth = 0;

@@ -29,6 +29,7 @@ struct change {
 	struct task_timeline *ran;	/* it got its CPU, at some time in a window */
 	uint64_t ran_ns, window_ns;
 
+	struct task_timeline *strayed;	/* it is back from a CPU that is not recorded */
 	struct task_timeline *slept;	/* see its @resting */
 
 	struct task_timeline *woken;	/* its present interval has the edge */
@@ -81,11 +82,17 @@ static inline bool timelines_are_of_one_hop(const struct timelines *timelines)
 	return !(timelines->model->setup.info.features & APMU_RECORD_WAITS);
 }
 
-/* For sightings.c, which takes the events of kernels that cannot tell of each change. */
+/* The rest is shared by timelines.c, switches.c, queues.c and sightings.c. */
+
 void timelines_wake(struct timelines *timelines, struct task_timeline *task, struct edge edge,
 		    uint32_t cpu);
 struct interval *timelines_rise(struct timelines *timelines, struct task_timeline *task,
 				uint64_t now_ns, uint32_t cpu);
+void timelines_add_sleep(struct timelines *timelines, const struct event *event);
+void timelines_add_switch(struct timelines *timelines, const struct event *event);
+void timelines_add_raise(struct timelines *timelines, const struct event *event);
+void timelines_add_softirq(struct timelines *timelines, const struct event *event);
+void timelines_add_work(struct timelines *timelines, const struct event *event);
 void timelines_sight(struct timelines *timelines, const struct event *event);
 
 #endif

@@ -81,15 +81,15 @@ static struct part walk_sleep_part(const struct walk *walk, const struct hop *ho
 {
 	const struct sleep_site *site = dict_find(&walk->timelines->sites, &sleep->site);
 	const char *disk = edge->disk ?: hop->disk;
-	struct part part = { .task = hop->who, .asleep = true, .measured = true };
+	struct part part = { .task = hop->who, .asleep = true };
 
 	if (site)
 		part.stack = site->stack;
+	if (site && site->on_lock && !sleep->reclaiming)
+		return part;
 	if (sleep->reclaiming) {
 		part.cause = CAUSE_MEMORY;
 		part.culprit = "reclaim";
-	} else if (site && site->on_lock) {
-		part.measured = false;
 	} else if (site && site->fault) {
 		part.cause = CAUSE_PAGE_FAULT;
 		part.culprit = sleep->label ?: "";
@@ -102,9 +102,8 @@ static struct part walk_sleep_part(const struct walk *walk, const struct hop *ho
 		   !(model_irq(walk->timelines->model, edge->irq)->flags & APMU_IRQ_PER_CPU)) {
 		part.cause = CAUSE_DEVICE;
 		part.culprit = model_irq(walk->timelines->model, edge->irq)->name;
-	} else {
-		part.measured = false;
 	}
+	part.measured = part.cause != CAUSE_UNKNOWN;
 	return part;
 }
 
@@ -213,7 +212,7 @@ static bool walk_leaves_at(const struct walk *walk, const struct hop *hop,
 	/* Until it was given the lock, another had it. */
 	if (hop->holder.comm && task->tid == hop->holder.tid)
 		return before && before->lock_id && before->lock_id == hop->lock_id &&
-		       interval->state == INTERVAL_AWAKE;
+		       interval->state == INTERVAL_AWAKE && !interval->dequeued;
 	if (task->tid == walk->first_tid)
 		return false;
 	if (interval->dequeued)
@@ -229,7 +228,8 @@ static void walk_upstream(const struct walk *walk, struct hop hop, const struct 
 			  const struct interval *interval, uint64_t from_ns, uint64_t to_ns)
 {
 	const struct interval *before = interval_before(&walk->timelines->tasks, interval);
-	uint64_t split_ns = min_u64(max_u64(interval->edge.time_ns, from_ns), to_ns);
+	uint64_t split_ns = !interval->dequeued ? to_ns :
+			    min_u64(max_u64(interval->edge.time_ns, from_ns), to_ns);
 
 	if (before && before->lock_id && !interval->dequeued)
 		return walk_asleep(walk, &hop, before, interval, from_ns, to_ns);
@@ -273,7 +273,8 @@ static void walk_along(const struct walk *walk, struct hop hop, const struct tas
 		hop.who.prio = interval->state ? interval->prio : task->actor.prio;
 		if (end_ns <= start_ns)
 			continue;
-		if (interval->lost || !interval->state || (interval->vague && interval->state != INTERVAL_AWAKE))
+		if (interval->lost || !interval->state ||
+		    (interval->vague && interval->state != INTERVAL_AWAKE))
 			walk_unknown(walk, &hop, end_ns - start_ns);
 		else if (interval->state == INTERVAL_AWAKE)
 			walk_awake(walk, &hop, interval, start_ns, end_ns);

@@ -55,6 +55,6 @@ void walk_awake(const struct walk *walk, const struct hop *hop, const struct int
 		uint64_t from_ns, uint64_t to_ns);
 
 /* A handler's time, named by its function. */
-struct part walk_handler(const struct walk *walk, int32_t irq);
+struct part walk_handler(const struct walk *walk, int32_t number);
 
 #endif

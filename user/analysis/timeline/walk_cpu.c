@@ -53,7 +53,8 @@ static bool visit_is_own(const struct visit *visit, const struct actor *task, ui
 	waiter = timelines_find(visit->walk->timelines, hop->who.tid);
 	return (incident->thread.comm && task->tid == incident->thread.tid &&
 		since_ns < visit->interval->start_ns + 2ULL * BLACKOUT_BREAK_NS) ||
-	       (waiter && timelines_descends(visit->walk->timelines, task->tid, waiter, incident->start_ns));
+	       (waiter && timelines_descends(visit->walk->timelines, task->tid, waiter,
+					     incident->start_ns));
 }
 
 /* @task ran, and is the one waited for or works for the same response. */

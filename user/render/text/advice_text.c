@@ -36,7 +36,8 @@ char *advice_text(const struct incident *incident, enum remedy remedy)
 	static const char *const fixed[] = {
 		[REMEDY_MOVE_IRQ] = "move the IRQ to another CPU, whose tasks will then wait for it",
 		[REMEDY_MOVE_TASK] = "move the task to another CPU, whose tasks will then share it",
-		[REMEDY_MOVE_BOTH] = "move the IRQ and its task to another CPU, whose tasks will then wait for them",
+		[REMEDY_MOVE_BOTH] =
+			"move the IRQ and its task to another CPU, whose tasks will then wait for them",
 		[REMEDY_THREAD_HANDLER] = "give that handler a thread, or boot with threadirqs",
 		[REMEDY_PREEMPT_KERNEL] = "call cond_resched() there, or build with CONFIG_PREEMPT",
 		[REMEDY_QUIET_CONSOLE] = "keep messages off the console; dmesg will still have them",
@@ -52,11 +53,15 @@ char *advice_text(const struct incident *incident, enum remedy remedy)
 		[REMEDY_LIFT_QUOTA] = "lift the quota; the group can then take CPU time from all others",
 		[REMEDY_ESCAPE_QUOTA] =
 			"make the task real-time, which has no quota; it will then hold up all normal tasks",
-		[REMEDY_DEFER_IO] = "answer first, and leave the disk to another thread; a power cut may then lose more",
+		[REMEDY_DEFER_IO] =
+			"answer first, and leave the disk to another thread; a power cut may then lose more",
 		[REMEDY_LOCK_MEMORY] = "have it call mlockall(), which leaves the others less memory",
-		[REMEDY_PREALLOCATE] = "have it take its memory at the start, and lock it; or keep more free",
-		[REMEDY_ASK_DEVICE] = "see why the device takes so long, or do not wait for it in this task",
-		[REMEDY_LOOK_AT_SLEEP] = "a kernel with tracepoints tells who ends a sleep; see 'pmuread doctor'",
+		[REMEDY_PREALLOCATE] =
+			"have it take its memory at the start, and lock it; or keep more free",
+		[REMEDY_ASK_DEVICE] =
+			"see why the device takes so long, or do not wait for it in this task",
+		[REMEDY_LOOK_AT_SLEEP] =
+			"a kernel with tracepoints tells who ends a sleep; see 'pmuread doctor'",
 		[REMEDY_LOOK_AT_JOB] = "see where its job sleeps",
 		[REMEDY_LOOK_CLOSER] = "latency mode would tell",
 		[REMEDY_LOOK_OUTSIDE] =
@@ -73,7 +78,7 @@ char *advice_text(const struct incident *incident, enum remedy remedy)
 				  prio_is_realtime(main->who.prio) ? "" : ", as will all normal tasks");
 	case REMEDY_INHERIT:
 		return mem_printf("make the lock %s, which lends its priority",
-				  main->lock == APMU_LOCK_FUTEX ? "a PTHREAD_PRIO_INHERIT one" : "an rt_mutex");
+				  main->lock == APMU_LOCK_FUTEX ? "PTHREAD_PRIO_INHERIT" : "an rt_mutex");
 	case REMEDY_LOWER_RIVAL:
 		return mem_printf("lower %s, if it can afford to wait for those that it holds up",
 				  rival);

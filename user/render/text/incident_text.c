@@ -57,6 +57,12 @@ const char *incident_text_function(const struct part *part)
 	return *part->culprit ? part->culprit : "an unknown function";
 }
 
+/* The function of its stack, or "". */
+static const char *part_place(const struct part *part)
+{
+	return part->stack.count ? part->stack.names[callers_first_own(&part->stack)] : "";
+}
+
 static char *incident_text_lock(const struct incident *incident, const struct part *main)
 {
 	const char *lock = main->lock ? event_lock_name(main->lock) : "lock";
@@ -89,7 +95,7 @@ static char *incident_text_unknown(const struct part *main)
 	if (main->asleep)
 		return mem_printf("%s slept for %s%s%s, and what it waited for was not seen.",
 				  phrase_actor(&main->who).text, time.text, main->stack.count ? " in " : "",
-				  main->stack.count ? main->stack.names[callers_first_own(&main->stack)] : "");
+				  part_place(main));
 	if (main->passed_over)
 		return mem_printf("For %s the scheduler preferred %s, as when real-time tasks are throttled.",
 				  time.text, phrase_actor(&main->task).text);
@@ -123,7 +129,7 @@ char *incident_text_cause(const struct incident *incident)
 	case CAUSE_HARDIRQ:
 		return mem_printf("The handler of %s (IRQ %d) had the CPU for %s%s%s.", main->culprit,
 				  main->irq, time.text, main->stack.count ? ", in " : "",
-				  main->stack.count ? main->stack.names[callers_first_own(&main->stack)] : "");
+				  part_place(main));
 	case CAUSE_SOFTIRQ:
 		return mem_printf("%s() ran as a softirq for %s, ahead of %s.", function, time.text,
 				  waiter.text);
@@ -138,7 +144,7 @@ char *incident_text_cause(const struct incident *incident)
 			return mem_printf("Its work item waited %s behind %s().", time.text, function);
 		return mem_printf("It waited while %s worked for %s%s%s.", task.text, time.text,
 				  main->stack.count ? ", in " : "",
-				  main->stack.count ? main->stack.names[callers_first_own(&main->stack)] : "");
+				  part_place(main));
 	case CAUSE_SLEEP:
 		return mem_printf("%s slept for %s in the midst of its work, in %s.", waiter.text,
 				  time.text, function);
@@ -183,7 +189,7 @@ char *incident_text_cause(const struct incident *incident)
 
 static char *incident_text_what(const struct part *part)
 {
-	const char *function = part->stack.count ? part->stack.names[callers_first_own(&part->stack)] : "";
+	const char *function = part_place(part);
 
 	switch (part->cause) {
 	case CAUSE_IRQS_OFF:
@@ -201,7 +207,8 @@ static char *incident_text_what(const struct part *part)
 	case CAUSE_SLOW_PEER:
 		if (part->phase == PHASE_WORK_WAIT)
 			return mem_printf("behind %s()", part->culprit);
-		return mem_printf("%s works%s%s", part->holder.tid == part->task.tid ? "it" : part->task.comm, *function ? " in " : "", function);
+		return mem_printf("%s works%s%s", part->holder.tid == part->task.tid ? "it" : part->task.comm,
+				  *function ? " in " : "", function);
 	case CAUSE_SLEEP:
 		return mem_printf("asleep in %s", incident_text_function(part));
 	case CAUSE_IO:

@@ -176,8 +176,9 @@ static void verdict_notes(const struct verdict *verdict, const struct incident *
 {
 	verdict_paragraph(verdict->out, "Note", incident_text_flags(incident, verdict->model));
 	if (incident->task.comm && (verdict->detail.notes || incident->cause == CAUSE_SLEEP))
-		verdict_paragraph(verdict->out, "Rest", incident_text_rest(incident->task.comm, incident->rest,
-									   incident->rest_is_mixed));
+		verdict_paragraph(verdict->out, "Rest",
+				  incident_text_rest(incident->task.comm, incident->rest,
+						     incident->rest_is_mixed));
 	verdict_paragraph(verdict->out, "Clock", incident_text_clock(incident, verdict->model));
 	verdict_paragraph(verdict->out, "Bound", incident_text_bounds(incident));
 	if (incident_main(incident)->phase <= PHASE_THREAD_RUN && !incident_main(incident)->asleep &&
