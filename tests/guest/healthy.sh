@@ -8,6 +8,7 @@
 . /lab/lib/waits.sh
 load_module
 wait_draw
+pmuread latency -d 1ms >/dev/null # where there is no devtmpfs, this makes the node for marks
 
 # Emulated CPUs take turns on one clock, so with several each is held up by the others' work.
 limit=${LIMIT:-$([ "$CPUS" = 1 ] && echo 500us || echo 5ms)}
