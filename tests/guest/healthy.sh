@@ -5,6 +5,7 @@
 # slow guest: trace510
 # slow guest: debug-full --mem 768 --append LIMIT=50ms --timeout 900
 # slow guest: debug-rt --mem 768 --append LIMIT=50ms --timeout 900
+# shellcheck disable=SC2086
 . /lab/lib/waits.sh
 load_module
 wait_draw

@@ -16,7 +16,10 @@ waits='holder_preempted holder_asleep holder_asleep_pi slow_third slow_second sl
 [ "$GUEST" != full ] || waits="$waits fsync page_fault reclaim cgroup"
 [ "$CPUS" = 1 ] || waits="$waits migrated"
 
-[ -z "${LOAD-}" ] || load_start
+if [ "${LOAD-}" ]; then
+	export BUSY_CPUS="$CPUS"
+	load_start
+fi
 for name in ${WAITS:-$waits}; do
 	expect_wait "${LOAD:-idle}" "$name"
 done

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2034,SC2154
+# shellcheck shell=dash disable=SC1091,SC2034,SC2086,SC2154
 # Waits of several hops, made of tests/workloads/stage.c and tests/modules/uart.c. Each
 # wait_NAME starts one, and sets the right cause and culprit, and the options to ask with.
 . /lab/lib/faults.sh
@@ -40,8 +40,8 @@ ahead_by() {
 }
 
 wait_stop() {
-	# shellcheck disable=SC2086
-	kill $stages && wait $stages 2>/dev/null || true
+	kill $stages
+	wait $stages 2>/dev/null || true
 	stages=''
 	! grep -q " $tmp/disk " /proc/mounts || umount "$tmp/disk"
 	for module in uart slowdisk hoard faults; do
@@ -227,7 +227,6 @@ worst_in() {
 
 # wait_measure: into $tmp/verdict, and the victim's own worst of that time into $tmp/own.
 wait_measure() {
-	# shellcheck disable=SC2086
 	expect_status "$label" 3 pmuread latency $options --max 1ms --json -o "$tmp/wait.bin" -- sh -c \
 		"usleep $((5 * period)); stage >/dev/null; usleep $span; stage >$tmp/own; usleep 1000"
 	cp "$tmp/stdout" "$tmp/verdict"

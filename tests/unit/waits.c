@@ -61,6 +61,35 @@ UNIT_TEST(a_response_begins_at_the_root_of_its_wake_up)
 		     "higher-priority-task: r", "Worst  4.10 ms", "v waited for b, and that for r");
 }
 
+UNIT_TEST(a_wait_may_outlast_the_timelines)
+{
+	struct synth *synth = scene_stage(SCENE_SLEEPS);
+	const uint32_t peer = APMU_TASK(50, 40), victim = APMU_TASK(51, 50);
+	uint64_t ns = NS_PER_MS;
+
+	synth_task(synth, 50, "peer");
+	synth_task(synth, 51, "victim");
+	synth_at(synth, 0, ns);
+	SYNTH_RECORD(synth, APMU_REC_WAKE, 0, apmu_rec_wake, .task = peer, .waker = synth_field(0));
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, APMU_TASK(52, 10));
+	synth_task(synth, 52, "hog");
+	for (int i = 0; i < 5000; i++) {
+		synth_at(synth, 0, ns += 90000);
+		synth_switch(synth, APMU_TASK(52, 10), APMU_STATE_SLEEPING, peer);
+		synth_at(synth, 0, ns += 10000);
+		synth_switch(synth, peer, APMU_STATE_RUNNABLE, APMU_TASK(52, 10));
+	}
+	synth_switch(synth, APMU_TASK(52, 10), APMU_STATE_SLEEPING, peer);
+	SYNTH_RECORD(synth, APMU_REC_WAKE, 0, apmu_rec_wake, .task = victim, .waker = peer);
+	synth_switch(synth, peer, APMU_STATE_SLEEPING, victim);
+	synth_switch(synth, victim, APMU_STATE_SLEEPING, 0);
+	assert_contains(synth_run(synth, &latency_command, "--task", "victim", NULL),
+			"victim waited for peer, and that for hog");
+	assert_contains(synth->output, "450 ms  peer waits: hog");
+	assert_contains(synth->output, "50.0 ms  peer works");
+	synth_free(synth);
+}
+
 UNIT_TEST(a_waker_that_goes_on_working_is_a_rival)
 {
 	EXPECT_SCENE("a 50 0: at 0, give 0, run 3000\n"
@@ -284,6 +313,7 @@ int main(void)
 		cmocka_unit_test(the_holder_to_blame_is_the_one_at_the_root),
 		cmocka_unit_test(a_waiter_that_gets_the_lock_first_is_not_blamed_for_its_holder),
 		cmocka_unit_test(a_response_begins_at_the_root_of_its_wake_up),
+		cmocka_unit_test(a_wait_may_outlast_the_timelines),
 		cmocka_unit_test(a_waker_that_goes_on_working_is_a_rival),
 		cmocka_unit_test(a_long_job_is_no_incident_but_its_wait_is),
 		cmocka_unit_test(between_marks_all_of_the_time_counts),

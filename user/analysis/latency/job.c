@@ -65,6 +65,8 @@ void job_give(struct job *job, struct followed *task)
 	if (job->kind == JOB_MARK)
 		return;
 	task->job = job;
+	if (job->so_far)
+		incident_pass_on(job->so_far, task->timeline.actor.comm);
 	if (job->kind != JOB_WORK && response->nr_members < ARRAY_SIZE(response->members))
 		response->members[response->nr_members++] = task->timeline.tid;
 }

@@ -161,6 +161,20 @@ void incident_add(struct incident *incident, const struct part *like)
 	part->stack_ns = like->stack.count ? like->ns : 0;
 }
 
+void incident_pass_on(struct incident *incident, const char *waiter)
+{
+	for (struct part *part = incident->parts; part < incident->parts + incident->nr_parts; part++) {
+		if (part->cause == CAUSE_OWN_WORK && part->job) {
+			part->cause = CAUSE_SLOW_PEER;
+			part->culprit = part->task.comm;
+		}
+		if (!part->who.comm)
+			continue;
+		memmove(part->via + 1, part->via, sizeof(part->via) - sizeof(*part->via));
+		part->via[0] = waiter;
+	}
+}
+
 void part_blame_firmware(struct part *part)
 {
 	part->cause = CAUSE_FIRMWARE;

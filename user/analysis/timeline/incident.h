@@ -164,6 +164,9 @@ struct incident *incident_copy(const struct incident *incident);
 /* Adds @like to the part of the same task, phase, cause and culprit. */
 void incident_add(struct incident *incident, const struct part *like);
 
+/* What has been explained so far is now the wait of the task @waiter too. */
+void incident_pass_on(struct incident *incident, const char *waiter);
+
 /* The code that it struck is no culprit. */
 void part_blame_firmware(struct part *part);
 
