@@ -161,7 +161,7 @@ void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum
 	struct response *response = job->response;
 	static struct incident_room room;
 	struct incident *incident = job_incident(latency, job, end_ns, how, &room);
-	uint64_t margin_ns = response->worst ? incident_late_ns(response->worst) / 16 : 0;
+	uint64_t margin_ns = response->worst ? incident_late_ns(response->worst) : 0;
 
 	job->counts = false;
 	if (!incident)
@@ -174,6 +174,9 @@ void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum
 		response->head.rest = incident->rest;
 		response->head.rest_is_mixed = incident->rest_is_mixed;
 	}
+	/* What a program does after passing its job on seldom keeps anyone waiting. */
+	if (!job->handed || job->kind != JOB_TASK)
+		margin_ns /= 16;
 	if (!incident->nr_parts ||
 	    (response->worst && incident_late_ns(incident) + (job->handed ? 0 : margin_ns) <
 				incident_late_ns(response->worst) + (job->handed ? margin_ns : 0)))
