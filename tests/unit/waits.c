@@ -90,6 +90,24 @@ UNIT_TEST(a_wait_may_outlast_the_timelines)
 	synth_free(synth);
 }
 
+UNIT_TEST(a_task_may_be_throttled_from_before_the_start)
+{
+	struct synth *synth = scene_stage(SCENE_SLEEPS);
+	const uint32_t victim = synth_field(51);
+
+	synth_task(synth, 51, "victim");
+	SYNTH_RECORD(synth, APMU_REC_LABEL, APMU_LABEL_CGROUP, apmu_rec_label, .task = victim,
+		     .text = "box");
+	synth_at(synth, 0, NS_PER_MS);
+	SYNTH_RECORD(synth, APMU_REC_LONG_WAIT, APMU_LONG_EARLIER, apmu_rec_long_wait, .task = victim,
+		     .running = synth_field(0), .wait_ns = 300000);
+	synth_at(synth, 0, 40 * NS_PER_MS);
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, victim);
+	assert_contains(synth_run(synth, &latency_command, "--task", "victim", NULL),
+			"cgroup-throttled: box");
+	synth_free(synth);
+}
+
 UNIT_TEST(a_waker_that_goes_on_working_is_a_rival)
 {
 	EXPECT_SCENE("a 50 0: at 0, give 0, run 3000\n"
@@ -314,6 +332,7 @@ int main(void)
 		cmocka_unit_test(a_waiter_that_gets_the_lock_first_is_not_blamed_for_its_holder),
 		cmocka_unit_test(a_response_begins_at_the_root_of_its_wake_up),
 		cmocka_unit_test(a_wait_may_outlast_the_timelines),
+		cmocka_unit_test(a_task_may_be_throttled_from_before_the_start),
 		cmocka_unit_test(a_waker_that_goes_on_working_is_a_rival),
 		cmocka_unit_test(a_long_job_is_no_incident_but_its_wait_is),
 		cmocka_unit_test(between_marks_all_of_the_time_counts),

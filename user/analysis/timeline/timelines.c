@@ -255,8 +255,12 @@ static void timelines_add_label(struct timelines *timelines, const struct event 
 	task = timelines_task(timelines, event, event->label.task.tid);
 	if (event->label.kind == APMU_LABEL_FILE)
 		task->file = text;
-	else if (event->label.kind == APMU_LABEL_CGROUP && task_timeline_is(task, INTERVAL_AWAKE) &&
-		 !task->now.label)
+	if (event->label.kind != APMU_LABEL_CGROUP)
+		return;
+	/* It may have been throttled since before the session, or before a loss. */
+	if (!task_timeline_is(task, INTERVAL_AWAKE))
+		timelines_rise(timelines, task, event->time_ns, event->cpu)->label = text;
+	else if (!task->now.label)
 		task_timeline_split(&timelines->tasks, task, event->time_ns)->label = text;
 }
 
