@@ -32,9 +32,9 @@ start tuner 60 every=$((3 * period))+5000 lock work=20 unlock -- \
 	$victim 44 from="$tmp/a" lock work=20 unlock to="$tmp/b" reply="$tmp/c" end=frame answer
 load_start
 well busy
-expect_near "busy: a marked request for each frame" \
-	"$(verdict '.victims[] | select(.victim == "frame").responses')" \
-	"$(verdict '.victims[] | select(.victim == "uart").responses')" 2
+expect_between "busy: the marks are victims" \
+	"$(verdict '.victims[] | select(.victim == "frame").responses')" 14 \
+	"$(verdict '.victims[] | select(.victim == "uart").responses + 1')"
 well "busy, by its IRQ" --irq uart
 well "busy, by its task" --task $victim
 expect_eq "where it rests" "$(verdict '.victims[0].rest')" "read(), from await_job"

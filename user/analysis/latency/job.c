@@ -227,19 +227,25 @@ static uint64_t job_known_ns(struct latency *latency, const struct job *job)
 	return now->lost ? now->start_ns : latency_timeline(latency, now->cpu)->last_ns;
 }
 
+void job_fold(struct latency *latency, struct job *job, uint64_t until_ns)
+{
+	static struct incident_room room;
+
+	until_ns = min_u64(until_ns, job_known_ns(latency, job));
+	if (until_ns > job->at_ns)
+		job_keep(job, job_explain(latency, job, until_ns, &room));
+}
+
 /* A wait may outlast the timelines, so the older part of each is explained while it can be. */
 void jobs_fold(struct latency *latency, uint64_t until_ns)
 {
-	static struct incident_room room;
 	struct job *job;
 
 	for_each_job(job, latency) {
-		uint64_t end_ns = min_u64(until_ns, job_known_ns(latency, job));
-
 		if (job->kind == JOB_WORK && !job->started && !job->counts &&
 		    job->born_ns + CANCELLED_NS < until_ns)
 			job_drop(latency, job);
-		else if (end_ns > job->at_ns && !job->until_ns && job->kind != JOB_HANDLER)
-			job_keep(job, job_explain(latency, job, end_ns, &room));
+		else if (!job->until_ns && job->kind != JOB_HANDLER)
+			job_fold(latency, job, until_ns);
 	}
 }

@@ -163,6 +163,7 @@ struct job *job_find(const struct latency *latency, enum job_kind kind, uint32_t
 struct job *job_acting(struct latency *latency, const struct event *event);
 void job_keep_until(struct latency *latency, struct job *job, uint64_t until_ns);
 void job_drop(struct latency *latency, struct job *job);
+void job_fold(struct latency *latency, struct job *job, uint64_t until_ns);
 void jobs_fold(struct latency *latency, uint64_t until_ns);
 
 static inline bool job_is_late(const struct latency *latency, const struct job *job, uint64_t now_ns)

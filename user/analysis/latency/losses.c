@@ -45,11 +45,13 @@ void latency_lose(struct latency *latency, const struct event *event)
 		}
 		if (!was_cut)
 			job->cut_ns = max_u64(latency_timeline(latency, cpu)->last_ns, job->at_ns);
-		if (!lost || !latency_can_bridge(latency, job))
+		if (!lost || !latency_can_bridge(latency, job)) {
 			latency_give_up(latency, job, lost);
-		else if (!was_cut)
+		} else if (!was_cut) {
+			job_fold(latency, job, job->cut_ns);
 			job_keep_until(latency, job, event->time_ns + TELL_SLACK_NS +
 				       (event->time_ns - job->response->head.start_ns) / 2);
+		}
 	}
 }
 
@@ -131,6 +133,35 @@ static struct job *latency_begin_wait(struct latency *latency, const struct even
 	return job;
 }
 
+/* The timelines may have turned since the job was cut. The module's count stands for that time. */
+static void latency_bridge_forgotten(struct latency *latency, struct job *job,
+				     const struct event *event)
+{
+	const struct cpu_timeline *cpu = latency_timeline(latency, event->cpu);
+	const struct task_timeline *task = &job->task->timeline;
+	const struct interval *first = &task->now, *before;
+	const struct event_task *rival = &event->long_wait.rival;
+	struct part part = {
+		job->kind == JOB_TASK ? PHASE_TASK_WAIT : job->started ? PHASE_THREAD_RUN : PHASE_THREAD_WAIT,
+		.task = { rival->tid, rival->prio, model_task(latency->model, event->cpu, rival->tid)->comm },
+		.who = task->actor,
+	};
+	uint64_t known_ns;
+
+	while (first->start_ns > job->at_ns && (before = interval_before(&latency->timelines.tasks, first)))
+		first = before;
+	known_ns = max_u64(first->start_ns,
+			   cpu_timeline_slice(cpu, cpu_timeline_find(cpu, job->at_ns))->start_ns);
+	if (known_ns <= job->at_ns || event->long_wait.flags & APMU_LONG_ASLEEP)
+		return;
+	if (rival->tid && prio_is_realtime(rival->prio) && rival->prio < task->actor.prio) {
+		part.cause = CAUSE_HIGHER_PRIORITY;
+		part.culprit = part.task.comm;
+	}
+	part.ns = known_ns - job->at_ns;
+	job_add_part(job, &part);
+}
+
 void latency_long_wait(struct latency *latency, const struct event *event)
 {
 	const struct event_long_wait *wait = &event->long_wait;
@@ -148,6 +179,8 @@ void latency_long_wait(struct latency *latency, const struct event *event)
 	job = job ?: over ? NULL : latency_begin_wait(latency, event, task);
 	if (!job)
 		return;
+	if (job->cut_ns)
+		latency_bridge_forgotten(latency, job, event);
 	job->bridged = true;
 	if (over) {
 		job->error_ns += error_ns;
