@@ -42,6 +42,7 @@ boot_stage() {
 		core_parameters >"$root/etc/realcore"
 	fi
 	((!lean)) || echo lean=1 >>"$root/etc/lab"
+	[[ ! $seed ]] || echo sealed=1 >>"$root/etc/lab"
 	# One channel keeps the two streams in order.
 	[[ ! /dev/fd/1 -ef /dev/fd/2 ]] || echo one_stream=1 >>"$root/etc/lab"
 	[[ $action != run ]] || printf '%s\n' "$script" >"$root/etc/job"
@@ -86,8 +87,10 @@ boot_prepare() {
 		-append "console=$console loglevel=5 panic=-1 panic_on_warn=1 oops=panic $append")
 	board_add_tree
 	[[ $board == virt ]] || qemu+=(-audio none)
+	[[ ! $seed ]] || qemu+=(-seed "$seed" -rtc "base=$(date -u -d "@$GUEST_EPOCH" +%FT%T),clock=vm")
 	((!lean)) || return 0
 	qemu+=(-global virtio-mmio.ioeventfd=off)
+	[[ ! $seed ]] || return 0
 	boot_share usr "$rootfs/root/usr" readonly=on
 	boot_share out "$out"
 }
@@ -112,15 +115,17 @@ boot_broken() {
 
 # Run the job, with its outputs and its verdict on virtio ports.
 boot_by_ports() {
-	qemu+=(-device "virtio-serial-device,max_ports=4")
+	qemu+=(-device "virtio-serial-device,max_ports=5")
 	boot_port 1 /dev/fd/3
 	boot_port 2 /dev/fd/4
 	boot_port 3 "$work/verdict"
+	boot_port 4 "$work/out.tar"
 	# QEMU reopens its outputs by name, which is safe only for pipes.
 	{
 		timeout --foreground -k 5 "$timeout" "${qemu[@]}" "${qemu_extra[@]}" \
 			4>&1 </dev/null | cat >&2
 	} 3>&1 | cat || status=$?
+	[[ ! -s $work/verdict || ! -s $work/out.tar ]] || tar -x -m -C "$out" --no-same-owner -f "$work/out.tar"
 }
 
 # Run the job, and take from the console the archive that it ends with. Not

@@ -42,7 +42,7 @@ module_build() {
 		grep -qs obj- "$part/Kbuild" || continue
 		# Debian's kernels ask for BTF, which needs pahole and is of no use here.
 		kernel_make "$kernel" -s -C "$kdir" M="$part" CONFIG_DEBUG_INFO_BTF_MODULES= \
-			"${@:3}" modules >&2
+			KCPPFLAGS="-ffile-prefix-map=$dir/=" "${@:3}" modules >&2
 	done
 	touch "$dir/.made-from-$key"
 }

@@ -7,9 +7,13 @@ ROOTFS_PACKAGES=(busybox-static jq util-linux linux-perf trace-cmd rt-tests sqli
 # What jq and chrt need, so that they run without touching 9p.
 ROOTFS_LIBRARIES=(libc.so.6 libm.so.6 libjq.so.1 libonig.so.5)
 
-# cpio_pack DIR: its files as an initramfs, on standard output.
+# The date of the guest's files, and that at which a sealed guest boots.
+GUEST_EPOCH=1767225600
+
+# cpio_pack DIR: its files as an initramfs that depends on nothing else, on standard output.
 cpio_pack() {
-	(cd "$1" && find . | cpio --quiet -o -H newc -R 0:0)
+	find "$1" -exec touch -h -d "@$GUEST_EPOCH" {} +
+	(cd "$1" && find . | LC_ALL=C sort | cpio --quiet -o -H newc -R 0:0 --reproducible)
 }
 
 # rootfs_fill ARCH DIR

@@ -26,7 +26,7 @@ $(FUZZERS): %: %.o $(FUZZ_MAIN) $(OUT)/libpmuread.a
 # NAME.c, may set NAME_CC, NAME_CFLAGS (added last) and NAME_LDFLAGS (instead of
 # -static), or add files with rules of its own to WORKLOADS.
 WORKLOADS := $(patsubst tests/%.c,$(OUT)/%,$(wildcard tests/workloads/*.c))
-WORKLOAD_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Ikmod/uapi $(WARNINGS) -O2 -g \
+WORKLOAD_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Ikmod/uapi $(WARNINGS) -O2 -g -fdebug-prefix-map=$(CURDIR)=. \
 	-fno-omit-frame-pointer -pthread
 
 include $(wildcard tests/workloads/*.mk)

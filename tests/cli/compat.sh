@@ -4,7 +4,7 @@ for set in arm thumb; do
 	arm-linux-gnueabihf-gcc -O2 -g -m$set -fno-omit-frame-pointer -static -o "$tmp/$set" \
 		tests/workloads/two_loops.c
 done
-scripts/lab run bare --out "$tmp" --file "$tmp/arm" --file "$tmp/thumb" -c '
+scripts/lab run bare --seed 1 --out "$tmp" --file "$tmp/arm" --file "$tmp/thumb" -c '
 	set -e
 	insmod armpmu_prof.ko
 	for set in arm thumb; do

@@ -29,7 +29,7 @@ build headless.so -shared -fPIC -s
 	${cross}objcopy --strip-all --add-section .gnu_debugdata=../mini.xz mini
 )
 
-scripts/lab run vendor --out "$tmp/out" --file "$tmp/board" -c '
+scripts/lab run vendor --seed 1 --out "$tmp/out" --file "$tmp/board" -c '
 	set -e
 	insmod armpmu_prof.ko
 	cp /proc/kallsyms /tmp/kallsyms

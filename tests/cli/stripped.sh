@@ -17,7 +17,7 @@ build wrong/lab/board/framed -O1
 for program in framed frameless; do
 	aarch64-linux-gnu-strip -o "$tmp/board/$program" "$tmp/full/lab/board/$program"
 done
-scripts/lab run bare --out "$tmp/out" --file "$tmp/board" -c '
+scripts/lab run bare --seed 1 --out "$tmp/out" --file "$tmp/board" -c '
 	insmod armpmu_prof.ko
 	pmuread record -o /tmp/framed.bin -g -e cycles:u board/framed
 	pmuread record -o /tmp/frameless.bin --call-graph dwarf -e cycles:u board/frameless

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The worst wake-up of cyclictest's thread is what cyclictest itself measures.
+# needs /usr
 # guest: bare
 # guest: vendor
 # guest: full

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each guest is the kind of board that the other tests take it for.
+# needs /usr
 # guest: bare --cpu cortex-a55 --smp 4 --el2 --gic 3
 # guest: vendor --smp 2 --parallel
 # guest: full

@@ -37,8 +37,6 @@ for state in 0 1; do
 done
 run_everywhere back
 
-# The 9p driver does not survive a suspend.
-umount /usr /out
 echo deep >/sys/power/mem_sleep
 echo mem >/sys/power/state
 expect_eq "suspends" "$(count suspends)" 1

@@ -79,16 +79,32 @@ job_cli() {
 	limited "$TOP/tests/lib/host-test" "$SUITE/cli/$1.sh"
 }
 
+# jobs_copy_libs SCRIPT DIR: those that it sources, so that no other's change moves its clock.
+jobs_copy_libs() {
+	local name
+
+	mkdir -p "$2"
+	while read -r name; do
+		cp "$TOP/tests/lib/$name" "$2"
+		jobs_copy_libs "$2/$name" "$2"
+	done < <(sed -n 's|^\. /lab/lib/||p' "$1")
+}
+
 # job_guest NAME GUEST [OPTIONS...]
 job_guest() {
 	local test=$SUITE/guest/$1.sh host=$SUITE/guest/$1.host.sh mode='' kernel counters=run
+	local seeded=(--seed "${SEED:-1}")
 
 	(($# > 1)) || die "$test names no guest" "add a line such as '# guest: bare'"
 	[[ ! -e $host ]] || mode=unchecked
 	read -r kernel _ <<<"$(table_row guests "$2")"
 	! kernel_takes_realcore "$kernel" || counters=stop
-	"$TOP/scripts/lab" run "$2" --counters $counters --out "$JOB_DIR/out" --file "$test" \
-		--file "$TOP/tests/lib" --file "$TOP/tests/guest/lib.sh" \
+	jobs_copy_libs "$TOP/tests/guest/lib.sh" "$JOB_DIR/lib"
+	jobs_copy_libs "$test" "$JOB_DIR/lib"
+	! grep -qx '# needs /usr' "$test" || seeded=()
+	[[ ! ${SEED-} ]] || seeded+=(--append "SEED=$SEED")
+	"$TOP/scripts/lab" run "$2" --counters $counters "${seeded[@]}" --out "$JOB_DIR/out" \
+		--file "$test" --file "$TOP/tests/guest/lib.sh" --file "$JOB_DIR/lib" \
 		-c ". /lab/lib.sh; test_main '/lab/$1.sh' $mode" "${@:3}" || return
 	[[ -e $host ]] || return 0
 	sanitized_make pmuread
