@@ -15,7 +15,8 @@
 #define NR_SPACES	16
 #define NR_REQUESTS	32
 #define MAX_QUEUED	2048
-#define KNOWN_BITS	10
+#define KNOWN_BITS	8
+#define KNOWN_WAYS	4
 #define FILE_BITS	8
 #define DOUBT_NS	(100 * NSEC_PER_MSEC)
 #define LOCK_TRIES	100
@@ -57,8 +58,8 @@ static unsigned int nr_queued;
 static struct maps_entry *taken;
 static atomic_t nr_lost;
 
-/* For each mapping listed: half a hash of its place, and half of what is there. */
-static u32 known[1 << KNOWN_BITS];
+/* For each mapping listed: half a hash of its place, and half of what is there. Latest first. */
+static u32 known[1 << KNOWN_BITS][KNOWN_WAYS];
 
 /* Hashes of the files listed. The reader is hurried for a new one, while it is still the same. */
 static u32 files[1 << FILE_BITS];
@@ -78,13 +79,34 @@ static u32 maps_file_hash(struct file *file)
 	return hash_64(inode->i_ino + maps_mtime_ns(inode), 32);
 }
 
+/* Returns the set of @known that the mapping belongs to. */
 static u32 *maps_known(u32 space, const struct vm_area_struct *vma, u32 *print)
 {
 	u32 place = hash_64(vma->vm_start ^ (u64)space << 32, 32);
 	u64 what = vma->vm_file ? maps_file_hash(vma->vm_file) + vma->vm_pgoff * 8191ULL : 0;
 
 	*print = place << 16 | hash_64(what, 16);
-	return &known[place >> (32 - KNOWN_BITS)];
+	return known[place >> (32 - KNOWN_BITS)];
+}
+
+/* The way that has the same place as @print, or else the oldest. */
+static unsigned int maps_way(const u32 *set, u32 print)
+{
+	unsigned int way = 0;
+
+	while (way < KNOWN_WAYS - 1 && (READ_ONCE(set[way]) ^ print) >> 16)
+		way++;
+	return way;
+}
+
+static void maps_remember(u32 space, const struct vm_area_struct *vma)
+{
+	u32 print, *set = maps_known(space, vma, &print);
+	unsigned int way;
+
+	for (way = maps_way(set, print); way; way--)
+		WRITE_ONCE(set[way], set[way - 1]);
+	WRITE_ONCE(set[0], print);
 }
 
 static void maps_entry_free(struct maps_entry *entry)
@@ -115,7 +137,6 @@ static void maps_stat(struct maps_entry *entry)
 static bool maps_queue(const struct maps_request *request, struct vm_area_struct *vma)
 {
 	struct maps_entry *entry = NULL;
-	u32 print, *slot;
 
 	if (nr_queued < MAX_QUEUED)
 		entry = kmalloc(sizeof(*entry), GFP_KERNEL);
@@ -132,8 +153,7 @@ static bool maps_queue(const struct maps_request *request, struct vm_area_struct
 		entry->request.flags |= APMU_MAP_VDSO;
 	list_add_tail(&entry->node, &queue);
 	WRITE_ONCE(nr_queued, nr_queued + 1);
-	slot = maps_known(request->space, vma, &print);
-	WRITE_ONCE(*slot, print);
+	maps_remember(request->space, vma);
 	return true;
 }
 
@@ -257,10 +277,13 @@ static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now
 		return false;
 	entry->checked |= apmu_maps_page_bit(regs);
 	vma = find_vma(current->mm, instruction_pointer(regs));
-	if (vma)
-		listed = READ_ONCE(*maps_known(entry->space, vma, &print));
+	if (vma) {
+		const u32 *set = maps_known(entry->space, vma, &print);
+
+		listed = READ_ONCE(set[maps_way(set, print)]);
+	}
 	mmap_read_unlock(current->mm);
-	/* If the slot holds another place, this may only be a collision. */
+	/* If its place is not there, it may only have been pushed out. */
 	return listed != print &&
 	       (listed >> 16 == print >> 16 || now_ns - entry->asked_ns > DOUBT_NS);
 }

@@ -38,7 +38,7 @@ struct probe {
 	u64 runner_ns, runner_due_ns;
 
 	u64 entered_ns;		/* the latest interrupt */
-	bool fired_plainly;	/* in it, and took no sample */
+	bool to_weigh;		/* it fired in that, and in the usual way */
 	u8 weighed;
 	u32 cost_ns;		/* usually, of such an expiry; or 0 */
 	u32 period_ns;
@@ -137,7 +137,8 @@ void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, 
 /* The way into the interrupt and out, and reading its records, take three times its handler. */
 static void probe_weigh(struct probe *probe, u64 now_ns)
 {
-	u32 cost_ns = 4 * min_t(u64, now_ns - probe->entered_ns, NSEC_PER_MSEC);
+	u32 cost_ns = (probe->reported ? 2 : 4) *
+		      min_t(u64, now_ns - probe->entered_ns, NSEC_PER_MSEC);
 
 	if (probe->cost_ns)
 		cost_ns = clamp(cost_ns, probe->cost_ns - probe->cost_ns / 8,
@@ -154,9 +155,9 @@ void apmu_latency_probe_irq_leave(u64 now_ns)
 
 	if (!probe->running)
 		return;
-	if (probe->fired_plainly)
+	if (probe->to_weigh)
 		probe_weigh(probe, now_ns);
-	probe->fired_plainly = false;
+	probe->to_weigh = false;
 	if (probe->asleep && (need_resched() || local_softirq_pending()))
 		probe_arm(probe, now_ns, probe->period_ns);
 }
@@ -231,7 +232,8 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 		if (probe_is_late(probe, now_ns) || (!probe->reported && saw & APMU_SAW_NEWS))
 			probe_sample(lane, probe, regs, now_ns);
 		apmu_task_poll_end(lane);
-		probe->fired_plainly = !probe->reported && probe->entered_ns;
+		/* On a slow core every expiry seems late, and takes a sample, until one is weighed. */
+		probe->to_weigh = (!probe->reported || !probe->cost_ns) && probe->entered_ns;
 	}
 	/* From after the work above, so that the CPU always gets some time of its own. */
 	probe_plan_next(probe, apmu_now(), saw & APMU_SAW_WAITING);

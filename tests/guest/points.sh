@@ -4,6 +4,7 @@
 # slow guest: handed
 # slow guest: debian --mem 512 --smp 2
 # slow guest: trace510
+. /lab/lib/core.sh
 calls=/sys/module/marks/parameters/calls
 
 # record ARGUMENTS...
@@ -43,9 +44,11 @@ load_module
 pmuread probe --add sensor_read --add 'sensor_read%return' --add schedule_timeout
 expect_eq --list "$(probes)" "probe:sensor_read probe:sensor_read__return probe:schedule_timeout"
 
-# The CPUs share one clock, so a call would last longer if it let the other CPU be given work.
+# The CPUs share one clock, so a call would last longer if the other CPU had work meanwhile.
+work_only_on $((CPUS - 1))
 record -e probe:sensor_read,probe:sensor_read__return,marks:sensor_value -- \
-	chrt -f 10 sh -c "echo 130 >$calls"
+	chrt -f 10 sh -c "usleep 20000; echo 130 >$calls"
+work_anywhere
 pmuread report -i "$tmp/t.bin" >"$tmp/text"
 expect_eq "the function still works" "$(cat $calls)" $((129 * 130 / 2))
 for event in probe:sensor_read probe:sensor_read__return marks:sensor_value; do

@@ -80,13 +80,14 @@ expect_status "kept" 0 pmuread latency kept.bin --json
 blamed "kept" radio 500000 1500000
 
 expect_status "the module stays while a thread may be in it" 1 rmmod armpmu_prof
-began_ms=$(now_ms)
+began_ms=$(now_ms) before=$(packets)
 expect_status "it comes free" 3 pmuread latency --max 1ms --json -- \
 	sh -c "usleep 100000; echo 0 >$stuck; read -r now _ </proc/uptime; echo \$now >freed; usleep 100000"
 # It was seen from pmuread's start at most. The uptime goes by 10 ms, and the driver looks every 30.
 blamed "it comes free" radio 95000 \
 	"$(awk -v began="$began_ms" '{ print ($1 * 1000 - began + 40) * 1000 }' freed)"
-expect_between "and goes on" "$(jq '.victims[0].responses' stdout)" 30 70
+expect_between "and goes on" "$(jq '.victims[0].responses' stdout)" 30 \
+	$(($(packets) - before + 1))
 
 while read -r command ms; do
 	timed "$command" 0 briefly "$command" </dev/null

@@ -28,8 +28,16 @@ radio_alone() {
 
 # Emulated CPUs take turns on one clock, so work on another would steal time of its own.
 work_only_on() {
+	work_within $((1 << $1))
+}
+
+work_anywhere() {
+	work_within $(((1 << CPUS) - 1))
+}
+
+work_within() {
 	local self
 
 	read -r self _ </proc/self/stat
-	taskset -p "$(printf %x $((1 << $1)))" "$self" >/dev/null
+	taskset -p "$(printf %x "$1")" "$self" >/dev/null
 }

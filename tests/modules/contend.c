@@ -25,12 +25,15 @@ static DECLARE_COMPLETION(taken);
 static DECLARE_COMPLETION(finished);
 static unsigned int rounds, hold_us;
 static bool trying;
+static u64 taken_ns;
 
 /* The keeper passes a time to hold the lock for; the waiter passes 0. */
 static __always_inline void hold(unsigned int us, bool spinning)
 {
-	if (!us)
+	if (!us) {
+		taken_ns = ktime_get_ns();
 		return;
+	}
 	complete(&held);
 	while (spinning && !READ_ONCE(trying))
 		cpu_relax();
@@ -110,7 +113,7 @@ static void contend_wait(struct kind *kind)
 	WRITE_ONCE(trying, true);
 	ns = ktime_get_ns();
 	kind->pass(0);
-	ns = ktime_get_ns() - ns;
+	ns = taken_ns - ns;
 	kind->waits++;
 	kind->total_ns += ns;
 	kind->worst_ns = max(kind->worst_ns, ns);
