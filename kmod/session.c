@@ -28,7 +28,7 @@
 #include "session.h"
 
 #define RECORD_HOOKED	(2 * APMU_RECORD_LOCK_POLL - APMU_RECORD_POINTS)
-#define RECORD_KNOWN	((2 * APMU_RECORD_MARKS - 1) | RECORD_HOOKED)
+#define RECORD_KNOWN	((2 * APMU_RECORD_LOOKS - 1) | RECORD_HOOKED)
 
 /* Longer than any hook takes between reading the clock and publishing. */
 #define HORIZON_NS	(100 * NSEC_PER_USEC)

@@ -7,6 +7,10 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
+#include <asm/syscall.h>
+
+#include "uapi/armpmu_prof.h"
+
 #ifdef CONFIG_ARM64
 #define APMU_REGS_PREFIX	"x"
 #define APMU_REGS_GENERAL	30
@@ -29,6 +33,15 @@ static inline unsigned long apmu_regs_link(const struct pt_regs *regs)
 static inline unsigned long apmu_regs_status(const struct pt_regs *regs)
 {
 	return regs->APMU_REGS_STATUS;
+}
+
+static inline enum apmu_abi apmu_syscall_abi(struct task_struct *task)
+{
+#ifdef CONFIG_ARM64
+	if (!is_compat_thread(task_thread_info(task)))
+		return APMU_ABI_ARM64;
+#endif
+	return APMU_ABI_ARM32;
 }
 
 /* The call that @task sleeps in, or -1. Its stack may be freed at any moment. */

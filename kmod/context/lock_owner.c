@@ -30,28 +30,13 @@
 #define RWSEM_READERS	GENMASK(19, 8)
 #define RWSEM_READ_OWNED 1UL	/* in its owner */
 
-static bool owner_is_ram(unsigned long address)
-{
-	return IS_ALIGNED(address, sizeof(long)) && apmu_kernel_is_ram(address);
-}
-
-static unsigned long owner_peek(unsigned long address)
-{
-	unsigned long value;
-
-	if (!owner_is_ram(address) || copy_from_kernel_nofault(&value, (void *)address,
-							       sizeof(value)))
-		return 0;
-	return value;
-}
-
 static bool owner_accept(struct apmu_owner *owner, struct task_struct *sleeper,
 			 enum apmu_lock_kind kind, unsigned long lock, size_t offset)
 {
-	struct task_struct *task = (void *)(owner_peek(lock + offset) & ~OWNER_FLAGS);
+	struct task_struct *task = (void *)(apmu_kernel_peek(lock + offset) & ~OWNER_FLAGS);
 	pid_t tid;
 
-	if (task == sleeper || !owner_is_ram((unsigned long)task) ||
+	if (task == sleeper || !apmu_kernel_is_ram((unsigned long)task) ||
 	    copy_from_kernel_nofault(&tid, &task->pid, sizeof(tid)) || apmu_task_find(tid) != task)
 		return false;
 	*owner = (struct apmu_owner){ .kind = kind, .lock = lock, .task = task };
@@ -62,10 +47,10 @@ static bool owner_accept(struct apmu_owner *owner, struct task_struct *sleeper,
 /* A mutex's owner may lie just as far before its list, so go by the count too. */
 static bool owner_is_rwsem(unsigned long lock)
 {
-	unsigned long count = owner_peek(lock + offsetof(struct rw_semaphore, count));
+	unsigned long count = apmu_kernel_peek(lock + offsetof(struct rw_semaphore, count));
 
 	count &= ~RWSEM_HANDOFF;
-	if (owner_peek(lock + offsetof(struct rw_semaphore, owner)) & RWSEM_READ_OWNED)
+	if (apmu_kernel_peek(lock + offsetof(struct rw_semaphore, owner)) & RWSEM_READ_OWNED)
 		return count & RWSEM_READERS && (count & ~RWSEM_READERS) == RWSEM_WAITERS;
 	return count == (RWSEM_WRITER | RWSEM_WAITERS);
 }
@@ -97,13 +82,13 @@ static bool owner_from_waiter(struct apmu_owner *owner, struct task_struct *slee
 
 	/* One that is just going to sleep is the last, with the head right behind it. */
 	if (sleeper == current)
-		return owner_peek(prev) == node &&
-		       owner_from_head(owner, sleeper, owner_peek(node));
-	for (i = 0; i < MAX_WAITERS && owner_peek(prev) == node; i++) {
+		return apmu_kernel_peek(prev) == node &&
+		       owner_from_head(owner, sleeper, apmu_kernel_peek(node));
+	for (i = 0; i < MAX_WAITERS && apmu_kernel_peek(prev) == node; i++) {
 		if (owner_from_head(owner, sleeper, prev))
 			return true;
 		node = prev;
-		prev = owner_peek(node + offsetof(struct list_head, prev));
+		prev = apmu_kernel_peek(node + offsetof(struct list_head, prev));
 	}
 	return false;
 }

@@ -11,6 +11,7 @@
 
 #include "base/compat.h"
 #include "context/maps.h"
+#include "context/ram.h"
 
 #define NR_SPACES	16
 #define NR_REQUESTS	32
@@ -31,6 +32,7 @@ struct maps_space {
 
 struct maps_request {
 	struct mm_struct *mm;
+	struct task_struct *task;	/* pinned in its place, if it was not the current task's */
 	u64 time_ns;
 	u32 space;
 	u32 pid;
@@ -184,17 +186,41 @@ static bool maps_list(const struct maps_request *request)
 	return whole;
 }
 
+static u32 maps_number(const struct task_struct *task, const struct mm_struct *mm)
+{
+	return hash_64(task->group_leader->start_time + task->self_exec_id + (unsigned long)mm, 32) | 1;
+}
+
+/* NULL if the task has gone on to another program, or to its end. */
+static struct mm_struct *maps_claim(const struct maps_request *request)
+{
+	struct task_struct *task = request->task;
+	struct mm_struct *mm = get_task_mm(task);
+	bool same;
+
+	rcu_read_lock();
+	same = pid_alive(task) && maps_number(task, mm) == request->space;
+	rcu_read_unlock();
+	put_task_struct(task);
+	if (mm && !same)
+		mmput(mm);
+	return same ? mm : NULL;
+}
+
 static void maps_serve(struct apmu_space_cache *cache)
 {
 	/* Pairs with the release of head in maps_ask(). */
 	u32 head = smp_load_acquire(&cache->head);
 
 	while (cache->tail != head) {
-		const struct maps_request *request = &cache->requests[cache->tail % NR_REQUESTS];
+		struct maps_request *request = &cache->requests[cache->tail % NR_REQUESTS];
 
-		if (!maps_list(request))
-			atomic_inc(&nr_lost);
-		mmput(request->mm);
+		request->mm = request->mm ?: maps_claim(request);
+		if (request->mm) {
+			if (!maps_list(request))
+				atomic_inc(&nr_lost);
+			mmput(request->mm);
+		}
 		/* Pairs with the acquire of tail in maps_ask(). */
 		smp_store_release(&cache->tail, cache->tail + 1);
 	}
@@ -233,12 +259,16 @@ static DEFINE_IRQ_WORK(kick_work, maps_kick);
 static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u32 space,
 		     u64 now_ns)
 {
+	struct mm_struct *mm = READ_ONCE(task->mm) == current->mm ? current->mm : NULL;
+
 	/* Pairs with the release of tail in maps_serve(). */
 	if (cache->head - smp_load_acquire(&cache->tail) == NR_REQUESTS)
 		return false;
-	mmget(current->mm);
+	if (mm)
+		mmget(mm);
 	cache->requests[cache->head % NR_REQUESTS] = (struct maps_request){
-		.mm = current->mm,
+		.mm = mm,
+		.task = mm ? NULL : get_task_struct(task),
 		.time_ns = now_ns,
 		.space = space,
 		.pid = task->tgid,
@@ -293,21 +323,21 @@ static struct maps_space *maps_entry_of(struct apmu_lane *lane, u32 space)
 	return &lane->spaces->spaces[space / 2 % NR_SPACES];
 }
 
-static u32 maps_space(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
-		      u64 now_ns)
+static u32 maps_space(struct apmu_lane *lane, struct task_struct *task, struct mm_struct *mm,
+		      struct pt_regs *regs, u64 now_ns)
 {
-	struct mm_struct *mm = current->mm;
-	u32 space = hash_64(task->group_leader->start_time + task->self_exec_id +
-			    (unsigned long)mm, 32) | 1;
+	u32 space = maps_number(task, mm);
+	unsigned long exec_pages = mm == current->mm ? mm->exec_vm :
+				   apmu_kernel_peek((unsigned long)&mm->exec_vm);
 	struct maps_space *entry = maps_entry_of(lane, space);
 	bool met = entry->space == space;
 
-	if (likely(met && entry->exec_pages == mm->exec_vm) &&
+	if (likely(met && entry->exec_pages == exec_pages) &&
 	    likely(!regs || maps_checked(entry, regs) || !maps_swapped(entry, regs, now_ns)))
 		return space;
 	entry->space = space;
 	entry->asked_ns = now_ns;
-	entry->exec_pages = mm->exec_vm;
+	entry->exec_pages = exec_pages;
 	if (!maps_ask(lane->spaces, task, space, now_ns)) {
 		/* Try again next time, but count the space only once. */
 		entry->exec_pages = 0;
@@ -320,7 +350,7 @@ static u32 maps_space(struct apmu_lane *lane, struct task_struct *task, struct p
 u32 apmu_maps_space_slowly(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
 {
 	u64 stamp = apmu_maps_stamp(current);
-	u32 space = maps_space(lane, current, regs, now_ns);
+	u32 space = maps_space(lane, current, current->mm, regs, now_ns);
 	const struct maps_space *entry = maps_entry_of(lane, space);
 
 	if (entry->faults == (u32)stamp && entry->exec_pages == current->mm->exec_vm) {
@@ -334,8 +364,10 @@ u32 apmu_maps_space_slowly(struct apmu_lane *lane, struct pt_regs *regs, u64 now
 
 u32 apmu_maps_space_of(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
 {
+	struct mm_struct *mm = READ_ONCE(task->mm);
+
 	/* Once a task is reaped, its leader may be gone too. */
-	return pid_alive(task) ? maps_space(lane, task, NULL, now_ns) : 0;
+	return mm && pid_alive(task) ? maps_space(lane, task, mm, NULL, now_ns) : 0;
 }
 
 void apmu_maps_forget(struct apmu_lane *lane)

@@ -41,7 +41,7 @@ static __always_inline u32 apmu_maps_space(struct apmu_lane *lane, struct pt_reg
 	return apmu_maps_space_slowly(lane, regs, now_ns);
 }
 
-/* The same for @task, whose memory the current task is using. */
+/* The same for any task; 0 if it has no memory left. */
 u32 apmu_maps_space_of(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
 
 /* Context: any CPU. */

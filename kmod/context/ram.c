@@ -5,7 +5,40 @@
 #include "base/compat.h"
 #include "context/ram.h"
 
+unsigned long apmu_kernel_peek(unsigned long address)
+{
+	unsigned long value;
+
+	if (!IS_ALIGNED(address, sizeof(value)) || !apmu_kernel_is_ram(address) ||
+	    copy_from_kernel_nofault(&value, (void *)address, sizeof(value)))
+		return 0;
+	return value;
+}
+
 #ifdef CONFIG_ARM64
+
+/* The MMU knows only the current task's tables, so this walks them, and trusts no step. */
+void *apmu_mm_translate(struct mm_struct *mm, unsigned long address)
+{
+	unsigned long table = apmu_kernel_peek((unsigned long)&mm->pgd), entry;
+	unsigned int level = 4 - ARM64_HW_PGTABLE_LEVELS(vabits_actual);
+	phys_addr_t phys;
+
+	if (address >= TASK_SIZE_64)
+		return NULL;
+	for (;; level++) {
+		unsigned int shift = ARM64_HW_PGTABLE_LEVEL_SHIFT((int)level);
+
+		entry = apmu_kernel_peek(table + (address >> shift) * sizeof(entry));
+		address &= BIT(shift) - 1;
+		phys = __pte_to_phys(__pte(entry));
+		if (!(entry & PTE_VALID) || !pfn_valid(PHYS_PFN(phys)))
+			return NULL;
+		table = (unsigned long)phys_to_virt(phys);
+		if (level == 3 || !(entry & PTE_TABLE_BIT))
+			return apmu_kernel_is_ram(table + address) ? (void *)table + address : NULL;
+	}
+}
 
 static bool ram_holds_user(unsigned long address)
 {
@@ -60,4 +93,15 @@ bool apmu_user_is_ram(unsigned long address)
 bool apmu_user_read(void *to, unsigned long address, size_t size)
 {
 	return ram_holds_user(address) && !copy_from_user_nofault(to, (void __user *)address, size);
+}
+
+bool apmu_task_read(struct task_struct *task, void *to, unsigned long address, size_t size)
+{
+	struct mm_struct *mm = READ_ONCE(task->mm);
+	const void *from;
+
+	if (mm == current->mm)
+		return apmu_user_read(to, address, size);
+	from = IS_ENABLED(CONFIG_ARM64) && mm ? apmu_mm_translate(mm, address) : NULL;
+	return from && !copy_from_kernel_nofault(to, from, size);
 }

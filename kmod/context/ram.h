@@ -56,7 +56,16 @@ bool apmu_user_is_ram(unsigned long address);
 
 #endif
 
+/* A word of the kernel's; 0 if it is not RAM, or not aligned. */
+unsigned long apmu_kernel_peek(unsigned long address);
+
 /* As copy_from_user_nofault(), within one page, but true if it was RAM and was read. */
 bool apmu_user_read(void *to, unsigned long address, size_t size);
+
+/* The same of any task. On 32-bit ARM its memory must be the current task's. */
+bool apmu_task_read(struct task_struct *task, void *to, unsigned long address, size_t size);
+
+/* Where the kernel sees @address of @mm, which may be freed at any moment; or NULL. Only arm64. */
+void *apmu_mm_translate(struct mm_struct *mm, unsigned long address);
 
 #endif

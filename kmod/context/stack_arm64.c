@@ -11,6 +11,9 @@
 /* Beside a copy of the stack, which is unwound later and is long with IRQs off. */
 #define FRAMES_BESIDE_COPY 16U
 
+/* Enough to get out of the C library, and to tell one sleep from another. */
+#define FRAMES_OF_STOPPED_USER 12U
+
 /* An AArch64 frame record, which the frame pointer points at. */
 struct stack_frame {
 	unsigned long next;
@@ -280,4 +283,32 @@ u32 apmu_stack_walk_user(struct apmu_rec_stack *rec, struct task_struct *task,
 		walk.flags |= APMU_STACK_CUT;
 	return stack_finish(&walk, task, space,
 			    apmu_user_is_32bit(regs) ? 0 : stack_user_address(regs->regs[30]));
+}
+
+u32 apmu_stack_walk_stopped_user(struct apmu_rec_stack *rec, struct task_struct *task,
+				 struct mm_struct *mm, struct pt_regs *regs, u32 space)
+{
+	struct stack_walk walk = stack_begin(rec, APMU_STACK_USER);
+	bool compat = apmu_user_is_32bit(regs);
+	unsigned long fp = regs->regs[29], floor = regs->sp ?: 1, page = 1;
+	struct stack_frame frame;
+	void *view = NULL;
+
+	walk.frames[walk.depth++] = regs->pc;
+	while (!compat && fp >= floor && IS_ALIGNED(fp, sizeof(frame)) &&
+	       walk.depth < FRAMES_OF_STOPPED_USER) {
+		if (page != (fp & PAGE_MASK)) {
+			page = fp & PAGE_MASK;
+			view = apmu_mm_translate(mm, page);
+		}
+		if (!view || copy_from_kernel_nofault(&frame, view + offset_in_page(fp), sizeof(frame)))
+			break;
+		if (frame.caller)
+			walk.frames[walk.depth++] = stack_user_address(frame.caller);
+		floor = fp + sizeof(frame);
+		fp = frame.caller ? frame.next : 0;
+	}
+	if (fp || compat)
+		walk.flags |= APMU_STACK_CUT;
+	return stack_finish(&walk, task, space, compat ? 0 : stack_user_address(regs->regs[30]));
 }

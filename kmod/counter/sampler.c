@@ -229,7 +229,8 @@ static __always_inline void sampler_record(struct apmu_sampler *sampler, struct 
 		return;
 	sample->explain = sample->late > sampler->late_limit;
 	if (unlikely(apmu_task_poll_any()) && !in_nmi() &&
-	    apmu_task_poll(lane, sample->time_ns, APMU_LOOK_CLOSELY) & APMU_SAW_NEWS)
+	    (apmu_task_poll(lane, sample->time_ns, APMU_LOOK_CLOSELY) & APMU_SAW_NEWS ||
+	     (sampler->index == APMU_SAMPLE_PROBE && apmu_task_runs_long(sample->time_ns))))
 		sample->explain = true;
 	sampler_write(sampler, lane, regs, sample);
 	apmu_task_poll_end(lane);

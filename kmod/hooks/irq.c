@@ -45,6 +45,12 @@ noinline void apmu_irq_write_slowly(u64 now_ns, struct apmu_lane *lane, u32 tag)
 	irq_write(lane, head.rec.type, head.rec.arg, now_ns, 0);
 }
 
+static unsigned int irq_look(unsigned int irq)
+{
+	return apmu_looks_follow() && irq < apmu_nr_irq_slots && apmu_irq_slots[irq].device ?
+	       APMU_LOOK_WIDELY : APMU_LOOK_BRIEFLY;
+}
+
 /* The counts are read as soon as the clock is, so that a handler's cycles give the CPU's speed. */
 void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
 {
@@ -73,6 +79,8 @@ void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
 		irq_write(lane, APMU_REC_IRQ_ENTRY, irq, now_ns, attached + counted);
 		lane->irq_stack_end = lane->ring.next;
 	}
+	if (regs && apmu_looks_follow() && apmu_task_poll_any())
+		apmu_latency_probe_poll(lane, now_ns, irq_look(irq) | APMU_LOOK_BEFORE_HANDLER);
 	if (regs)
 		apmu_latency_probe_timers_due(lane, now_ns);
 }
@@ -87,7 +95,7 @@ void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 	lane->irqs_taken = kstat_this_cpu->irqs_sum;
 	apmu_latency_probe_irq_leave(now_ns);
 	if (apmu_task_poll_any())
-		apmu_latency_probe_poll(lane, now_ns);
+		apmu_latency_probe_poll(lane, now_ns, irq_look(irq));
 	if (!(apmu_config.record & APMU_RECORD_IRQ_EXIT))
 		return;
 	if (counted)

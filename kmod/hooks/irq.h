@@ -79,6 +79,7 @@ struct apmu_irq_slot {
 	irq_flow_handler_t flow;
 	bool threaded;		/* a thread of it is wrapped */
 	bool known;
+	bool device;		/* it is no timer's, IPI or other IRQ of each CPU's own */
 };
 
 extern struct apmu_irq_slot *apmu_irq_slots;

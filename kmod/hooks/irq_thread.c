@@ -136,7 +136,7 @@ static void thread_end(struct thread_wrap *wrap)
 	if (lane->live) {
 		apmu_running_notice(lane, now_ns);
 		if (apmu_task_poll_any())
-			apmu_latency_probe_poll(lane, now_ns);
+			apmu_latency_probe_poll(lane, now_ns, APMU_LOOK_WIDELY);
 		thread_write(lane, APMU_REC_THREAD_END, wrap->irq, current, now_ns,
 			     apmu_source_put_counts(lane->scratch));
 	}

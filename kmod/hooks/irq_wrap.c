@@ -105,6 +105,7 @@ void apmu_wrap_scan(unsigned int irq, bool first)
 		raw_spin_unlock_irq(&desc->lock);
 	}
 	slot->known = desc;
+	slot->device = desc && !(desc->status_use_accessors & IRQ_PER_CPU);
 	rcu_read_unlock();
 }
 

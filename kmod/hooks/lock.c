@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/pid_namespace.h>
 #include <linux/uaccess.h>
-#include <uapi/linux/futex.h>
 
 #include "base/config.h"
 #include "base/regs.h"
 #include "base/tracepoint.h"
+#include "context/futex.h"
 #include "context/lock_owner.h"
-#include "context/ram.h"
 #include "context/stack.h"
 #include "hooks/lock.h"
 #include "hooks/switch_perf.h"
-#include "hooks/syscall.h"
 
 /* The flags of contention_begin, which older kernels' headers lack. */
 #define CONTENTION_SPIN		BIT(0)
@@ -19,18 +16,6 @@
 #define CONTENTION_RT		BIT(3)
 #define CONTENTION_PERCPU	BIT(4)
 #define CONTENTION_MUTEX	BIT(5)
-
-#define ARM64_NR_FUTEX		98
-#define ARM32_NR_FUTEX		240
-#define ARM32_NR_FUTEX_TIME64	422
-#define OP_LOCK_PI2		13
-
-/* glibc's mutex: the futex, which is 2 when there are waiters; a count; the owner. */
-#define GLIBC_CONTENDED		2
-#define GLIBC_OWNER_OFFSET	8
-
-/* musl's waiters for a condition each sleep on a local variable. */
-#define OWN_FRAME_BYTES		256
 
 static void lock_write_begin(struct apmu_hook *hook, struct apmu_rec_wait_begin *rec, u16 arg,
 			     struct task_struct *holder, u32 attached)
@@ -84,60 +69,6 @@ static void lock_end_traced(void *data, void *lock, int result)
 	apmu_hook_leave(&hook);
 }
 
-bool apmu_lock_in_futex(struct task_struct *task)
-{
-	int number;
-
-	if (task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_EXITING))
-		return false;
-	number = apmu_regs_syscall(task);
-	if (apmu_syscall_abi(task) == APMU_ABI_ARM64)
-		return number == ARM64_NR_FUTEX;
-	return number == ARM32_NR_FUTEX || number == ARM32_NR_FUTEX_TIME64;
-}
-
-static struct task_struct *lock_read_holder(struct task_struct *task, unsigned long address)
-{
-	struct pid_namespace *space = task_active_pid_ns(task);
-	struct task_struct *holder;
-	u32 word;
-
-	if (!space || !IS_ALIGNED(address, sizeof(word)) ||
-	    !apmu_user_read(&word, address, sizeof(word)))
-		return NULL;
-	rcu_read_lock();
-	holder = pid_task(find_pid_ns(word & FUTEX_TID_MASK, space), PIDTYPE_PID);
-	rcu_read_unlock();
-	return holder;
-}
-
-/* A futex that inherits priority holds its owner. Any other must at least name a sibling. */
-struct task_struct *apmu_lock_futex_holder(struct task_struct *task,
-					   const struct apmu_rec_wait_begin *rec)
-{
-	u32 command = rec->operation & FUTEX_CMD_MASK;
-	struct task_struct *holder;
-
-	if (command == FUTEX_LOCK_PI || command == OP_LOCK_PI2)
-		return lock_read_holder(task, rec->lock);
-	if (command != FUTEX_WAIT || rec->value != GLIBC_CONTENDED)
-		return NULL;
-	holder = lock_read_holder(task, rec->lock + GLIBC_OWNER_OFFSET);
-	return holder && holder != task && same_thread_group(holder, task) ? holder : NULL;
-}
-
-u16 apmu_lock_read_call(struct apmu_rec_wait_begin *rec, struct task_struct *task,
-			struct pt_regs *regs)
-{
-	unsigned long args[6];
-
-	syscall_get_arguments(task, regs, args);
-	rec->lock = apmu_syscall_abi(task) == APMU_ABI_ARM32 ? (u32)args[0] : args[0];
-	rec->operation = args[1];
-	rec->value = args[2];
-	return rec->lock - user_stack_pointer(regs) < OWN_FRAME_BYTES ? APMU_WAIT_OWN_FRAME : 0;
-}
-
 void apmu_lock_write_futex(struct apmu_hook *hook, struct task_struct *task, u16 flags)
 {
 	struct apmu_rec_wait_begin rec = { .task = apmu_task_field(task) };
@@ -146,8 +77,8 @@ void apmu_lock_write_futex(struct apmu_hook *hook, struct task_struct *task, u16
 	/* Another task may exit, and lose its stack, at any moment. */
 	if (copy_from_kernel_nofault(&regs, task_pt_regs(task), sizeof(regs)))
 		return;
-	flags |= apmu_lock_read_call(&rec, task, &regs);
-	lock_write_begin(hook, &rec, APMU_LOCK_FUTEX | flags, apmu_lock_futex_holder(task, &rec),
+	flags |= apmu_futex_read_call(&rec, task, &regs);
+	lock_write_begin(hook, &rec, APMU_LOCK_FUTEX | flags, apmu_futex_holder(task, &rec),
 			 apmu_stack_capture_user(hook->lane, task, &regs, hook->now_ns));
 }
 
@@ -173,7 +104,7 @@ static void lock_switching(void)
 	if (apmu_task_queued(current) || is_idle_task(current) ||
 	    task_state_index(current) > APMU_STATE_BLOCKED)
 		return;
-	futex = apmu_lock_in_futex(current) && task_state_index(current) != APMU_STATE_BLOCKED;
+	futex = apmu_futex_is_called(current) && task_state_index(current) != APMU_STATE_BLOCKED;
 	if ((!futex && apmu_config.record & APMU_RECORD_CONTENTION) ||
 	    !apmu_hook_enter_for(&hook, current))
 		return;

@@ -15,17 +15,6 @@ void apmu_lock_choose(struct apmu_config *config);
 int apmu_lock_start(void);
 void apmu_lock_stop(void);
 
-/* Whether @task, which is asleep or about to be, is in a futex call. Context: RCU. */
-bool apmu_lock_in_futex(struct task_struct *task);
-
-/* Takes the first arguments of @task's system call, and returns APMU_WAIT_OWN_FRAME or 0. */
-u16 apmu_lock_read_call(struct apmu_rec_wait_begin *rec, struct task_struct *task,
-			struct pt_regs *regs);
-
-/* NULL if it is not known. Context: IRQs off, in @task's memory. */
-struct task_struct *apmu_lock_futex_holder(struct task_struct *task,
-					   const struct apmu_rec_wait_begin *rec);
-
 /*
  * Each begins the wait of @task, which is asleep or about to be. For a futex, its
  * memory must be the current task's. Context: apmu_hook_enter_for().

@@ -13,6 +13,7 @@
 #include <linux/slab.h>
 
 #include "base/config.h"
+#include "context/futex.h"
 #include "hooks/lock.h"
 
 #define PERIOD_NS	NSEC_PER_MSEC
@@ -71,7 +72,7 @@ static void poll_scan(void)
 		if (apmu_task_on_cpu(task))
 			continue;
 		if (state == APMU_STATE_BLOCKED ||
-		    (state == APMU_STATE_SLEEPING && apmu_lock_in_futex(task)))
+		    (state == APMU_STATE_SLEEPING && apmu_futex_is_called(task)))
 			poll_note(task, state == APMU_STATE_SLEEPING);
 	}
 	rcu_read_unlock();

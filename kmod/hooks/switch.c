@@ -9,9 +9,11 @@
 #include "base/config.h"
 #include "base/tracepoint.h"
 #include "context/running.h"
+#include "context/sleep.h"
 #include "context/stack.h"
 #include "hooks/switch.h"
 #include "hooks/switch_perf.h"
+#include "latency/task_poll.h"
 
 static __always_inline u32 switch_stacks(struct apmu_lane *lane, u64 now_ns)
 {
@@ -102,6 +104,14 @@ static struct apmu_tracepoint switch_tracepoints[] = {
 	{}
 };
 
+/* Whoever has woken since the last look was woken while this task had the CPU. */
+static noinline void switch_look(struct apmu_lane *lane, struct pt_regs *regs)
+{
+	if (apmu_task_poll_any())
+		apmu_task_poll(lane, apmu_now(), APMU_LOOK_BRIEFLY);
+	apmu_sleep_leaving(lane, regs);
+}
+
 /*
  * perf counts a switch while the old task is still current, and does not say
  * who follows. The record waits in the lane for the next hook on this CPU,
@@ -120,6 +130,8 @@ static void switch_counted(struct perf_event *event, struct perf_sample_data *da
 		apmu_running_noticed(lane, 0);
 	if (!lane->live)
 		return;
+	if (unlikely(apmu_looks_follow()))
+		switch_look(lane, NULL);
 	now_ns = apmu_now();
 	apmu_task_name(lane, current, now_ns);
 	lane->leaving.arg = state ?: current->pid ? APMU_SWITCH_PREEMPTED : 0;
@@ -144,6 +156,10 @@ static int switch_notified(struct notifier_block *block, unsigned long action, v
 
 	if (action != THREAD_NOTIFY_SWITCH || !lane->live)
 		return NOTIFY_DONE;
+	if (unlikely(apmu_looks_follow())) {
+		apmu_stack_saved_regs(current, &regs);
+		switch_look(lane, &regs);
+	}
 	now_ns = apmu_now();
 	state = apmu_task_state(current);
 	apmu_task_name(lane, current, now_ns);
@@ -209,6 +225,10 @@ void apmu_switch_choose(struct apmu_config *config)
 	}
 	if (!(config->record & APMU_RECORD_SWITCH))
 		config->switch_source = APMU_SOURCE_NONE;
+	config->record &= ~APMU_RECORD_LOOKS;
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS) && config->record & APMU_RECORD_WAITS &&
+	    config->switch_source != APMU_SOURCE_NONE)
+		config->record |= APMU_RECORD_LOOKS;
 	if (config->switch_source == APMU_SOURCE_INFERRED)
 		config->record &= ~APMU_RECORD_SWITCH_STACK;
 	else

@@ -3,21 +3,7 @@
 #ifndef APMU_SYSCALL_H
 #define APMU_SYSCALL_H
 
-#include <linux/ptrace.h>
-#include <linux/sched.h>
-
-#include <asm/syscall.h>
-
-#include "uapi/armpmu_prof.h"
-
-static inline enum apmu_abi apmu_syscall_abi(struct task_struct *task)
-{
-#ifdef CONFIG_ARM64
-	if (!is_compat_thread(task_thread_info(task)))
-		return APMU_ABI_ARM64;
-#endif
-	return APMU_ABI_ARM32;
-}
+#include "base/regs.h"
 
 /* Context: between set-up and start. */
 int apmu_syscalls_select(const struct apmu_syscalls *request);

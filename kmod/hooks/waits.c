@@ -4,14 +4,10 @@
 #include <linux/workqueue.h>
 
 #include "base/config.h"
-#include "base/regs.h"
 #include "base/tracepoint.h"
 #include "context/label.h"
-#include "context/lock_owner.h"
-#include "context/stack.h"
+#include "context/sleep.h"
 #include "context/task.h"
-#include "hooks/lock.h"
-#include "hooks/syscall.h"
 #include "hooks/waits.h"
 #include "latency/latency_probe.h"
 
@@ -71,42 +67,6 @@ static void waits_write_change(u8 type, struct task_struct *task, u32 value, voi
 
 /* Sleeps */
 
-static void waits_write_sleep(struct apmu_lane *lane)
-{
-	struct apmu_rec_sleep rec = {
-		.wait.task = apmu_task_field(current), .syscall = APMU_NO_SYSCALL,
-	};
-	bool blocked = task_state_index(current) == APMU_STATE_BLOCKED;
-	struct pt_regs *regs = apmu_stack_user_regs();
-	u16 arg = current->in_iowait ? APMU_WAIT_IO : 0;
-	struct apmu_owner owner = {};
-	u64 now_ns = apmu_now();
-	u32 attached;
-
-	apmu_task_name(lane, current, now_ns);
-	if (regs && (u32)apmu_regs_syscall(current) <= APMU_SYSCALL_NUMBER) {
-		rec.syscall = apmu_regs_syscall(current) |
-			      (apmu_syscall_abi(current) == APMU_ABI_ARM32 ? APMU_SYSCALL_ARM32 : 0);
-		arg |= apmu_lock_read_call(&rec.wait, current, regs);
-	}
-	if (regs && !blocked && apmu_lock_in_futex(current)) {
-		owner.kind = APMU_LOCK_FUTEX;
-		owner.task = apmu_lock_futex_holder(current, &rec.wait);
-		attached = apmu_stack_capture_user(lane, current, regs, now_ns);
-	} else {
-		if (blocked && !current->in_iowait)
-			apmu_owner_find(current, &owner);
-		rec.wait.lock = owner.lock;
-		attached = apmu_stack_capture(lane, NULL, now_ns);
-	}
-	if (owner.task) {
-		apmu_task_name(lane, owner.task, now_ns);
-		rec.wait.holder = APMU_TASK(owner.task->pid, owner.task->normal_prio);
-	}
-	apmu_lane_write(lane, now_ns, APMU_REC_SLEEP, arg | owner.kind, &rec.wait.head, sizeof(rec),
-			attached);
-}
-
 /* Context: the scheduler, IRQs off, runqueue lock held; @prev is still current. */
 static void waits_switch(void *data, APMU_SWITCH_PROTO)
 {
@@ -117,8 +77,8 @@ static void waits_switch(void *data, APMU_SWITCH_PROTO)
 		return;
 	if (apmu_task_queued(prev))
 		apmu_label_throttled(lane, prev);
-	else if (task_state_index(prev) <= APMU_STATE_BLOCKED && prev->tgid != apmu_reader)
-		waits_write_sleep(lane);
+	else
+		apmu_sleep_leaving(lane, NULL);
 }
 
 /* Context: @task has just been queued, and that runqueue is locked. */

@@ -32,11 +32,6 @@ struct probe {
 	u64 due_ns;
 	u64 held_due_ns;	/* when it was due, if it is being held back; else 0 */
 
-	/* The task that it last found running, since when, and when to sample that next. */
-	pid_t runner;
-	unsigned long runner_sleeps;
-	u64 runner_ns, runner_due_ns;
-
 	u64 entered_ns;		/* the latest interrupt */
 	bool to_weigh;		/* it fired in that, and in the usual way */
 	u8 weighed;
@@ -196,21 +191,6 @@ static void probe_plan_next(struct probe *probe, u64 now_ns, bool waiting)
 	probe->asleep = true;
 }
 
-/* Any task that runs for long may turn out to be what a victim waited for. */
-static bool probe_finds_long_run(struct probe *probe, u64 now_ns)
-{
-	if (probe->runner != current->pid || probe->runner_sleeps != current->nvcsw) {
-		probe->runner = current->pid;
-		probe->runner_sleeps = current->nvcsw;
-		probe->runner_ns = now_ns;
-		probe->runner_due_ns = now_ns + apmu_config.long_wait_ns;
-	}
-	if (now_ns <= probe->runner_due_ns || !current->pid || current->tgid == apmu_reader)
-		return false;
-	probe->runner_due_ns = now_ns + (now_ns - probe->runner_ns);
-	return true;
-}
-
 /* Context: the timer's hard IRQ, on RT too. */
 static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 {
@@ -227,7 +207,7 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 		/* With preemption off, someone may be waiting whom we do not watch. */
 		if (need_resched() && !user_mode(regs) && !is_idle_task(current))
 			saw |= APMU_SAW_NEWS;
-		if (apmu_config.record & APMU_RECORD_WAITS && probe_finds_long_run(probe, now_ns))
+		if (apmu_task_runs_long(now_ns))
 			saw |= APMU_SAW_NEWS;
 		if (probe_is_late(probe, now_ns) || (!probe->reported && saw & APMU_SAW_NEWS))
 			probe_sample(lane, probe, regs, now_ns);
@@ -241,12 +221,12 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns)
+void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how)
 {
 	struct probe *probe = this_cpu_ptr(&probes);
 	u32 step_ns = max_t(u32, FOLLOW_UP_NS, probe->cost_ns);
 
-	if (apmu_task_poll(lane, now_ns, APMU_LOOK_BRIEFLY) & APMU_SAW_WAKE && probe->running &&
+	if (apmu_task_poll(lane, now_ns, how) & APMU_SAW_WAKE && probe->running &&
 	    probe->due_ns > now_ns + step_ns)
 		probe_arm(probe, now_ns, step_ns);
 }

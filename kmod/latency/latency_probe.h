@@ -33,9 +33,9 @@ void apmu_latency_probe_resume(void);
 u32 apmu_latency_probe_cost(void);
 
 /*
- * Polls the victims as a handler ends. If one has woken unseen, the probe looks
+ * Polls the victims as a handler begins or ends. If one has woken unseen, the probe looks
  * again soon, then less and less often. Context: IRQs off, outside the probe.
  */
-void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns);
+void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how);
 
 #endif

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Victims: the tasks whose waits get explained. They are the IRQ threads, from
- * their wake-up to the end of their work, and the tasks that the reader lists.
+ * their wake-up to the end of their work, the tasks that the reader lists, and the
+ * kernel's workers while they are busy for a device.
  * No bare kernel reports a wake-up or a sleep, so hooks look at them instead.
  * Each is looked at only by the CPU that it is on.
  */
@@ -12,12 +13,22 @@
 
 #include "base/lane.h"
 #include "context/irq_desc.h"
+#include "context/sleep.h"
+#include "context/task.h"
 #include "latency/long_wait.h"
+
+#define APMU_VICTIM_UNSEEN U16_MAX	/* as a state */
+
+enum apmu_victim_role {
+	APMU_VICTIM_THREAD,
+	APMU_VICTIM_LISTED,
+	APMU_VICTIM_WORKER,
+};
 
 struct apmu_victim {
 	struct task_struct *task;
 	unsigned int index;
-	bool listed;		/* by the reader; else an IRQ thread */
+	enum apmu_victim_role role;
 	bool woken;
 	bool working;
 	u64 woken_ns;
@@ -31,6 +42,8 @@ struct apmu_victim {
 	u16 state;
 	u32 switches, sleeps;
 	u64 looked_ns, changed_ns, sampled_ns;
+	u64 runtime_ns;		/* as of its last record */
+	struct apmu_sleep sleep;
 	u32 blocker;		/* the task that had its CPU, or 0 */
 	unsigned long blocker_switches;
 	struct apmu_rec_lock_wait wait;
@@ -41,10 +54,10 @@ struct apmu_victim {
 	struct rcu_head rcu;
 };
 
-enum apmu_look {
-	APMU_LOOK_BRIEFLY,	/* only at what state each is in */
-	APMU_LOOK_CLOSELY,	/* find out what a sleeping one waits for */
-};
+#define APMU_LOOK_BRIEFLY		0	/* only at what state each is in */
+#define APMU_LOOK_CLOSELY		BIT(0)	/* time each wait, and find out what it is for */
+#define APMU_LOOK_WIDELY		BIT(1)	/* at idle workers too */
+#define APMU_LOOK_BEFORE_HANDLER	BIT(2)
 
 extern atomic_t apmu_nr_victims;
 
@@ -60,9 +73,12 @@ static __always_inline bool apmu_task_poll_any(void)
 /*
  * Records what has changed, and returns APMU_SAW_*. After a close look the ring
  * may be left urgent, for the sample: the caller ends with apmu_task_poll_end().
- * Context: IRQs off, no scheduler lock held, after apmu_running_notice().
+ * Context: IRQs off, after apmu_running_notice(). Only a brief look may hold a scheduler lock.
  */
-unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, enum apmu_look how);
+unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how);
+
+/* Whether a sample is due of the running task, which may turn out to be what a victim waited for. */
+bool apmu_task_runs_long(u64 now_ns);
 
 static inline void apmu_task_poll_end(struct apmu_lane *lane)
 {
@@ -84,5 +100,20 @@ void apmu_victim_remove(struct apmu_victim *victim);
 void apmu_victim_woken(struct apmu_victim *victim, u64 now_ns);
 void apmu_victim_begin_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns);
 void apmu_victim_end_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns);
+
+/* The rest is shared by task_poll.c and victim.c. */
+
+void apmu_victim_set_active(const struct apmu_victim *victim, bool on);
+
+/* @flags are for its record. Returns APMU_SAW_*. */
+unsigned int apmu_victim_look(struct apmu_lane *lane, struct apmu_victim *victim, unsigned int how,
+			      u16 flags, u64 now_ns);
+
+/* Whether it was asleep at the last look, and has been woken since. */
+static inline bool apmu_victim_has_risen(const struct apmu_victim *victim)
+{
+	return victim->state & APMU_STATE_MASK &&
+	       (apmu_task_queued(victim->task) || victim->sleeps != (u32)victim->task->nvcsw);
+}
 
 #endif

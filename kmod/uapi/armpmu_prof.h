@@ -24,6 +24,7 @@
 #define APMU_MAX_TALLIES	32
 #define APMU_MAX_TARGETS	16
 #define APMU_MAX_WATCHED	32
+#define APMU_MAX_WORKERS	64
 #define APMU_MAX_POINTS		32
 #define APMU_MAX_KPROBES	64
 #define APMU_MAX_SYSCALLS	512
@@ -236,10 +237,15 @@ struct apmu_rec_timer_due {
 };
 
 #define APMU_STATE_ON_CPU	0x0010
+#define APMU_STATE_EARLIER	0x0020	/* it was so before the present handler ran */
+#define APMU_STATE_SOFTIRQ	0x0040	/* in the window, softirqs ran that can wake a task */
+#define APMU_STATE_WORKER	0x0080	/* see struct apmu_watch */
 
 /*
  * A look at a watched task or a busy IRQ thread found it changed since the
- * look @window_ns before. arg: enum apmu_state and APMU_STATE_ON_CPU.
+ * look @window_ns before. arg: enum apmu_state and APMU_STATE_*. A look tells
+ * first of those that were awake. The last two fields are the scheduler's own
+ * account, which may bill a task for its wait; they are held to the window.
  */
 struct apmu_rec_task_state {
 	struct apmu_rec head;
@@ -248,6 +254,8 @@ struct apmu_rec_task_state {
 	__u32 window_ns;	/* saturates */
 	__u16 cpu;
 	__u16 sleeps;		/* low bits of its voluntary switches */
+	__u32 ran_ns;		/* since its record before */
+	__u32 left_ns;		/* how long ago it last had the CPU */
 };
 
 enum apmu_lock_kind {
@@ -356,12 +364,13 @@ struct apmu_rec_wait_begin {
 };
 
 #define APMU_WAIT_IO		0x0400	/* the scheduler counts it as a wait for I/O */
+#define APMU_WAIT_FOUND		0x0800	/* a look has found @task asleep */
 #define APMU_NO_SYSCALL		0xffff
 
 /*
- * The running task is about to leave its CPU for a sleep; its stacks are attached,
- * for a futex only the user one. @wait has the arguments of its system call
- * besides the first. arg: APMU_WAIT_*.
+ * The running task is about to leave its CPU for a sleep, or another is found in one.
+ * Its stacks are attached, for a futex only the user one. @wait has the arguments of
+ * its system call besides the first. arg: APMU_WAIT_*.
  */
 struct apmu_rec_sleep {
 	struct apmu_rec_wait_begin wait;
@@ -387,6 +396,7 @@ enum apmu_label {
 	APMU_LABEL_DISK,	/* the running context is completing I/O of this disk */
 	APMU_LABEL_FILE,	/* @task is bringing this mapped file into the page cache */
 	APMU_LABEL_CGROUP,	/* @task is runnable, and this cgroup has used up its quota */
+	APMU_LABEL_AWAITED,	/* @task sleeps until this block device has done its I/O */
 };
 
 #define APMU_LABEL_LEN		96
@@ -587,6 +597,7 @@ struct apmu_target {
 #define APMU_RECORD_SIGHTINGS	(1ULL << 12)	/* look for switches, if they are inferred */
 #define APMU_RECORD_WAITS	(1ULL << 13)	/* sleeps and queues; needs APMU_RECORD_WAKE */
 #define APMU_RECORD_MARKS	(1ULL << 14)
+#define APMU_RECORD_LOOKS	(1ULL << 15)	/* out: looks stand in for APMU_RECORD_WAITS */
 #define APMU_RECORD_POINTS	(1ULL << 16)	/* see struct apmu_point */
 #define APMU_RECORD_POINT_STACK	(1ULL << 17)	/* on hits and system calls */
 #define APMU_RECORD_SYSCALLS	(1ULL << 18)	/* see struct apmu_syscalls */
@@ -702,11 +713,16 @@ struct apmu_irq_info {
 	char handler[64];	/* the function, if there is only one */
 };
 
-/* Tasks whose waits for a CPU are followed. It replaces the list before. */
+/*
+ * Tasks whose waits are followed. It replaces the list before. @workers are the kernel's
+ * threads that devices hand work to; one is followed only from a device's interrupt
+ * until it is idle again, and only with APMU_RECORD_LOOKS.
+ */
 struct apmu_watch {
 	__u32 nr_tids;
-	__u32 reserved;
+	__u32 nr_workers;
 	__u32 tids[APMU_MAX_WATCHED];
+	__u32 workers[APMU_MAX_WORKERS];
 };
 
 /*

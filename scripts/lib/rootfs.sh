@@ -3,7 +3,9 @@
 # The guest's files from Debian: a small initramfs, and a /usr shared over 9p.
 
 ROOTFS_SUITE=bookworm
-ROOTFS_PACKAGES=(busybox-static jq util-linux linux-perf trace-cmd rt-tests sqlite3)
+ROOTFS_PACKAGES=(busybox-static util-linux linux-perf trace-cmd rt-tests sqlite3)
+# jq 1.6 takes 165 million instructions to start, which is most of many a test. 1.7 needs its own libc.
+ROOTFS_JQ_SUITE=trixie
 # What jq and chrt need, so that they run without touching 9p.
 ROOTFS_LIBRARIES=(libc.so.6 libm.so.6 libjq.so.1 libonig.so.5)
 
@@ -18,7 +20,7 @@ cpio_pack() {
 
 # rootfs_fill ARCH DIR
 rootfs_fill() {
-	local root=$2/root small=$2/small triplet library packages=("${ROOTFS_PACKAGES[@]}")
+	local root=$2/root small=$2/small jq=$2/jq triplet library packages=("${ROOTFS_PACKAGES[@]}")
 
 	triplet=$(cross_prefix "$1")
 	triplet=${triplet%-}
@@ -26,18 +28,19 @@ rootfs_fill() {
 	mkdir -p "$root"/usr/{bin,sbin,lib} "$small"/{bin,"lib/$triplet"}
 	ln -s usr/bin usr/sbin usr/lib "$root"
 	# No 32-bit guest mounts /usr.
-	[[ $1 == arm64 ]] || packages=(busybox-static jq util-linux)
+	[[ $1 == arm64 ]] || packages=(busybox-static util-linux)
 	debian_unpack "$1" "$ROOTFS_SUITE" "$root" install "${packages[@]}"
+	debian_unpack "$1" "$ROOTFS_JQ_SUITE" "$jq" install jq
 
-	cp "$root"/usr/bin/{busybox,jq,chrt} "$small/bin"
+	cp "$root"/usr/bin/{busybox,chrt} "$jq/usr/bin/jq" "$small/bin"
 	ln -s busybox "$small/bin/sh"
-	cp -L "$root/usr/lib/$triplet"/ld-linux* "$small/lib"
+	cp -L "$jq/usr/lib/$triplet"/ld-linux* "$small/lib"
 	for library in "${ROOTFS_LIBRARIES[@]}"; do
-		cp -L "$root/usr/lib/$triplet/$library" "$small/lib/$triplet"
+		cp -L "$jq/usr/lib/$triplet/$library" "$small/lib/$triplet"
 	done
-	[[ $1 == arm64 ]] || cp -L "$root/usr/lib/$triplet/libgcc_s.so.1" "$small/lib/$triplet"
+	[[ $1 == arm64 ]] || cp -L "$jq/usr/lib/$triplet/libgcc_s.so.1" "$small/lib/$triplet"
 	cpio_pack "$small" >"$2/initramfs"
-	rm -r "$small"
+	rm -r "$small" "$jq"
 }
 
 # rootfs_dir ARCH: the path of a folder that holds initramfs and root/usr.

@@ -5,7 +5,9 @@
 # slow guest: full --mem 128 --append LOAD=loaded --timeout 900
 # slow guest: full --mem 128 --smp 4 --timeout 900
 # slow guest: full --mem 128 --smp 4 --append LOAD=loaded --timeout 1200
-# slow guest: trace510
+# slow guest: trace510 --mem 128
+# slow guest: bare --mem 128
+# slow guest: vendor --mem 128
 . /lab/lib/waits.sh
 load_module
 echo "seed $seed"
@@ -13,14 +15,19 @@ echo "seed $seed"
 waits='holder_preempted holder_asleep holder_asleep_pi slow_third slow_second slow_server marked
 	daemon_asleep daemon_preempted among_hogs work_behind kworker_starved softirq_starved
 	driver_asleep slow_handler rt_throttled'
-[ "$GUEST" != full ] || waits="$waits fsync page_fault reclaim cgroup"
+waits="$waits fsync page_fault reclaim"
+[ "$GUEST" != full ] || waits="$waits cgroup"
 [ "$CPUS" = 1 ] || waits="$waits migrated"
 
 if [ "${LOAD-}" ]; then
 	export BUSY_CPUS="$CPUS"
 	load_start
 fi
-for name in ${WAITS:-$waits}; do
-	expect_wait "${LOAD:-idle}" "$name"
+for name in $(echo "${WAITS:-$waits}" | tr , ' '); do
+	if [ "$name" = softirq_starved ] && [ ! -d /sys/kernel/tracing ]; then
+		expect_hidden "${LOAD:-idle}" "$name"
+	else
+		expect_wait "${LOAD:-idle}" "$name"
+	fi
 done
 [ -z "${LOAD-}" ] || load_stop

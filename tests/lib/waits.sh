@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC1091,SC2034,SC2086,SC2154
+# shellcheck shell=dash disable=SC1091,SC2034,SC2046,SC2086,SC2154
 # Waits of several hops, made of tests/workloads/stage.c and tests/modules/uart.c. Each
 # wait_NAME starts one, and sets the right cause and culprit, and the options to ask with.
 . /lab/lib/faults.sh
@@ -114,8 +114,9 @@ wait_among_hogs() {
 	for _ in 1 2 3; do
 		start $rival 0 work=1000
 	done
-	start $victim 0 every=$((4 * period)) work=$((length / 2)) answer
-	cause=cpu-contention culprit=$rival options="--task $victim" least=$length
+	start $victim 0 every=$((6 * period)) work=$length answer
+	cause=cpu-contention culprit=$rival options="--task $victim"
+	least=$((length * 3 / 2)) span=$((24 * period))
 }
 
 wait_work_behind() {
@@ -155,6 +156,8 @@ wait_slow_handler() {
 
 slow_disk() {
 	insmod /lab/slowdisk.ko
+	rm -f /dev/slow0
+	mknod /dev/slow0 b $(tr : ' ' </sys/block/slow0/dev)
 	mke2fs /dev/slow0 >/dev/null
 	mkdir -p "$tmp/disk"
 	mount -t ext2 -o noatime /dev/slow0 "$tmp/disk"
@@ -261,6 +264,18 @@ expect_wait() {
 		"$(worst_incident '.path | max_by(.us) | "\(.who) \(.cause) \(.culprit)"' |
 			if [ "$step" ]; then cat; else cut -d ' ' -f 2-; fi)" "${step:-$cause $culprit}"
 	cp "$tmp/wait.bin" "/out/$1-$2.bin"
+}
+
+# expect_hidden LABEL NAME: the wait is there, and measuring cures it. That is no pass.
+expect_hidden() {
+	label="$1, $2"
+	wait_draw
+	"wait_$2"
+	usleep $((2 * period))
+	expect_between "$label: unwatched" "$(worst_in $span | cut -d ' ' -f 1)" $least 1e9
+	expect_status "$label" 4 pmuread latency $options --max 1ms --json -d ${span}us
+	wait_stop
+	expect_eq "$label: why it cannot tell" "$(jq -c '[.doubts[].kind]' "$tmp/stdout")" '["hidden"]'
 }
 
 # A section with interrupts off, on the CPU of the port's interrupt.

@@ -7,9 +7,21 @@
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 #include <linux/shrinker.h>
+#include <linux/version.h>
 
-/* Shrinkers are made in this way since Linux 6.7. */
-#ifdef SHRINKER_ALLOCATED
+/* Shrinkers are allocated since Linux 6.7, and have had a name since 6.0. */
+#ifndef SHRINKER_ALLOCATED
+static struct shrinker own_shrinker;
+
+#define MAX_PAGE_ORDER			(MAX_ORDER - 1)
+#define shrinker_alloc(flags, name)	(&own_shrinker)
+#define shrinker_free			unregister_shrinker
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 0, 0)
+#define shrinker_register(shrinker)	register_shrinker(shrinker, "hoard")
+#else
+#define shrinker_register		register_shrinker
+#endif
+#endif
 
 #define SMALL_ORDER 3
 
@@ -98,8 +110,6 @@ static void __exit hoard_exit(void)
 	shrinker_free(shrinker);
 }
 module_exit(hoard_exit);
-
-#endif
 
 MODULE_DESCRIPTION("Sends a task into direct reclaim");
 MODULE_LICENSE("GPL");

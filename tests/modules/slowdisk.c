@@ -5,8 +5,7 @@
 #include <linux/module.h>
 #include <linux/vmalloc.h>
 
-/* Disks are made in this way since Linux 6.11. */
-#if defined(CONFIG_BLOCK) && defined(BLK_FEAT_WRITE_CACHE)
+#ifdef CONFIG_BLOCK
 
 #define DISK_BYTES (1 << 20)
 
@@ -33,10 +32,12 @@ static blk_status_t slowdisk_take(struct blk_mq_hw_ctx *context, const struct bl
 
 	blk_mq_start_request(data->rq);
 	rq_for_each_segment(piece, data->rq, iterator) {
+		void *page = page_address(piece.bv_page) + piece.bv_offset;
+
 		if (rq_data_dir(data->rq) == WRITE)
-			memcpy_from_bvec(at, &piece);
+			memcpy(at, page, piece.bv_len);
 		else
-			memcpy_to_bvec(&piece, at);
+			memcpy(page, at, piece.bv_len);
 		at += piece.bv_len;
 	}
 	in_hand = data->rq;
@@ -46,24 +47,52 @@ static blk_status_t slowdisk_take(struct blk_mq_hw_ctx *context, const struct bl
 
 static const struct blk_mq_ops queue_ops = { .queue_rq = slowdisk_take };
 static const struct block_device_operations disk_ops = { .owner = THIS_MODULE };
-static struct blk_mq_tag_set tags;
+static struct blk_mq_tag_set tags = {
+	.ops = &queue_ops, .nr_hw_queues = 1, .queue_depth = 1, .numa_node = NUMA_NO_NODE,
+	.flags = BLK_MQ_F_NO_SCHED,
+};
+
+#if defined(BLK_FEAT_WRITE_CACHE)	/* since Linux 6.11 */
+#define slowdisk_alloc()	blk_mq_alloc_disk(&tags, NULL, NULL)
+#define slowdisk_add		add_disk
+#elif defined(blk_mq_alloc_disk)	/* since 5.14 */
+#define slowdisk_alloc()	blk_mq_alloc_disk(&tags, NULL)
+#define slowdisk_add		add_disk
+#else
+static struct gendisk *slowdisk_alloc(void)
+{
+	struct gendisk *new = alloc_disk(0);
+
+	if (!new)
+		return ERR_PTR(-ENOMEM);
+	new->flags |= GENHD_FL_EXT_DEVT;
+	new->queue = blk_mq_init_queue(&tags);
+	return IS_ERR(new->queue) ? ERR_CAST(new->queue) : new;
+}
+
+static int slowdisk_add(struct gendisk *new)
+{
+	add_disk(new);
+	return 0;
+}
+#endif
 
 static int __init slowdisk_init(void)
 {
 	int err = -ENOMEM;
 
 	contents = vzalloc(DISK_BYTES);
-	if (!contents || blk_mq_alloc_sq_tag_set(&tags, &queue_ops, 1, BLK_MQ_F_NO_SCHED))
+	if (!contents || blk_mq_alloc_tag_set(&tags))
 		goto no_tags;
-	disk = blk_mq_alloc_disk(&tags, NULL, NULL);
+	disk = slowdisk_alloc();
 	if (IS_ERR(disk))
 		goto no_disk;
 	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	timer.function = slowdisk_done;
 	disk->fops = &disk_ops;
-	strscpy(disk->disk_name, "slow0");
+	strscpy(disk->disk_name, "slow0", sizeof(disk->disk_name));
 	set_capacity(disk, DISK_BYTES >> SECTOR_SHIFT);
-	err = add_disk(disk);
+	err = slowdisk_add(disk);
 	if (!err)
 		return 0;
 	put_disk(disk);
@@ -79,6 +108,9 @@ static void __exit slowdisk_exit(void)
 {
 	del_gendisk(disk);
 	hrtimer_cancel(&timer);
+#ifndef blk_mq_alloc_disk
+	blk_cleanup_queue(disk->queue);
+#endif
 	put_disk(disk);
 	blk_mq_free_tag_set(&tags);
 	vfree(contents);

@@ -22,12 +22,13 @@ static const char *judge(struct rest *rest, const char *sleeps)
 
 	*rest = (struct rest){};
 	for (; *sleeps; sleeps++) {
+		enum rest_end end = *sleeps == 'r' || *sleeps == 'a' ? REST_END_REPLY : REST_END_OTHER;
 		__auto_type sleep = table;
 
 		while (sleep->letter != *sleeps)
 			sleep++;
 		said[count++] = rest_learn(rest, sleep->place, sleep->kind, sleep->ms * NS_PER_MS,
-					   *sleeps == 'r' || *sleeps == 'a') ? '.' : 'x';
+					   end) ? '.' : 'x';
 	}
 	said[count] = '\0';
 	return said;

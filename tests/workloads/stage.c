@@ -71,11 +71,17 @@ static struct timespec timespec_of(uint64_t ns)
 	return (struct timespec){ ns / NS_PER_S, ns % NS_PER_S };
 }
 
-/* In the lab an instruction takes a nanosecond, and busy CPUs take turns on that one clock. */
+/* In the lab an instruction takes a nanosecond, and busy CPUs take uneven turns on that one clock. */
 static inline __attribute__((always_inline)) void compute(uint64_t us)
 {
-	for (uint64_t i = 0; i < 20 * us / busy_cpus; i++)
-		asm volatile(".rept 47; nop; .endr");
+	uint64_t end_ns = now_ns() + 1000 * us;
+	uint64_t rounds = 20 * us / busy_cpus;
+
+	do {
+		while (rounds--)
+			asm volatile(".rept 47; nop; .endr");
+		rounds = 20 + us / 4;
+	} while (busy_cpus > 1 && now_ns() < end_ns);
 }
 
 static BY_NAME void parse_request(uint64_t us)

@@ -7,6 +7,7 @@
 #include "analysis/timeline/incident.h"
 #include "base/clock.h"
 #include "base/order.h"
+#include "base/wildcard.h"
 #include "capture/proc_tasks.h"
 #include "render/format/notice.h"
 
@@ -17,6 +18,8 @@ struct scan {
 	const struct watched_tasks *tasks;
 	int32_t self;
 	ARRAY(struct watched_task) found;	/* the highest in priority first */
+	ARRAY(struct watched_task) peers;	/* likewise */
+	struct apmu_watch watch;
 	uint32_t choices;			/* that some task meets */
 	uint32_t living;			/* of the first tasks, those whose process is there */
 };
@@ -28,6 +31,7 @@ void watched_tasks_init(struct watched_tasks *tasks, struct live *live,
 		.live = live,
 		.choices = choices,
 		.sees_wake_ups = setup->config.record & APMU_RECORD_WAKE,
+		.with_peers = setup->config.record & APMU_RECORD_LOOKS,
 	};
 }
 
@@ -38,6 +42,18 @@ static bool watched_tasks_want(const struct watched_tasks *tasks, uint32_t choic
 	return tasks->choices->count ? choices : !only_by_name && prio_is_realtime(prio);
 }
 
+static bool watched_tasks_want_peer(const struct watched_tasks *tasks, bool kernel, int32_t prio)
+{
+	return tasks->with_peers && !kernel && prio_is_realtime(prio);
+}
+
+static bool watched_tasks_want_worker(const struct watched_tasks *tasks, bool kernel, const char *comm)
+{
+	return tasks->with_peers && kernel && wildcard_any((const char *const []){
+		"kworker/[0-9u]*", "ksoftirqd/*", NULL
+	}, comm);
+}
+
 static void scan_visit(void *context, const struct proc_tasks_thread *thread)
 {
 	struct scan *scan = context;
@@ -46,15 +62,20 @@ static void scan_visit(void *context, const struct proc_tasks_thread *thread)
 		thread->tid, thread->pid, thread->prio,
 		choices_of_task(tasks->choices, thread->tid, thread->pid, thread->comm), ""
 	};
+	bool only_by_name = thread->kernel || thread->pid == scan->self;
 
 	for (size_t i = 0; i < tasks->nr_first; i++)
 		scan->living |= (uint32_t)(tasks->first[i].pid == thread->pid) << i;
-	if (!watched_tasks_want(tasks, task.choices, thread->kernel || thread->pid == scan->self,
-				thread->prio))
-		return;
-	snprintf(task.comm, sizeof(task.comm), "%s", thread->comm);
-	*array_push(&scan->found) = task;
-	scan->choices |= task.choices;
+	if (watched_tasks_want(tasks, task.choices, only_by_name, thread->prio)) {
+		snprintf(task.comm, sizeof(task.comm), "%s", thread->comm);
+		*array_push(&scan->found) = task;
+		scan->choices |= task.choices;
+	} else if (watched_tasks_want_peer(tasks, only_by_name, thread->prio)) {
+		*array_push(&scan->peers) = task;
+	} else if (watched_tasks_want_worker(tasks, thread->kernel, thread->comm) &&
+		   scan->watch.nr_workers < APMU_MAX_WORKERS) {
+		scan->watch.workers[scan->watch.nr_workers++] = thread->tid;
+	}
 }
 
 static int scan_compare(const void *left, const void *right)
@@ -69,6 +90,11 @@ static void scan_run(struct scan *scan, struct watched_tasks *tasks)
 	*scan = (struct scan){ .tasks = tasks, .self = getpid() };
 	proc_tasks_walk(scan_visit, scan);
 	array_sort(&scan->found, scan_compare);
+	array_sort(&scan->peers, scan_compare);
+	for (size_t i = 0; i < min_u64(scan->found.count + scan->peers.count, APMU_MAX_WATCHED); i++)
+		scan->watch.tids[scan->watch.nr_tids++] = i < scan->found.count ? scan->found.items[i].tid :
+							  scan->peers.items[i - scan->found.count].tid;
+	array_free(&scan->peers);
 	array_for_each(task, &scan->found) {
 		for (size_t i = 0; i < tasks->choices->count; i++) {
 			if (!(task->choices >> i & 1))
@@ -83,12 +109,9 @@ static void scan_run(struct scan *scan, struct watched_tasks *tasks)
 
 static struct error *watched_tasks_set(struct watched_tasks *tasks, const struct scan *scan)
 {
-	size_t unwatched;
+	size_t unwatched = scan->found.count - min_u64(scan->found.count, APMU_MAX_WATCHED);
 
-	tasks->count = min_u64(scan->found.count, APMU_MAX_WATCHED);
-	for (size_t i = 0; i < tasks->count; i++)
-		tasks->tids[i] = scan->found.items[i].tid;
-	unwatched = scan->found.count - tasks->count;
+	tasks->watch = scan->watch;
 	if (unwatched > tasks->most_unwatched && !tasks->sees_wake_ups) {
 		if (!tasks->most_unwatched)
 			notice("watching the %d highest of %zu tasks; --task chooses others",
@@ -96,7 +119,7 @@ static struct error *watched_tasks_set(struct watched_tasks *tasks, const struct
 		tasks->most_unwatched = unwatched;
 		fact_send_number(live_notes(tasks->live), unwatched, "latency.unwatched");
 	}
-	return live_watch(tasks->live, tasks->tids, tasks->count);
+	return live_watch(tasks->live, &tasks->watch);
 }
 
 /* Often at first, while the programs under test start. One may soon starve the reader. */
@@ -115,7 +138,7 @@ struct error *watched_tasks_start(struct watched_tasks *tasks)
 	scan_run(&scan, tasks);
 	watched_tasks_plan(tasks, clock_now_ns(), 0);
 	err = watched_tasks_set(tasks, &scan);
-	for (size_t i = 0; i < tasks->count; i++)
+	for (size_t i = 0; i < min_u64(scan.found.count, APMU_MAX_WATCHED); i++)
 		if (scan.found.items[i].pid != live_command_pid(tasks->live))
 			tasks->first[tasks->nr_first++] = scan.found.items[i];
 	array_free(&scan.found);
@@ -169,18 +192,30 @@ void watched_tasks_round(struct watched_tasks *tasks, struct reader *reader)
 	array_free(&scan.found);
 }
 
+static bool tids_have(const uint32_t *tids, size_t count, uint32_t tid)
+{
+	while (count--)
+		if (tids[count] == tid)
+			return true;
+	return false;
+}
+
 void watched_tasks_event(struct watched_tasks *tasks, const struct event *event)
 {
+	const struct apmu_watch *watch = &tasks->watch;
 	const struct task *task = event->task;
+	bool kernel = task->flags & APMU_TASK_KTHREAD;
+	uint32_t choices = 0;
 
 	if ((event->type != EVENT_RUNNING && event->type != EVENT_SWITCH) || !tasks->live ||
-	    tasks->hurried || tasks->count == APMU_MAX_WATCHED)
+	    tasks->hurried || task->tid <= 0 || tids_have(watch->tids, watch->nr_tids, task->tid))
 		return;
-	if (!watched_tasks_want(tasks, choices_of_task(tasks->choices, task->tid, task->pid, task->comm),
-				task->flags & APMU_TASK_KTHREAD, task->prio))
-		return;
-	for (size_t i = 0; i < tasks->count; i++)
-		if (tasks->tids[i] == task->tid)
-			return;
-	tasks->hurried = true;
+	if (tasks->choices->count)
+		choices = choices_of_task(tasks->choices, task->tid, task->pid, task->comm);
+	if (watched_tasks_want(tasks, choices, kernel, task->prio) ||
+	    watched_tasks_want_peer(tasks, kernel, task->prio))
+		tasks->hurried = watch->nr_tids < APMU_MAX_WATCHED;
+	else if (kernel && !tids_have(watch->workers, watch->nr_workers, task->tid) &&
+		 watched_tasks_want_worker(tasks, kernel, task->comm))
+		tasks->hurried = watch->nr_workers < APMU_MAX_WORKERS;
 }

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The tasks that the module watches in latency mode: those that the user chose, or
- * else the real-time ones. What /proc shows of them goes into the recording as facts.
+ * else the real-time ones. Without tracepoints, it also watches those that may pass a
+ * job on to them: other real-time tasks, and the kernel's workers.
+ * What /proc shows of them goes into the recording as facts.
  */
 #ifndef CLI_WATCHED_TASKS_H
 #define CLI_WATCHED_TASKS_H
@@ -20,12 +22,13 @@ struct watched_tasks {
 	struct live *live;
 	const struct choices *choices;
 	bool sees_wake_ups;	/* of all tasks, watched or not */
+	bool with_peers;
 
 	uint64_t next_scan_ns;
 	bool hurried;		/* a task worth watching has turned up */
 	bool ended;
-	size_t count, most_unwatched;
-	int32_t tids[APMU_MAX_WATCHED];
+	size_t most_unwatched;
+	struct apmu_watch watch;
 
 	/* Those that were there at the start, and a task for each choice that has been met. */
 	size_t nr_first;

@@ -544,16 +544,9 @@ void live_wake_at(struct live *live, uint64_t time_ns)
 	live->wake_ns = time_ns;
 }
 
-struct error *live_watch(struct live *live, const int32_t *tids, size_t count)
+struct error *live_watch(struct live *live, struct apmu_watch *watch)
 {
-	struct apmu_watch watch = { .nr_tids = count };
-
-	if (count > APMU_MAX_WATCHED)
-		return error_fix(error_new("cannot follow more than %d tasks", APMU_MAX_WATCHED),
-				 "name fewer");
-	for (size_t i = 0; i < count; i++)
-		watch.tids[i] = tids[i];
-	return device_call(live->fd, APMU_IOC_WATCH, &watch, "follow those tasks");
+	return device_call(live->fd, APMU_IOC_WATCH, watch, "follow those tasks");
 }
 
 int live_fd(const struct live *live)

@@ -65,7 +65,7 @@ uint64_t live_stopped_ns(const struct live *live);
 void live_wake_at(struct live *live, uint64_t time_ns);
 
 /* Follows the waits of these tasks, in place of those before; APMU_MAX_WATCHED at most. */
-struct error *live_watch(struct live *live, const int32_t *tids, size_t count);
+struct error *live_watch(struct live *live, struct apmu_watch *watch);
 
 /* The device's descriptor, for other ioctls. */
 int live_fd(const struct live *live);

@@ -99,14 +99,17 @@ static void timer_due_decode(struct event *event, const void *raw)
 static void task_state_decode(struct event *event, const void *raw)
 {
 	const struct apmu_rec_task_state *rec = raw;
+	uint16_t arg = rec->head.arg;
 
-	event->task_state.task = task_unpack(rec->task);
-	event->task_state.state = rec->head.arg & APMU_STATE_MASK;
-	event->task_state.on_cpu = rec->head.arg & APMU_STATE_ON_CPU;
-	event->task_state.switches = rec->switches;
-	event->task_state.window_ns = rec->window_ns;
-	event->task_state.cpu = rec->cpu;
-	event->task_state.sleeps = rec->sleeps;
+	event->task_state = (struct event_task_state){
+		task_unpack(rec->task), arg & APMU_STATE_MASK, arg & APMU_STATE_ON_CPU,
+		arg & APMU_STATE_EARLIER, arg & APMU_STATE_SOFTIRQ, arg & APMU_STATE_WORKER,
+		rec->switches, rec->window_ns, rec->cpu, .sleeps = rec->sleeps,
+	};
+	if (record_size(&rec->head) < sizeof(*rec))
+		return;
+	event->task_state.ran_ns = rec->ran_ns;
+	event->task_state.left_ns = rec->left_ns;
 }
 
 static void lock_wait_decode(struct event *event, const void *raw)
@@ -185,6 +188,7 @@ static void sleep_decode(struct event *event, const void *raw)
 
 	wait_begin_decode(event, raw);
 	event->wait.io = rec->wait.head.arg & APMU_WAIT_IO;
+	event->wait.found = rec->wait.head.arg & APMU_WAIT_FOUND;
 	event->wait.syscall = rec->syscall;
 }
 
@@ -282,7 +286,8 @@ static const struct event_kind {
 	[EVENT_THREAD_END]	= KIND("thread_end", apmu_rec_thread, thread_decode),
 	[EVENT_WAKE]		= KIND("wake", apmu_rec_wake, wake_decode),
 	[EVENT_TIMER_DUE]	= KIND("timer_due", apmu_rec_timer_due, timer_due_decode),
-	[EVENT_TASK_STATE]	= KIND("task_state", apmu_rec_task_state, task_state_decode),
+	[EVENT_TASK_STATE]	= { "task_state", offsetof(struct apmu_rec_task_state, ran_ns),
+				    task_state_decode },
 	[EVENT_LOCK_WAIT]	= KIND("lock_wait", apmu_rec_lock_wait, lock_wait_decode),
 	[EVENT_LONG_WAIT]	= { "long_wait", offsetof(struct apmu_rec_long_wait, rival),
 				    long_wait_decode },

@@ -123,6 +123,14 @@ struct event_syscall {
 	int64_t result;		/* an exit's */
 };
 
+struct event_task_state {
+	struct event_task task;
+	enum apmu_state state;
+	bool on_cpu, earlier, after_softirq, worker;
+	uint32_t switches, window_ns, cpu, sleeps;
+	uint32_t ran_ns, left_ns;
+};
+
 /* An end has only @task and @lock. */
 struct event_wait {
 	struct event_task task, holder;
@@ -131,7 +139,7 @@ struct event_wait {
 	uint64_t lock;
 	uint32_t operation, value;
 	bool own_frame;
-	bool io;		/* a sleep's, as is the next */
+	bool io, found;		/* a sleep's, as is the next */
 	uint32_t syscall;	/* see syscall_of() */
 };
 
@@ -167,12 +175,7 @@ struct event {
 		struct { struct event_task task; uint32_t irq, sleeps; } thread;
 		struct { struct event_task task, waker; uint32_t last_cpu; } wake;
 		struct { struct event_task task; uint32_t late_ns; } timer_due;
-		struct {
-			struct event_task task;
-			enum apmu_state state;
-			bool on_cpu;
-			uint32_t switches, window_ns, cpu, sleeps;
-		} task_state;
+		struct event_task_state task_state;
 		struct {
 			struct event_task task, holder;
 			enum apmu_lock_kind kind;

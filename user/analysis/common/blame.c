@@ -21,7 +21,7 @@ static const char *const helpers[] = {
 	"msleep*", "usleep_range*", "wait_for_com*", "__wait_for_common", "do_wait_for_common",
 	"ktime_get*", "arch_counter_*", "arch_timer_read_*", "read_current_timer", "sched_clock*",
 	"local_clock*", "memcpy", "memset", "memmove", "__mem*", "__pi_*", "__traceiter_*",
-	"io_schedule*", "wait_woken",
+	"io_schedule*", "wait_woken", "*perf_sw*", "__perf_event_overflow",
 	/* A program's own. */
 	"*clock_gettime*", "\\[vdso*", "*nanosleep*", "usleep", "sleep", "__GI_*", "*syscall_c*",
 	"__cp_*", "__libc_[rw]*", "read", "__read", "poll", "epoll_*wait", "libc[.-]*+0x*",
@@ -42,6 +42,14 @@ static const char *const faulting[] = {
 };
 
 static const char *const compacting[] = { "try_to_compact_pages", "compact_zone*", NULL };
+
+static const char *const reclaiming[] = {
+	"*try_to_free_*pages", "shrink_node*", "*shrink_slab", "shrink_*_list", "shrink_lruvec", NULL
+};
+
+static const char *const work_loops[] = {
+	"process_one_work", "process_scheduled_works", "worker_thread", NULL
+};
 
 static const char *const locking[] = {
 	"mutex_lock*", "__mutex_lock*", "mutex_spin_on_owner", "mutex_optimistic_spin", "osq_lock",
@@ -215,6 +223,13 @@ const char *blame_softirq(const struct callers *callers, struct names *names)
 	return blame_name(callers->names[i], names);
 }
 
+const char *blame_work_item(const struct callers *callers, struct names *names)
+{
+	size_t i = callers_find(callers, work_loops);
+
+	return i && i < callers->count ? blame_name(callers->names[i - 1], names) : NULL;
+}
+
 bool blame_is_idle(const struct callers *callers)
 {
 	return callers_have(callers, idling) && !callers_have(callers, softirq_loops);
@@ -238,6 +253,11 @@ bool blame_is_faulting(const struct callers *callers)
 bool blame_is_compacting(const struct callers *callers)
 {
 	return callers_have(callers, compacting);
+}
+
+bool blame_is_reclaiming(const struct callers *callers)
+{
+	return callers_have(callers, reclaiming);
 }
 
 bool blame_is_printing(const struct callers *callers)

@@ -28,12 +28,14 @@ size_t callers_first_own(const struct callers *callers);
 /* Each gives NULL if the stack names none. Compiler suffixes such as ".isra.0" are dropped. */
 const char *blame_function(const struct callers *callers, struct names *names);
 const char *blame_softirq(const struct callers *callers, struct names *names);
+const char *blame_work_item(const struct callers *callers, struct names *names);
 
 bool blame_is_idle(const struct callers *callers);
 bool blame_is_delaying(const struct callers *callers);
 bool blame_is_napping(const struct callers *callers);
 bool blame_is_faulting(const struct callers *callers);
 bool blame_is_compacting(const struct callers *callers);
+bool blame_is_reclaiming(const struct callers *callers);
 bool blame_is_printing(const struct callers *callers);
 bool blame_is_firmware_call(const struct callers *callers);
 bool blame_is_on_lock(const struct callers *callers);

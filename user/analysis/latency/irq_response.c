@@ -3,9 +3,6 @@
 #include "analysis/latency/latency_state.h"
 #include "base/order.h"
 
-/* Where nothing says so, what turns up this soon after an IRQ's work is taken for its doing. */
-#define LINGER_NS	50000
-
 struct line *latency_line(struct latency *latency, uint32_t number)
 {
 	const struct irq *irq = model_irq(latency->model, number);
@@ -92,18 +89,22 @@ static void latency_work_done(struct latency *latency, struct job *job, const st
 	    (job->kind == JOB_THREAD || response->irq_choices || response->head.thread.comm ||
 	     response->head.task.comm))
 		latency->cpus[event->cpu].judged_ns = event->time_ns;
-	if (latency->timelines.exact_sleeps)
-		return job_finish(latency, job, event->time_ns, JOB_DONE);
-	job_measure(latency, job, event->time_ns, JOB_DONE);
-	job->bridged = false;
-	job_keep_until(latency, job, event->time_ns + LINGER_NS);
+	if (latency->timelines.looks)
+		latency_hand_to_worker(latency, job);
+	job_conclude(latency, job, event->time_ns);
 }
 
 void latency_irq_exit(struct latency *latency, const struct event *event)
 {
 	struct line *line = latency_line(latency, event->irq.number);
 	struct job *job = line->followed ? job_find(latency, JOB_HANDLER, event->cpu, line->irq) : NULL;
+	struct job *old;
 
+	/* The looks of this handler have shown all that the one before has set going. */
+	if (job && latency->timelines.looks)
+		for_each_job(old, latency)
+			if (old->kind == JOB_HANDLER && old->cpu == event->cpu && old->over_ns)
+				job_drop(latency, old);
 	line->entered_ns = event->time_ns;
 	if (line->timer && event->irq.paired)
 		latency->cpus[event->cpu].expired_ns = event->time_ns - event->irq.duration_ns;

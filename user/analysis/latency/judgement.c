@@ -124,6 +124,8 @@ void judgement_make(struct findings *findings, const struct model *model, uint64
 	if (!judgement->responses && !findings->nr_incidents)
 		judgement_doubt(judgement, DOUBT_NO_VICTIM, NULL, 0);
 	judgement_doubt_any(judgement, DOUBT_ABANDONED, findings->abandoned);
+	if (findings->hidden_ns > judgement->limit_ns)
+		judgement_doubt(judgement, DOUBT_HIDDEN, findings->hidden_irq, findings->hidden_ns);
 	judgement_of_evidence(judgement, model);
 	if (judgement->answer != ANSWER_LATE)
 		judgement_of_idle(judgement, model);

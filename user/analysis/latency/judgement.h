@@ -35,6 +35,7 @@ enum doubt_kind {
 	DOUBT_UNSEEN_IRQS,	/* interrupts */
 	DOUBT_ABANDONED,	/* responses */
 	DOUBT_UNWATCHED,	/* tasks */
+	DOUBT_HIDDEN,		/* the IRQ; how long its softirq may have waited */
 	DOUBT_PROBE_STUCK,
 	DOUBT_COARSE,		/* the time between looks; 0 if nothing looked */
 	DOUBT_BORDERLINE,	/* the victim; the most that it may have waited */

@@ -10,6 +10,9 @@
 #define MAX_JOBS	256
 #define MAX_UNDECIDED	16
 
+/* Where nothing says so, what turns up this soon after an IRQ's work is taken for its doing. */
+#define LINGER_NS	50000
+
 /* A task that has responded this often is missed if it exits. */
 #define STEADY_RESPONSES 5
 
@@ -23,6 +26,10 @@ struct line {
 	uint64_t count, entered_ns;
 	struct actor woke;	/* the task that it last led to */
 	uint32_t woke_choices;
+
+	/* Where work items cannot be seen: the worker that it has woken, and how often in a row. */
+	int32_t worker;
+	uint32_t worker_wakes;
 };
 
 /* All that one interrupt, timer, wake-up or mark has set going. */
@@ -32,6 +39,7 @@ struct response {
 	uint32_t irq_choices, task_choices;
 	bool of_irq;		/* the IRQ is a victim; else each task is, for itself */
 	bool told;		/* and has been reported */
+	bool woke_worker;
 	int32_t first_tid;
 	int32_t members[INCIDENT_MAX_HOPS];	/* each task joins only once */
 	size_t nr_members;
@@ -74,6 +82,7 @@ struct job {
 	bool until_rest;	/* else it ends when its task runs */
 	bool preempted;		/* it did not begin with a wake-up */
 
+	uint64_t over_ns;	/* it is kept for a while after this, for what it may have set going */
 	uint64_t until_ns;	/* it is over or cut, and kept until then; or 0 */
 	uint64_t cut_ns;	/* records were lost from here on; or 0 */
 	bool bridged;		/* the module has told of it, and will tell of its end */
@@ -180,6 +189,7 @@ enum job_end {
 
 void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum job_end how);
 void job_finish(struct latency *latency, struct job *job, uint64_t end_ns, enum job_end how);
+void job_conclude(struct latency *latency, struct job *job, uint64_t end_ns);
 void job_peek(struct latency *latency, const struct job *job, uint64_t end_ns);
 void response_tell(struct latency *latency, struct response *response);
 void latency_list(struct latency *latency, struct incident *incident);
@@ -216,6 +226,7 @@ uint32_t followed_choices(struct latency *latency, struct followed *task);
 bool latency_is_victim(struct latency *latency, struct followed *task);
 struct job *latency_begin_task(struct latency *latency, struct followed *task, uint32_t cpu,
 			       uint64_t start_ns);
+void latency_hand_to_worker(struct latency *latency, struct job *from);
 void latency_add_change(struct latency *latency, const struct event *event,
 			const struct change *change);
 

@@ -78,14 +78,14 @@ static struct job *latency_waiting_job(struct latency *latency, const struct eve
 	return found;
 }
 
-static const struct line *latency_irq_leading_to(const struct latency *latency, int32_t tid)
+static bool latency_irq_leads_to(const struct latency *latency, int32_t tid)
 {
 	const struct line *line;
 
 	dict_for_each(line, &latency->lines)
 		if (line->choices && line->woke.comm && line->woke.tid == tid)
-			return line;
-	return NULL;
+			return true;
+	return false;
 }
 
 /* A real-time task that gives way to a normal one is throttled, perhaps for its own greed. */
@@ -95,7 +95,7 @@ static bool latency_minds_wait(struct latency *latency, const struct event *even
 	const struct actor *hog = cpu_timeline_hog(latency_timeline(latency, event->cpu));
 
 	if (!latency_is_victim(latency, task) &&
-	    (latency->options.tasks.count || !latency_irq_leading_to(latency, task->timeline.tid)))
+	    (latency->options.tasks.count || !latency_irq_leads_to(latency, task->timeline.tid)))
 		return false;
 	return !(event->long_wait.flags & APMU_LONG_PREEMPTED) || latency->options.tasks.count ||
 	       prio_is_realtime(event->task->prio) || (hog && hog->tid != task->timeline.tid);

@@ -191,6 +191,21 @@ void job_finish(struct latency *latency, struct job *job, uint64_t end_ns, enum 
 	job_drop(latency, job);
 }
 
+/* It is done. Where wake-ups are not exact, those that it has caused may be seen only later. */
+void job_conclude(struct latency *latency, struct job *job, uint64_t end_ns)
+{
+	const struct timelines *timelines = &latency->timelines;
+	const struct model *model = latency->model;
+	uint64_t look_ns = timelines->looks && job->kind == JOB_HANDLER ? model->setup.look_ns : 0;
+
+	if (timelines->exact_sleeps || (job->kind == JOB_TASK && !timelines->looks))
+		return job_finish(latency, job, end_ns, JOB_DONE);
+	job_measure(latency, job, end_ns, JOB_DONE);
+	job->bridged = false;
+	job->over_ns = end_ns;
+	job_keep_until(latency, job, model->now_ns + LINGER_NS + look_ns);
+}
+
 void job_peek(struct latency *latency, const struct job *job, uint64_t end_ns)
 {
 	static struct incident_room room;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the root of a task's wake-up until it is back at rest; or, if that cannot be seen, runs. */
 #include "analysis/latency/latency_state.h"
+#include "base/clock.h"
 #include "base/order.h"
 
 uint32_t followed_choices(struct latency *latency, struct followed *task)
@@ -31,7 +32,7 @@ bool latency_is_victim(struct latency *latency, struct followed *task)
 static void job_give_task(struct latency *latency, struct job *job, struct followed *task)
 {
 	job->choices = followed_choices(latency, task);
-	job->until_rest = latency->timelines.exact_sleeps && task->timeline.now.roused;
+	job->until_rest = timelines_know_sleeps(&latency->timelines) && task->timeline.now.roused;
 	job_give(job, task);
 }
 
@@ -50,8 +51,8 @@ struct job *latency_begin_task(struct latency *latency, struct followed *task, u
 /* Whether a task that is no victim may be on the way to one. */
 static bool latency_may_lead(const struct latency *latency, const struct followed *task)
 {
-	return latency->timelines.exact_sleeps && !task->timeline.irq_thread &&
-	       (task->leads || prio_is_realtime(task->timeline.actor.prio));
+	return timelines_know_sleeps(&latency->timelines) && !task->timeline.irq_thread &&
+	       (task->leads || task->timeline.worker || prio_is_realtime(task->timeline.actor.prio));
 }
 
 /* Whether @task's job is part of the IRQ's response, though it is no victim by itself. */
@@ -72,25 +73,43 @@ static bool response_has(const struct response *response, int32_t tid)
 	return response->nr_members == ARRAY_SIZE(response->members);
 }
 
+/* That of @task, or with NULL of the handler of @irq, which has only just ended; or NULL. */
+static struct job *latency_job_just_over(struct latency *latency, const struct followed *task,
+					 int32_t irq)
+{
+	struct job *job, *latest = NULL;
+
+	for_each_job(job, latency)
+		if (job->over_ns && job->task == task && (task || job->key == (uint64_t)irq) &&
+		    (!latest || job->over_ns > latest->over_ns))
+			latest = job;
+	return latest;
+}
+
 /* The job that has woken a task, if that can be told. */
 static struct job *latency_waker(struct latency *latency, const struct event *event,
 				 struct edge *edge)
 {
-	const struct task_timeline *waker;
+	const struct followed *waker;
 	struct job *job, *oldest = NULL;
 
 	if (!edge->guessed)
 		return edge->kind && event->type != EVENT_SWITCH ? job_acting(latency, event) : NULL;
 	if (edge->kind == EDGE_TASK) {
-		waker = timelines_find(&latency->timelines, edge->tid);
-		return waker ? followed_of(waker)->job : NULL;
+		waker = followed_of(timelines_find(&latency->timelines, edge->tid));
+		if (!waker || waker->job || !latency->timelines.looks)
+			return waker ? waker->job : NULL;
+		return latency_job_just_over(latency, waker, 0);
 	}
+	if (edge->kind == EDGE_SOFTIRQ)
+		return latency_job_just_over(latency, NULL, edge->irq);
 	if (edge->kind != EDGE_IRQ || !(model_irq(latency->model, edge->irq)->flags & APMU_IRQ_IPI))
 		return edge->kind == EDGE_IRQ ? job_acting(latency, event) : NULL;
 	/* From another CPU, and so by the oldest IRQ's work that is going on, or has just ended. */
 	for_each_job(job, latency)
 		if (!job->cut_ns && !job->response->head.task.comm &&
-		    (job->kind == JOB_THREAD ? job->started : job->kind == JOB_HANDLER && job->until_ns) &&
+		    (job->kind == JOB_THREAD ? job->started :
+					       job->kind == JOB_HANDLER && job->over_ns + LINGER_NS >= event->time_ns) &&
 		    (!oldest || job->born_ns < oldest->born_ns))
 			oldest = job;
 	if (oldest) {
@@ -100,11 +119,23 @@ static struct job *latency_waker(struct latency *latency, const struct event *ev
 	return oldest;
 }
 
+static void latency_note_worker(struct latency *latency, struct response *response,
+				const struct followed *worker)
+{
+	struct line *line = latency_line(latency, response->head.irq);
+
+	if (response->woke_worker)
+		return;
+	response->woke_worker = true;
+	line->worker_wakes = line->worker == worker->timeline.tid ? line->worker_wakes + 1 : 1;
+	line->worker = worker->timeline.tid;
+}
+
 static bool latency_hand_to_task(struct latency *latency, struct job *from, struct followed *task)
 {
 	struct response *response = from->response;
 	bool counts = latency_is_victim(latency, task) || latency_serves_irq(latency, response, task);
-	bool wanted = response->irq_choices && latency->timelines.exact_sleeps &&
+	bool wanted = response->irq_choices && timelines_know_sleeps(&latency->timelines) &&
 		      latency->options.tasks.count && followed_is_program(task);
 	struct line *line;
 	struct job *job;
@@ -118,6 +149,8 @@ static bool latency_hand_to_task(struct latency *latency, struct job *from, stru
 	job->counts = counts;
 	job_give_task(latency, job, task);
 	from->handed |= counts;
+	if (task->timeline.worker && from->kind != JOB_TASK && response->head.irq_name)
+		latency_note_worker(latency, response, task);
 	/* What is left of the waker's job keeps nobody waiting, unless it keeps the IRQ masked. */
 	if (counts && (from->kind == JOB_WORK || (latency->options.tasks.count && from->kind != JOB_TASK)))
 		from->counts = false;
@@ -128,6 +161,22 @@ static bool latency_hand_to_task(struct latency *latency, struct job *from, stru
 	line->woke = response->head.task;
 	line->woke_choices = job->choices;
 	return true;
+}
+
+/* An item for a busy worker wakes nobody. An IRQ that always wakes one is taken to have queued one. */
+void latency_hand_to_worker(struct latency *latency, struct job *from)
+{
+	struct line *line = latency_line(latency, from->response->head.irq);
+	struct followed *worker;
+
+	if (from->response->woke_worker || !line->worker_wakes)
+		return;
+	worker = followed_of(timelines_find(&latency->timelines, line->worker));
+	if (!worker || (task_timeline_is(&worker->timeline, INTERVAL_ASLEEP) && worker->timeline.resting))
+		line->worker_wakes = 0;
+	else if (line->worker_wakes >= REST_SETTLED && !worker->job &&
+		 latency_hand_to_task(latency, from, worker) && worker->job)
+		worker->job->until_rest = true;
 }
 
 static void latency_begin_at_edge(struct latency *latency, struct followed *task,
@@ -144,7 +193,7 @@ static void latency_begin_at_edge(struct latency *latency, struct followed *task
 		return;
 	head = &job->response->head;
 	head->from_idle = task_is_idle(event->task);
-	if (event->type == EVENT_TASK_STATE)
+	if (event->type == EVENT_TASK_STATE && edge->kind != EDGE_TIMER)
 		job->error_ns = head->from_idle ?
 			min_u64(event->task_state.window_ns, latency->model->setup.look_ns) :
 			event->task_state.window_ns;
@@ -177,7 +226,7 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 		return;
 	if (victim && change->due && latency_overrun(latency, task, event))
 		return;
-	if (victim || (latency->options.tasks.count && latency_may_lead(latency, task)))
+	if (victim || (latency->options.tasks.count && latency_may_lead(latency, task) && !task->timeline.worker))
 		latency_begin_at_edge(latency, task, event, change);
 }
 
@@ -221,6 +270,21 @@ static void latency_task_woken(struct latency *latency, const struct event *even
 		latency_task_resumed(latency, task, event, change);
 }
 
+/* The end of any interrupt may run the softirqs that were left to ksoftirqd: the probe's, or a tick. */
+static void latency_note_hidden(struct latency *latency, const struct job *job, uint64_t end_ns)
+{
+	const struct response *response = job->response;
+	struct findings *findings = &latency->findings;
+	uint64_t ns = min_u64(end_ns - job->born_ns, NS_PER_S / (latency->model->setup.info.tick_hz ?: 1));
+
+	if (job->ran_ns || !response->head.irq_name || ns <= findings->hidden_ns ||
+	    (latency->options.irqs.count && !response->irq_choices) ||
+	    !actor_is_ksoftirqd(&job->task->timeline.actor))
+		return;
+	findings->hidden_ns = ns;
+	findings->hidden_irq = response->head.irq_name;
+}
+
 static void latency_task_ran(struct latency *latency, const struct event *event,
 			     const struct change *change)
 {
@@ -236,6 +300,8 @@ static void latency_task_ran(struct latency *latency, const struct event *event,
 	/* A blackout that it has waited through is told as its wait. */
 	if (job->counts && job_is_late(latency, job, end_ns))
 		cpu->judged_ns = max_u64(cpu->judged_ns, end_ns);
+	if (change->ran->worker)
+		latency_note_hidden(latency, job, end_ns);
 	job->ran_ns = end_ns;
 	job->bridged = false;
 	if (job->until_rest)
@@ -244,21 +310,21 @@ static void latency_task_ran(struct latency *latency, const struct event *event,
 	job_finish(latency, job, end_ns, JOB_DONE);
 }
 
-static void latency_task_slept(struct latency *latency, const struct event *event,
-			       const struct task_timeline *task)
+static void latency_task_slept(struct latency *latency, const struct change *change)
 {
+	const struct task_timeline *task = change->slept;
 	struct job *job = followed_of(task)->job;
 
 	if (!job || job->kind != JOB_TASK || (job->until_rest && !task->resting))
 		return;
 	/* A program's exit is no job. */
-	if (event->sched.state == APMU_STATE_DEAD || event->sched.state == APMU_STATE_ZOMBIE)
+	if (change->exited)
 		job_finish(latency, job, job->ran_ns ?: job->born_ns, JOB_DONE);
 	/* The place that it was thought to be stuck in has proved to be where it rests. */
 	else if (task->now.site && task->site_kind == SITE_DRIVER && task->rest.nr_jobs <= 1)
 		job_drop(latency, job);
 	else
-		job_finish(latency, job, job->until_rest ? event->time_ns : job->born_ns, JOB_DONE);
+		job_conclude(latency, job, job->until_rest ? change->asleep_ns : job->born_ns);
 }
 
 void latency_add_change(struct latency *latency, const struct event *event,
@@ -266,11 +332,11 @@ void latency_add_change(struct latency *latency, const struct event *event,
 {
 	if (change->strayed && followed_of(change->strayed)->job)
 		job_drop(latency, followed_of(change->strayed)->job);
-	if (change->slept)
-		latency_task_slept(latency, event, change->slept);
 	/* A look tells of the last round's end before the next one's start; a switch, after. */
 	if (change->ran && event->type != EVENT_SWITCH)
 		latency_task_ran(latency, event, change);
+	if (change->slept)
+		latency_task_slept(latency, change);
 	if (change->woken)
 		latency_task_woken(latency, event, change);
 	if (change->ran && event->type == EVENT_SWITCH)

@@ -32,7 +32,7 @@ static bool latency_absorbs(const struct latency *latency, uint32_t cpu, uint64_
 		if (!job->counts || !job_is_late(latency, job, now_ns) || job->kind == JOB_MARK)
 			continue;
 		if (task ? task->now.state == INTERVAL_AWAKE && task->now.cpu == cpu &&
-			   (job->kind != JOB_TASK || !task->arrived_ns) :
+			   (job->kind != JOB_TASK || latency->model->cpus[cpu].task->tid != task->tid) :
 			   job->cpu == cpu && job->response->irq_choices)
 			return true;
 	}

@@ -4,9 +4,6 @@
 #include "base/wildcard.h"
 #include "stream/syscall.h"
 
-/* What glibc, Rust and others store in a lock's futex while it has waiters. */
-#define FUTEX_CONTENDED 2
-
 /* musl's semaphore, with waiters and nothing to take. A lock would have an owner as well. */
 #define FUTEX_EMPTY_SEMAPHORE 0x80000000
 

@@ -5,6 +5,9 @@
 
 #include "analysis/common/callpath.h"
 
+/* What glibc, Rust and others store in a lock's futex while it has waiters. A parked thread's has less. */
+#define FUTEX_CONTENDED 2
+
 struct lock_site {
 	enum apmu_lock_kind kind;	/* APMU_LOCK_NONE: a sleep that is on no lock */
 	bool condition;			/* a futex wait for something to happen */

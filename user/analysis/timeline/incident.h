@@ -239,6 +239,11 @@ static inline bool actor_outranks(const struct actor *task, const struct actor *
 	return task->tid > 0 && (task->prio <= victim->prio || !prio_is_realtime(victim->prio));
 }
 
+static inline bool actor_is_ksoftirqd(const struct actor *task)
+{
+	return !strncmp(task->comm, "ksoftirqd/", 10);
+}
+
 static inline struct actor actor_of(const struct task *task)
 {
 	return (struct actor){ task->tid, task->prio, task->comm };

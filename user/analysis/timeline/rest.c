@@ -57,9 +57,18 @@ bool rest_expects(const struct rest *rest, uint32_t key, enum site_kind kind)
 	return place.visits >= REST_SETTLED && place_weight(&place) > place_weight(other);
 }
 
-bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t ns, bool reply)
+/* A sleep whose end was not seen is like those before it. A periodic task's is a wait for a reply. */
+static bool rest_expects_reply(const struct rest *rest, const struct rest_place *place)
+{
+	const struct rest_place *other = rest_elsewhere(rest, place, 1);
+
+	return place->visits ? place->replies == place->visits : other && other->kind == SITE_DEADLINE;
+}
+
+bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t ns, enum rest_end end)
 {
 	struct rest_place place = rest_place(rest, key, kind), *slot = rest->places;
+	bool reply = end == REST_END_UNKNOWN ? rest_expects_reply(rest, &place) : end == REST_END_REPLY;
 	bool rested = rest_expects(rest, key, kind);
 
 	if (kind == SITE_BUSY)

@@ -32,8 +32,14 @@ struct rest {
 /* Whether a sleep that begins at @place is likely to be rest. */
 bool rest_expects(const struct rest *rest, uint32_t place, enum site_kind kind);
 
+enum rest_end {
+	REST_END_REPLY,		/* by a task that the sleeper had asked */
+	REST_END_OTHER,
+	REST_END_UNKNOWN,
+};
+
 /* Takes a sleep that is over, and returns whether it was rest. */
-bool rest_learn(struct rest *rest, uint32_t place, enum site_kind kind, uint64_t ns, bool reply);
+bool rest_learn(struct rest *rest, uint32_t place, enum site_kind kind, uint64_t ns, enum rest_end end);
 
 /* Whether it waits for jobs and for replies in one place. */
 bool rest_is_mixed(const struct rest *rest);

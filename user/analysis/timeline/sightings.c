@@ -21,10 +21,14 @@ static void sight_running(struct timelines *timelines, const struct event *event
 	if (event->running.task.tid <= 0)
 		return;
 	task = timelines_task(timelines, event, event->running.task.tid);
+	/* The look that follows knows more. */
+	if (timelines->looks && task->polled && !task->worker && !task->irq_thread &&
+	    task_timeline_is(task, INTERVAL_ASLEEP))
+		return;
 	sight_ran(timelines, task, event, event->running.window_ns);
 	if (!task_timeline_is(task, INTERVAL_AWAKE) || task->now.cpu != event->cpu)
 		timelines_rise(timelines, task, event->time_ns, event->cpu)->vague =
-			!task->polled && !task->thread_depth;
+			(!task->polled || task->worker) && !task->thread_depth;
 }
 
 /* If the running task had woken one that outranks it, it would not be running. */
@@ -77,7 +81,7 @@ static void sight_state(struct timelines *timelines, const struct event *event)
 			task_timeline_enter(&timelines->tasks, task, INTERVAL_ASLEEP, event->time_ns)->cpu =
 				event->cpu;
 	} else if (!event->task_state.on_cpu && event->task_state.window_ns && slept &&
-		   !task->irq_thread && (!awake || switched > timelines->exact_switches)) {
+		   !task->irq_thread && (!awake || (switched && !timelines->exact_switches))) {
 		timelines_wake(timelines, task, sight_waker(timelines, event), event->cpu);
 	} else if (!awake || task->now.vague || task->now.cpu != event->cpu) {
 		timelines_rise(timelines, task, event->time_ns, event->cpu);
@@ -93,7 +97,7 @@ static void sight_holder(struct timelines *timelines, const struct event *event,
 	struct interval *now = &holder->now;
 	bool known = now->state && !now->lost && !now->vague;
 
-	if (known && (timelines->exact_wakes ||
+	if (known && (timelines->exact_wakes || (timelines->looks && holder->polled && !holder->worker) ||
 		      (now->state == state && (!runnable || now->cpu == event->lock_wait.holder_cpu))))
 		return;
 	now = task_timeline_enter(&timelines->tasks, holder, state, known ? event->time_ns : since_ns);
@@ -158,10 +162,22 @@ static void sight_long_wait(struct timelines *timelines, const struct event *eve
 	now->cpu = event->cpu;
 }
 
+static void sight_exit(struct timelines *timelines, const struct event *event)
+{
+	timelines_cpu(timelines, event->cpu)->handled = (struct edge){
+		event->time_ns, event->time_ns - event->irq.duration_ns, .irq = event->irq.number,
+	};
+}
+
 void timelines_sight(struct timelines *timelines, const struct event *event)
 {
-	if (event->type == EVENT_RUNNING)
+	if (event->type == EVENT_IRQ_EXIT)
+		sight_exit(timelines, event);
+	else if (event->type == EVENT_RUNNING)
 		sight_running(timelines, event);
+	else if (event->type == EVENT_TASK_STATE && timelines->looks &&
+		 !timelines_task(timelines, event, event->task_state.task.tid)->irq_thread)
+		timelines_add_look(timelines, event);
 	else if (event->type == EVENT_TASK_STATE)
 		sight_state(timelines, event);
 	else if (event->type == EVENT_LOCK_WAIT)

@@ -15,9 +15,6 @@
 /* A module or a library may have come to the same addresses since. */
 #define REREAD_NS	NS_PER_S
 
-/* A lock's futex holds this or more while it has waiters. One that parks a thread holds less. */
-#define FUTEX_CONTENDED	2
-
 static const char *const finishing[] = {
 	"write*", "pwrite*", "send*", "*sync*", "flock", "fcntl*", "connect", "close", "msgsnd",
 	"mq_timedsend*", NULL
@@ -47,7 +44,8 @@ static void site_read_lock(struct sleep_site *site, struct model *model, const s
 static enum site_kind site_kind(const struct sleep_site *site, const char *call,
 				const struct event_wait *wait)
 {
-	if (site->on_lock || site->io || site->fault || wildcard_any(finishing, call))
+	if (site->on_lock || site->io || site->fault || blame_is_reclaiming(&site->stack) ||
+	    wildcard_any(finishing, call))
 		return SITE_BUSY;
 	if (wildcard_matches("clock_nanosleep*", call) && wait->operation & TIMER_ABSTIME)
 		return SITE_DEADLINE;

@@ -4,7 +4,7 @@
 #include "base/mem.h"
 #include "base/order.h"
 
-#define MAX_TASKS 768
+#define MAX_TASKS 384
 
 void task_timelines_init(struct task_timelines *tasks, size_t size)
 {
@@ -67,6 +67,7 @@ void task_timelines_mark_names(const struct task_timelines *tasks, struct names 
 	dict_for_each(task, &tasks->all) {
 		names_mark(names, task->actor.comm);
 		names_mark(names, task->file);
+		names_mark(names, task->disk);
 		interval_mark_names(&task->now, names);
 	}
 	for (size_t i = 0; i < min_u64(tasks->nr_intervals + 1ULL, TASK_INTERVALS); i++)

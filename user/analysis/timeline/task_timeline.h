@@ -30,6 +30,7 @@ struct edge {
 	uint8_t kind;
 	uint8_t cpu;
 	bool guessed;
+	bool probable;		/* the waker is only the likeliest of those that ran about then */
 };
 
 enum interval_state {
@@ -42,7 +43,7 @@ struct interval {
 	uint64_t start_ns;
 	struct edge edge;	/* that began it */
 	const char *work;	/* the function of the work item that it is in */
-	const char *label;	/* awake: the cgroup that throttles it; asleep: a file being read */
+	const char *label;	/* awake: the cgroup that throttles it; asleep: the file or disk awaited */
 	uint64_t site;		/* the key of a sleep's, or 0 */
 	uint32_t prev, next;	/* numbers in the ring, or 0 */
 	int32_t holder;		/* of the lock that it waits for, or 0 */
@@ -82,6 +83,7 @@ struct task_timeline {
 	bool resting;		/* as far as could be told when it fell asleep */
 	const char *rest_name;
 	const char *file;	/* that it has last had read in */
+	const char *disk;	/* that it is about to wait for */
 	uint64_t roused_ns;	/* when its job began */
 	uint64_t handed_ns;	/* when it last woke another task */
 	int32_t roused_by;	/* a task, or 0 */
@@ -89,7 +91,12 @@ struct task_timeline {
 
 	/* As the module last saw it, where it has to look. */
 	bool polled, poll_known, poll_asleep;
+	bool worker;		/* a kworker or ksoftirqd, seen only while it works for a device */
+	enum apmu_state falling;	/* it was found in that sleep, whose record comes next */
 	uint32_t switches, sleeps;
+	uint64_t seen_ns;	/* the last look that showed that it had run */
+	uint64_t left_ns;	/* and until when */
+	int32_t waker;		/* the only one that can have woken it last time, or 0 */
 };
 
 struct task_timelines {

@@ -16,6 +16,7 @@ void timelines_init(struct timelines *timelines, struct model *model, size_t tas
 				    config->switch_source != APMU_SOURCE_NONE;
 	timelines->exact_wakes = timelines->exact_switches && config->record & APMU_RECORD_WAKE;
 	timelines->exact_sleeps = timelines->exact_wakes && config->record & APMU_RECORD_WAITS;
+	timelines->looks = config->record & APMU_RECORD_LOOKS;
 	timelines->sites = DICT(struct sleep_site, key);
 	task_timelines_init(&timelines->tasks, task_size);
 }
@@ -117,6 +118,19 @@ bool timelines_descends(const struct timelines *timelines, int32_t tid, const st
 	return false;
 }
 
+/* Without tracepoints, who woke an unwatched task is never known. */
+static enum rest_end timelines_sleep_end(const struct timelines *timelines,
+					 const struct task_timeline *task, const struct edge *edge)
+{
+	const struct task_timeline *waker = timelines_find(timelines, edge->tid);
+
+	if (timelines_descends(timelines, edge->tid, task, task->roused_ns))
+		return REST_END_REPLY;
+	if (timelines->looks && (!edge->kind || (waker && !waker->polled && !waker->irq_thread)))
+		return REST_END_UNKNOWN;
+	return REST_END_OTHER;
+}
+
 void timelines_wake(struct timelines *timelines, struct task_timeline *task, struct edge edge,
 		    uint32_t cpu)
 {
@@ -124,6 +138,7 @@ void timelines_wake(struct timelines *timelines, struct task_timeline *task, str
 	struct task_timeline *waker = edge.tid ? timelines_find(timelines, edge.tid) : NULL;
 	struct interval *now;
 
+	edge.time_ns = max_u64(edge.time_ns, task->now.start_ns);
 	if (waker)
 		waker->handed_ns = edge.time_ns;
 	change->woken = task;
@@ -133,7 +148,7 @@ void timelines_wake(struct timelines *timelines, struct task_timeline *task, str
 	if (change->rested && task->site && task_timeline_is(task, INTERVAL_ASLEEP))
 		change->rested = rest_learn(&task->rest, task->place, task->site_kind,
 					    edge.time_ns - task->now.start_ns,
-					    timelines_descends(timelines, edge.tid, task, task->roused_ns));
+					    timelines_sleep_end(timelines, task, &edge));
 	task->site = 0;
 	now = timelines_rise(timelines, task, edge.time_ns, cpu);
 	now->edge = edge;
@@ -155,7 +170,7 @@ static void timelines_add_wake(struct timelines *timelines, const struct event *
 	if (task->irq_thread && event->time_ns < task->asked_ns + BLACKOUT_BREAK_NS)
 		edge = (struct edge){ .time_ns = event->time_ns };
 	/* This one too is woken on an interrupt's way out, and not by the task that it struck. */
-	if (task->flags & APMU_TASK_KTHREAD && !strncmp(task->actor.comm, "ksoftirqd/", 10)) {
+	if (task->flags & APMU_TASK_KTHREAD && actor_is_ksoftirqd(&task->actor)) {
 		timelines_cpu(timelines, cpu)->ksoftirqd = task->actor;
 		edge = (struct edge){ .time_ns = event->time_ns };
 	} else if (!timelines->model->cpus[event->cpu].spans.depth) {
@@ -175,14 +190,14 @@ static void timelines_add_timer(struct timelines *timelines, const struct event 
 	struct edge edge = timelines_context(timelines, event);
 	uint64_t entry_ns = blackout->handler_ns;
 
-	if ((entry_ns && task->due_seen_ns >= entry_ns) || task->irq_thread > !!task->thread_depth ||
-	    (!timelines->exact_switches && !task->polled))
+	if ((entry_ns && task->due_seen_ns >= entry_ns) || (task->irq_thread && !task->thread_depth) ||
+	    (!timelines->exact_switches && (!task->polled || task->worker)))
 		return;
 	task->due_seen_ns = event->time_ns;
 	edge.kind = EDGE_TIMER;
 	edge.since_ns = event->time_ns - min_u64(event->timer_due.late_ns, event->time_ns);
 	edge.tid = 0;
-	if (task_timeline_is(task, INTERVAL_AWAKE) && timelines->exact_switches) {
+	if (task_timeline_is(task, INTERVAL_AWAKE) && (timelines->exact_switches || timelines->looks)) {
 		/* It had not even fallen asleep. If the timer is long due, its job has overrun. */
 		if (event->timer_due.late_ns <= BLACKOUT_BREAK_NS || task->thread_depth)
 			return;
@@ -255,6 +270,8 @@ static void timelines_add_label(struct timelines *timelines, const struct event 
 	task = timelines_task(timelines, event, event->label.task.tid);
 	if (event->label.kind == APMU_LABEL_FILE)
 		task->file = text;
+	if (event->label.kind == APMU_LABEL_AWAITED)
+		task->disk = text;
 	if (event->label.kind != APMU_LABEL_CGROUP)
 		return;
 	/* It may have been throttled since before the session, or before a loss. */
@@ -279,6 +296,7 @@ static void timelines_lose(struct timelines *timelines, const struct event *even
 		task->site = 0;
 		task->roused_ns = 0;
 		task->poll_known = false;
+		task->falling = APMU_STATE_RUNNABLE;
 	}
 	memset(timelines->queued, 0, sizeof(timelines->queued));
 	for (uint32_t i = 0; i < APMU_MAX_CPUS; i++) {

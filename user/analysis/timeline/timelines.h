@@ -21,6 +21,7 @@ struct timelines_cpu {
 	const char *disk;	/* whose I/O the running context is completing */
 	uint64_t disk_ns;
 	uint32_t disk_level;
+	struct edge handled;	/* the latest handler, from its entry to its exit */
 	uint64_t turned[3];	/* its counts, when the window last turned */
 };
 
@@ -31,6 +32,8 @@ struct change {
 
 	struct task_timeline *strayed;	/* it is back from a CPU that is not recorded */
 	struct task_timeline *slept;	/* see its @resting */
+	uint64_t asleep_ns;
+	bool exited;
 
 	struct task_timeline *woken;	/* its present interval has the edge */
 	uint64_t slept_ns;		/* since when it had slept */
@@ -44,6 +47,7 @@ struct change {
 struct timelines {
 	struct model *model;
 	bool exact_switches, exact_wakes, exact_sleeps;
+	bool looks;		/* they tell of the watched tasks' sleeps and wake-ups */
 	struct task_timelines tasks;
 	struct dict sites;
 	struct timelines_cpu *cpus[APMU_MAX_CPUS];
@@ -76,23 +80,36 @@ bool timelines_descends(const struct timelines *timelines, int32_t tid, const st
 
 void timelines_mark_names(const struct timelines *timelines, struct names *names);
 
+/* Whether the place of each sleep is known, and so when a task is back at rest. */
+static inline bool timelines_know_sleeps(const struct timelines *timelines)
+{
+	return timelines->exact_sleeps || timelines->looks;
+}
+
 /* Before sleeps could be followed, causes had fewer names. Such a recording keeps those. */
 static inline bool timelines_are_of_one_hop(const struct timelines *timelines)
 {
 	return !(timelines->model->setup.info.features & APMU_RECORD_WAITS);
 }
 
-/* The rest is shared by timelines.c, switches.c, queues.c and sightings.c. */
+/* The rest is shared by the files that add events. */
 
 void timelines_wake(struct timelines *timelines, struct task_timeline *task, struct edge edge,
 		    uint32_t cpu);
 struct interval *timelines_rise(struct timelines *timelines, struct task_timeline *task,
 				uint64_t now_ns, uint32_t cpu);
+void timelines_fall_asleep(struct timelines *timelines, struct task_timeline *task,
+			   enum apmu_state state, uint64_t time_ns, uint32_t cpu);
 void timelines_add_sleep(struct timelines *timelines, const struct event *event);
 void timelines_add_switch(struct timelines *timelines, const struct event *event);
 void timelines_add_raise(struct timelines *timelines, const struct event *event);
 void timelines_add_softirq(struct timelines *timelines, const struct event *event);
 void timelines_add_work(struct timelines *timelines, const struct event *event);
 void timelines_sight(struct timelines *timelines, const struct event *event);
+void timelines_add_look(struct timelines *timelines, const struct event *event);
+
+/* Who is likely to have woken @task, which the look @event has found awake since @woken_ns. */
+struct edge timelines_guess_waker(struct timelines *timelines, const struct event *event,
+				  struct task_timeline *task, uint64_t woken_ns);
 
 #endif

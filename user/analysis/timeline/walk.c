@@ -80,14 +80,15 @@ static struct part walk_sleep_part(const struct walk *walk, const struct hop *ho
 				   const struct interval *sleep, const struct edge *edge)
 {
 	const struct sleep_site *site = dict_find(&walk->timelines->sites, &sleep->site);
-	const char *disk = edge->disk ?: hop->disk;
+	bool reclaiming = sleep->reclaiming || (site && walk->timelines->looks && blame_is_reclaiming(&site->stack));
+	const char *disk = edge->disk ?: hop->disk ?: site && site->io ? sleep->label : NULL;
 	struct part part = { .task = hop->who, .asleep = true };
 
 	if (site)
 		part.stack = site->stack;
-	if (site && site->on_lock && !sleep->reclaiming)
+	if (site && site->on_lock && !reclaiming)
 		return part;
-	if (sleep->reclaiming) {
+	if (reclaiming) {
 		part.cause = CAUSE_MEMORY;
 		part.culprit = "reclaim";
 	} else if (site && site->fault) {
@@ -144,7 +145,7 @@ static void walk_across(const struct walk *walk, const struct hop *hop, const st
 	struct hop next = hop_from(hop);
 
 	next.asked |= !handed;
-	next.guessed |= edge->guessed && !handed;
+	next.guessed |= handed ? edge->probable : edge->guessed;
 	next.disk = edge->disk ?: hop->disk;
 	if (edge->tid && part.cause != CAUSE_PAGE_FAULT && part.cause != CAUSE_MEMORY && split_ns > from_ns)
 		walk_follow(walk, hop, next, edge->tid, from_ns, split_ns);
@@ -218,7 +219,7 @@ static bool walk_leaves_at(const struct walk *walk, const struct hop *hop,
 	if (interval->dequeued)
 		return !hop->queued;
 	/* Where sleeps are not recorded, each is taken for rest. Between marks most are not. */
-	if (walk->incident->marked && !walk->timelines->exact_sleeps)
+	if (walk->incident->marked && !timelines_know_sleeps(walk->timelines))
 		return false;
 	return interval->roused && edge->kind && (edge->tid || edge->since_ns <= from_ns);
 }

@@ -65,11 +65,15 @@ static void visit_blame_work(const struct visit *visit, const struct actor *task
 	bool self = task->tid == hop->who.tid;
 	const char *work = self ? visit->interval->work : NULL;
 	bool program = timeline && !(timeline->flags & APMU_TASK_KTHREAD) && !timeline->irq_thread;
+	bool looks = visit->walk->timelines->looks;
+	bool reclaiming = visit->interval->reclaiming || (looks && blame_is_reclaiming(&part->stack));
 
 	part->measured = true;
-	if (self && (visit->interval->reclaiming || blame_is_compacting(&part->stack))) {
+	if (looks)
+		work = blame_work_item(&part->stack, &visit->walk->timelines->model->names);
+	if (self && (reclaiming || blame_is_compacting(&part->stack))) {
 		part->cause = CAUSE_MEMORY;
-		part->culprit = visit->interval->reclaiming ? "reclaim" : "compaction";
+		part->culprit = reclaiming ? "reclaim" : "compaction";
 	} else if (self && blame_is_on_lock(&part->stack) &&
 		   !timelines_are_of_one_hop(visit->walk->timelines)) {
 		/* It spins, and nothing says on whom. */
@@ -77,7 +81,7 @@ static void visit_blame_work(const struct visit *visit, const struct actor *task
 	} else if (hop->disk) {
 		part->cause = CAUSE_IO;
 		part->culprit = hop->disk;
-	} else if (hop->asked || hop->queued || (program && (hop->up || !self))) {
+	} else if (hop->asked || hop->queued || (program && (hop->up || !self)) || (looks && work)) {
 		part->cause = CAUSE_SLOW_PEER;
 		part->culprit = work && *work ? work : task->comm;
 		part->job = program && !hop->holder.comm;

@@ -233,7 +233,7 @@ static void listing_sleep(const struct listing *listing, const struct event_wait
 
 static void listing_label(const struct listing *listing, const struct event_label *label)
 {
-	static const char *const kinds[] = { "begin", "end", "disk", "file", "cgroup" };
+	static const char *const kinds[] = { "begin", "end", "disk", "file", "cgroup", "awaits" };
 
 	field_task(listing, "task", label->task);
 	field_text(listing, label->kind < ARRAY_SIZE(kinds) ? kinds[label->kind] : "text",

@@ -33,6 +33,7 @@ static const struct { const char *key, *cure, *text; } doubts[NR_DOUBTS] = {
 	[DOUBT_ABANDONED] = { "abandoned", CURE_LOSS, "responses could not be followed to their end" },
 	[DOUBT_UNWATCHED] = { "unwatched", "name fewer with --task",
 			      "tasks were not watched, for want of room" },
+	[DOUBT_HIDDEN] = { "hidden", "raise ksoftirqd with chrt, or use a kernel with tracepoints", NULL },
 	[DOUBT_PROBE_STUCK] = { "coarse", "see 'pmuread doctor'",
 				"CPUs lost their probe, as the PMU's interrupt got stuck" },
 	[DOUBT_COARSE] = { "coarse", "measure live with this limit, or see 'pmuread doctor'", NULL },
@@ -92,6 +93,9 @@ char *answer_doubt(const struct doubt *doubt, const struct judgement *judgement,
 				  doubt->amount ? "the probe came only every " : "there was no probe",
 				  doubt->amount ? time.text : "",
 				  unit_duration(judgement->limit_ns).text);
+	case DOUBT_HIDDEN:
+		return mem_printf("ksoftirqd was starved; without the probe, %s may have waited up to %s",
+				  doubt->name, time.text);
 	case DOUBT_BORDERLINE:
 		return mem_printf("%s may have waited up to %s", doubt->name, time.text);
 	case DOUBT_IDLE_EXIT:

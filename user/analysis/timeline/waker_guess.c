@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Who has woken a task, where no tracepoint says: the handler between whose start and
+ * end it woke, the softirq after one, or the only task that can have. Else nobody is named.
+ */
+#include "analysis/timeline/timelines.h"
+#include "base/order.h"
+
+/* A task on another CPU may have gone to sleep this long before its IPI is taken. */
+#define IPI_NS	50000
+
+struct suspects {
+	const struct timelines *timelines;
+	const struct event *event;
+	const struct task_timeline *woken;
+	uint64_t woken_ns;
+	bool remote;
+
+	const struct task_timeline *likeliest, *usual;
+	bool several;
+};
+
+static bool task_is_current(const struct timelines *timelines, const struct task_timeline *task)
+{
+	return timelines->model->cpus[task->now.cpu].task->tid == task->tid;
+}
+
+static bool suspects_admit(const struct suspects *suspects, const struct task_timeline *task)
+{
+	const struct timelines *timelines = suspects->timelines;
+	const struct event *event = suspects->event;
+	bool followed = task->thread_depth || (task->polled && !task->irq_thread && !task->now.vague);
+	bool awake = task_timeline_is(task, INTERVAL_AWAKE);
+
+	if (task == suspects->woken || (task->now.cpu != event->cpu) != suspects->remote)
+		return false;
+	if (suspects->remote && !awake)
+		return (followed || timelines->exact_switches) && task->now.start_ns + IPI_NS >= event->time_ns;
+	if (timelines->exact_switches)
+		return task_is_current(timelines, task);
+	if (!followed || suspects->remote)
+		return followed;
+	if (task_is_current(timelines, task))
+		return !task->roused_ns || task->roused_ns <= suspects->woken_ns;
+	if (task->seen_ns != event->time_ns || task->roused_ns > suspects->woken_ns)
+		return false;
+	/* One that it outranks would have had to make way at once. */
+	return task->left_ns + BLACKOUT_BREAK_NS >= suspects->woken_ns ||
+	       task->actor.prio <= suspects->woken->actor.prio || suspects->woken_ns == event->time_ns;
+}
+
+/* Of the tasks of one chain, the last to have been woken is the likeliest. */
+static void suspects_add(struct suspects *suspects, const struct task_timeline *task)
+{
+	const struct task_timeline *other = suspects->likeliest;
+
+	if (task->tid == suspects->woken->waker)
+		suspects->usual = task;
+	if (!other || timelines_descends(suspects->timelines, task->tid, other, other->roused_ns))
+		suspects->likeliest = task;
+	else if (!timelines_descends(suspects->timelines, other->tid, task, task->roused_ns))
+		suspects->several = true;
+}
+
+/* Whether another CPU is running a task that is no suspect, and yet may have done it. */
+static bool suspects_may_lack(const struct suspects *suspects)
+{
+	const struct model *model = suspects->timelines->model;
+
+	for (uint64_t cpus = model->setup.info.online_cpus; cpus; cpus &= cpus - 1) {
+		uint32_t cpu = __builtin_ctzll(cpus);
+		const struct task *task = model->cpus[cpu].task;
+
+		if (cpu != suspects->event->cpu && !task_is_idle(task) && task->tid != suspects->likeliest->tid)
+			return true;
+	}
+	return false;
+}
+
+/* Where there is doubt, only the task that was the one suspect last time too is believed. */
+static const struct task_timeline *guess_task(struct timelines *timelines, const struct event *event,
+					      struct task_timeline *woken, uint64_t woken_ns, bool remote)
+{
+	struct suspects suspects = { timelines, event, woken, woken_ns, .remote = remote };
+	const struct task_timeline *task;
+	bool doubt;
+
+	dict_for_each(task, &timelines->tasks.all)
+		if (suspects_admit(&suspects, task))
+			suspects_add(&suspects, task);
+	task = suspects.likeliest;
+	if (suspects.several)
+		return suspects.usual;
+	if (!task) {
+		woken->waker = 0;
+		return NULL;
+	}
+	doubt = !remote && event->task_state.after_softirq && !task->worker;
+	if (doubt)
+		return suspects.usual ? task : NULL;
+	doubt = !task->thread_depth && suspects_may_lack(&suspects);
+	woken->waker = task->tid;
+	return !doubt || suspects.usual ? task : NULL;
+}
+
+/* A disk or a timer ends these sleeps, whichever task happens to be running. */
+static bool sleep_ends_by_itself(const struct timelines *timelines, const struct task_timeline *task)
+{
+	const struct sleep_site *site = dict_find(&timelines->sites, &task->now.site);
+
+	return site && (site->io || site->fault || site->timed);
+}
+
+static bool irq_is_device(const struct timelines *timelines, int32_t irq)
+{
+	return !(model_irq(timelines->model, irq)->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS | APMU_IRQ_TIMER));
+}
+
+struct edge timelines_guess_waker(struct timelines *timelines, const struct event *event,
+				  struct task_timeline *task, uint64_t woken_ns)
+{
+	const struct event_task_state *seen = &event->task_state;
+	const struct edge *handled = &timelines_cpu(timelines, event->cpu)->handled;
+	struct edge edge = timelines_context(timelines, event);
+	bool in_handler = edge.kind == EDGE_IRQ || edge.kind == EDGE_TIMER;
+	bool remote = in_handler && model_irq(timelines->model, edge.irq)->flags & APMU_IRQ_IPI;
+	const struct task_timeline *waker = NULL;
+
+	edge.guessed = true;
+	if (in_handler && !remote && !seen->earlier && (edge.kind == EDGE_TIMER || irq_is_device(timelines, edge.irq)))
+		return edge;
+	/* A device's softirq runs as soon as its handler ends, before any task. */
+	if (!remote && seen->after_softirq && handled->time_ns && irq_is_device(timelines, handled->irq) &&
+	    handled->time_ns + seen->window_ns + BLACKOUT_BREAK_NS >= event->time_ns &&
+	    (!task->waker || task->worker))
+		return (struct edge){
+			max_u64(woken_ns, handled->time_ns), handled->since_ns, .irq = handled->irq,
+			.kind = EDGE_SOFTIRQ, .cpu = event->cpu, .guessed = true,
+		};
+	if (!sleep_ends_by_itself(timelines, task))
+		waker = guess_task(timelines, event, task, woken_ns, remote);
+	if (!waker && remote)
+		return edge;
+	return (struct edge){
+		woken_ns, woken_ns, .tid = waker ? waker->tid : 0, .irq = INCIDENT_NO_IRQ,
+		.kind = waker ? EDGE_TASK : EDGE_NONE, .cpu = event->cpu, .guessed = true,
+		.probable = waker && !waker->thread_depth && !timelines->exact_switches,
+	};
+}
