@@ -159,7 +159,7 @@ bool apmu_task_runs_long(u64 now_ns)
 {
 	struct poll_cpu *cpu = this_cpu_ptr(&poll_cpus);
 
-	if (!(apmu_config.record & (APMU_RECORD_WAITS | APMU_RECORD_LOOKS)))
+	if (!apmu_config.long_wait_ns)
 		return false;
 	if (cpu->runner != current->pid || cpu->runner_sleeps != current->nvcsw) {
 		cpu->runner = current->pid;

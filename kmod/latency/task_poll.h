@@ -41,7 +41,7 @@ struct apmu_victim {
 	/* As of the last look. */
 	u16 state;
 	u32 switches, sleeps;
-	u64 looked_ns, changed_ns, sampled_ns;
+	u64 looked_ns, sampled_ns;
 	u64 runtime_ns;		/* as of its last record */
 	struct apmu_sleep sleep;
 	u32 blocker;		/* the task that had its CPU, or 0 */

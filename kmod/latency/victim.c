@@ -200,7 +200,6 @@ static unsigned int victim_change(struct apmu_lane *lane, struct apmu_victim *vi
 	victim->state = state;
 	victim->switches = apmu_task_switches(task);
 	victim->sleeps = task->nvcsw;
-	victim->changed_ns = now_ns;
 	victim->throttled = false;
 	victim->sleep.wait.holder = 0;
 	/* With tracepoints there is nothing to add. */
@@ -238,17 +237,6 @@ static unsigned int victim_sample_due(struct apmu_victim *victim, u64 now_ns, u6
 	return APMU_SAW_NEWS;
 }
 
-/* A listed task that runs for long may overrun its period, and its own work is then the cause. */
-static unsigned int victim_look_running(struct apmu_victim *victim, u64 now_ns)
-{
-	u64 ran_ns = now_ns - victim->changed_ns;
-
-	if (victim->state != APMU_STATE_ON_CPU || !apmu_config.long_wait_ns ||
-	    ran_ns < 2 * apmu_config.long_wait_ns)
-		return 0;
-	return victim_sample_due(victim, now_ns, ran_ns / 2);
-}
-
 static unsigned int victim_look_closely(struct apmu_lane *lane, struct apmu_victim *victim,
 					u64 now_ns)
 {
@@ -256,7 +244,7 @@ static unsigned int victim_look_closely(struct apmu_lane *lane, struct apmu_vict
 	bool told;
 
 	if (victim->role != APMU_VICTIM_THREAD && !wait->since_ns)
-		return victim_look_running(victim, now_ns);
+		return 0;
 	if (victim->role == APMU_VICTIM_THREAD && !victim_responds(lane, victim, now_ns))
 		return 0;
 	told = apmu_long_wait_tell(lane, wait, victim->task, now_ns);

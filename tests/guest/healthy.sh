@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # A busy gateway on which all is well has no incident, nor has a task with a long job.
 # guest: full
+# guest: bare
+# slow guest: vendor
+# slow guest: bare --smp 4
 # slow guest: full --smp 4
 # slow guest: trace510
 # slow guest: debug-full --mem 768 --append LIMIT=50ms --timeout 900

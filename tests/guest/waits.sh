@@ -17,6 +17,7 @@ waits='holder_preempted holder_asleep holder_asleep_pi slow_third slow_second sl
 	driver_asleep slow_handler rt_throttled'
 waits="$waits fsync page_fault reclaim"
 [ "$GUEST" != full ] || waits="$waits cgroup"
+[ "${LOAD-}" ] || waits="$waits slow_normal"
 [ "$CPUS" = 1 ] || waits="$waits migrated"
 
 if [ "${LOAD-}" ]; then

@@ -93,8 +93,8 @@ echo 1310 >/sys/module/radio/parameters/period_us
 chrt -f 60 logsync 3 90 &
 pmuread watch --json --irq radio --threshold 80us --keep 100 -d 0.6 -o fine.bin >verdict
 kill $!
-expect_eq "a fine threshold" "$(view_query latency fine.bin -c '[.threshold_us, .incidents]')" \
-	"$(verdict -c '[80, .incidents]')"
+expect_eq "a fine threshold" "$(view_query latency fine.bin -c '[.threshold_us == 80, .incidents]')" \
+	"$(verdict -c '[true, .incidents]')"
 expect_between "a fine threshold" "$(verdict .incident_count)" 1 100
 
 # Its terminal hangs up, and the reader of its log goes.

@@ -84,6 +84,15 @@ wait_slow_second() {
 	cause=slow-peer culprit=$peer options="--task $victim"
 }
 
+# None of its stages is a real-time task.
+wait_slow_normal() {
+	uart
+	start rx 0 from=/proc/uart work=20 to="$tmp/a"
+	start $peer 0 from="$tmp/a" nth=5 nap=$length to="$tmp/b"
+	start $victim 0 from="$tmp/b" work=20 answer
+	cause=sleep culprit=await_flash options="--irq uart --task $victim"
+}
+
 wait_slow_server() {
 	roam $peer 30 from="$tmp/a" work=20 nth=5 sign=$length to="$tmp/b"
 	roam $victim 60 every=$period to="$tmp/a" reply="$tmp/b" answer

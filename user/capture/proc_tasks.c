@@ -38,20 +38,31 @@ static bool proc_tasks_parse(struct proc_tasks_thread *thread, char *stat)
 	return false;
 }
 
-static bool proc_tasks_read(struct proc_tasks_thread *thread, char *stat, size_t size)
+/* It is empty if the thread has gone. */
+static char *proc_tasks_read(const struct proc_tasks_thread *thread, const char *file, char *text,
+			     size_t size)
 {
 	char path[64];
-	ssize_t length;
+	ssize_t length = 0;
 	int fd;
 
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", thread->pid, thread->tid);
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", thread->pid, thread->tid, file);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	length = read(fd, stat, size - 1);
-	close(fd);
-	stat[length > 0 ? length : 0] = '\0';
-	return proc_tasks_parse(thread, stat);
+	if (fd >= 0) {
+		length = read(fd, text, size - 1);
+		close(fd);
+	}
+	text[length > 0 ? length : 0] = '\0';
+	return text;
+}
+
+uint64_t proc_tasks_sleeps(const struct proc_tasks_thread *thread)
+{
+	static const char key[] = "\nvoluntary_ctxt_switches:";
+	char text[4096];
+	const char *found = strstr(proc_tasks_read(thread, "status", text, sizeof(text)), key);
+
+	return found ? strtoull(found + strlen(key), NULL, 10) : 0;
 }
 
 /* The next entry that is a number, or 0. */
@@ -78,7 +89,7 @@ void proc_tasks_walk(void (*visit)(void *context, const struct proc_tasks_thread
 		snprintf(text, sizeof(text), "/proc/%d/task", thread.pid);
 		threads = opendir(text);
 		while ((thread.tid = proc_tasks_next(threads)))
-			if (proc_tasks_read(&thread, text, sizeof(text)))
+			if (proc_tasks_parse(&thread, proc_tasks_read(&thread, "stat", text, sizeof(text))))
 				visit(context, &thread);
 		if (threads)
 			closedir(threads);

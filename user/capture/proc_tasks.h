@@ -17,4 +17,7 @@ struct proc_tasks_thread {
 void proc_tasks_walk(void (*visit)(void *context, const struct proc_tasks_thread *thread),
 		     void *context);
 
+/* How often it has gone to sleep in its life. */
+uint64_t proc_tasks_sleeps(const struct proc_tasks_thread *thread);
+
 #endif

@@ -34,7 +34,7 @@ static struct error *latency_mode_prepare(void *context, struct live *live,
 {
 	struct latency_mode *mode = context;
 
-	watched_tasks_init(&mode->tasks, live, &mode->options.tasks, setup);
+	watched_tasks_init(&mode->tasks, live, &mode->options, setup);
 	return NULL;
 }
 

@@ -14,24 +14,29 @@
 #define FIRST_SCAN_NS	(4 * NS_PER_MS)
 #define SCAN_NS		(2 * NS_PER_S)
 
+/* Each one makes every look longer. */
+#define MAX_NORMAL_PEERS	8
+
 struct scan {
 	const struct watched_tasks *tasks;
 	int32_t self;
 	ARRAY(struct watched_task) found;	/* the highest in priority first */
 	ARRAY(struct watched_task) peers;	/* likewise */
+	size_t nr_normal_peers;
 	struct apmu_watch watch;
 	uint32_t choices;			/* that some task meets */
 	uint32_t living;			/* of the first tasks, those whose process is there */
 };
 
 void watched_tasks_init(struct watched_tasks *tasks, struct live *live,
-			const struct choices *choices, const struct setup *setup)
+			const struct latency_options *options, const struct setup *setup)
 {
 	*tasks = (struct watched_tasks){
 		.live = live,
-		.choices = choices,
+		.choices = &options->tasks,
 		.sees_wake_ups = setup->config.record & APMU_RECORD_WAKE,
 		.with_peers = setup->config.record & APMU_RECORD_LOOKS,
+		.with_normal_peers = setup->config.record & APMU_RECORD_LOOKS && latency_options_choose(options),
 	};
 }
 
@@ -60,7 +65,7 @@ static void scan_visit(void *context, const struct proc_tasks_thread *thread)
 	const struct watched_tasks *tasks = scan->tasks;
 	struct watched_task task = {
 		thread->tid, thread->pid, thread->prio,
-		choices_of_task(tasks->choices, thread->tid, thread->pid, thread->comm), ""
+		choices_of_task(tasks->choices, thread->tid, thread->pid, thread->comm), "", 0
 	};
 	bool only_by_name = thread->kernel || thread->pid == scan->self;
 
@@ -72,6 +77,10 @@ static void scan_visit(void *context, const struct proc_tasks_thread *thread)
 		scan->choices |= task.choices;
 	} else if (watched_tasks_want_peer(tasks, only_by_name, thread->prio)) {
 		*array_push(&scan->peers) = task;
+	} else if (tasks->with_normal_peers && !only_by_name) {
+		task.sleeps = proc_tasks_sleeps(thread) + 1;
+		*array_push(&scan->peers) = task;
+		scan->nr_normal_peers++;
 	} else if (watched_tasks_want_worker(tasks, thread->kernel, thread->comm) &&
 		   scan->watch.nr_workers < APMU_MAX_WORKERS) {
 		scan->watch.workers[scan->watch.nr_workers++] = thread->tid;
@@ -82,6 +91,8 @@ static int scan_compare(const void *left, const void *right)
 {
 	const struct watched_task *a = left, *b = right;
 
+	if (a->sleeps && b->sleeps)
+		return order_u64(b->sleeps, a->sleeps) ?: a->tid - b->tid;
 	return a->prio - b->prio ?: a->tid - b->tid;
 }
 
@@ -91,6 +102,7 @@ static void scan_run(struct scan *scan, struct watched_tasks *tasks)
 	proc_tasks_walk(scan_visit, scan);
 	array_sort(&scan->found, scan_compare);
 	array_sort(&scan->peers, scan_compare);
+	scan->peers.count -= scan->nr_normal_peers - min_u64(scan->nr_normal_peers, MAX_NORMAL_PEERS);
 	for (size_t i = 0; i < min_u64(scan->found.count + scan->peers.count, APMU_MAX_WATCHED); i++)
 		scan->watch.tids[scan->watch.nr_tids++] = i < scan->found.count ? scan->found.items[i].tid :
 							  scan->peers.items[i - scan->found.count].tid;

@@ -2,19 +2,21 @@
 /*
  * The tasks that the module watches in latency mode: those that the user chose, or
  * else the real-time ones. Without tracepoints, it also watches those that may pass a
- * job on to them: other real-time tasks, and the kernel's workers.
+ * job on to them: other real-time tasks, the kernel's workers and, if the user has named
+ * a victim, the normal programs that sleep most often.
  * What /proc shows of them goes into the recording as facts.
  */
 #ifndef CLI_WATCHED_TASKS_H
 #define CLI_WATCHED_TASKS_H
 
-#include "analysis/common/choice.h"
+#include "analysis/latency/latency_options.h"
 #include "recorder/reader.h"
 
 struct watched_task {
 	int32_t tid, pid, prio;
 	uint32_t choices;
 	char comm[APMU_COMM_LEN];
+	uint64_t sleeps;	/* a normal peer's */
 };
 
 /* All zeroes, as for a recording, watches none. */
@@ -22,7 +24,7 @@ struct watched_tasks {
 	struct live *live;
 	const struct choices *choices;
 	bool sees_wake_ups;	/* of all tasks, watched or not */
-	bool with_peers;
+	bool with_peers, with_normal_peers;
 
 	uint64_t next_scan_ns;
 	bool hurried;		/* a task worth watching has turned up */
@@ -36,7 +38,7 @@ struct watched_tasks {
 };
 
 void watched_tasks_init(struct watched_tasks *tasks, struct live *live,
-			const struct choices *choices, const struct setup *setup);
+			const struct latency_options *options, const struct setup *setup);
 
 /* Once the session runs, and before its command does. */
 struct error *watched_tasks_start(struct watched_tasks *tasks);

@@ -16,6 +16,11 @@ static bool place_is_timed(const struct rest_place *place)
 	return place->kind >= SITE_DELAY;
 }
 
+static bool place_has_only_replies(const struct rest_place *place)
+{
+	return place->replies && place->replies + place->unknowns == place->visits;
+}
+
 /* A task rests for longer than it pauses, and more likely for input than for a time. */
 static uint64_t place_weight(const struct rest_place *place)
 {
@@ -49,7 +54,7 @@ bool rest_expects(const struct rest *rest, uint32_t key, enum site_kind kind)
 	if (!other)
 		return true;
 	if (!place_is_timed(&place))
-		return !place.visits || place.replies < place.visits;
+		return !place_has_only_replies(&place);
 	/* A schedule may have several deadlines in each round. */
 	if (place_is_timed(other) &&
 	    other->visits < REST_SETTLED + (kind == SITE_DEADLINE ? 2 * place.visits : place.visits / 3))
@@ -60,9 +65,11 @@ bool rest_expects(const struct rest *rest, uint32_t key, enum site_kind kind)
 /* A sleep whose end was not seen is like those before it. A periodic task's is a wait for a reply. */
 static bool rest_expects_reply(const struct rest *rest, const struct rest_place *place)
 {
-	const struct rest_place *other = rest_elsewhere(rest, place, 1);
+	const struct rest_place *other = rest_elsewhere(rest, place, REST_SETTLED);
 
-	return place->visits ? place->replies == place->visits : other && other->kind == SITE_DEADLINE;
+	if (place->visits > place->unknowns)
+		return place_has_only_replies(place);
+	return other && other->kind == SITE_DEADLINE && place->visits <= other->visits + 1;
 }
 
 bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t ns, enum rest_end end)
@@ -74,7 +81,7 @@ bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t n
 	if (kind == SITE_BUSY)
 		return false;
 	if (kind == SITE_INPUT)
-		rested = !reply || place.replies < place.visits ||
+		rested = !reply || place.replies + place.unknowns < place.visits ||
 			 !rest_elsewhere(rest, &place, REST_SETTLED);
 	for (size_t i = 0; i < REST_PLACES; i++) {
 		if (rest->places[i].key == key && rest->places[i].kind == kind) {
@@ -86,6 +93,7 @@ bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t n
 	}
 	place.visits++;
 	place.replies += reply && kind == SITE_INPUT;
+	place.unknowns += !reply && end == REST_END_UNKNOWN;
 	place.ns += ns;
 	*slot = place;
 	return rested;
@@ -94,7 +102,8 @@ bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t n
 bool rest_is_mixed(const struct rest *rest)
 {
 	for (const struct rest_place *place = rest->places; place < rest->places + REST_PLACES; place++)
-		if (place->replies >= REST_SETTLED && place->visits - place->replies >= REST_SETTLED)
+		if (place->replies >= REST_SETTLED &&
+		    place->visits - place->replies - place->unknowns >= REST_SETTLED)
 			return true;
 	return false;
 }

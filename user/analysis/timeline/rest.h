@@ -19,6 +19,7 @@ struct rest_place {
 	enum site_kind kind;
 	uint32_t visits;
 	uint32_t replies;	/* those of them that a task which it had asked ended */
+	uint32_t unknowns;	/* those of which that could not be told */
 	uint64_t ns;
 };
 

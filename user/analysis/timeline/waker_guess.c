@@ -9,6 +9,9 @@
 /* A task on another CPU may have gone to sleep this long before its IPI is taken. */
 #define IPI_NS	50000
 
+/* A normal task waits long and often, so a job that is wrongly handed to one would make an incident. */
+#define NORMAL_STREAK	6
+
 struct suspects {
 	const struct timelines *timelines;
 	const struct event *event;
@@ -54,7 +57,8 @@ static void suspects_add(struct suspects *suspects, const struct task_timeline *
 {
 	const struct task_timeline *other = suspects->likeliest;
 
-	if (task->tid == suspects->woken->waker)
+	if (task->tid == suspects->woken->waker &&
+	    (prio_is_realtime(suspects->woken->actor.prio) || suspects->woken->waker_streak >= NORMAL_STREAK))
 		suspects->usual = task;
 	if (!other || timelines_descends(suspects->timelines, task->tid, other, other->roused_ns))
 		suspects->likeliest = task;
@@ -62,22 +66,37 @@ static void suspects_add(struct suspects *suspects, const struct task_timeline *
 		suspects->several = true;
 }
 
-/* Whether another CPU is running a task that is no suspect, and yet may have done it. */
+static bool timelines_overlook(const struct timelines *timelines, int32_t tid)
+{
+	const struct task_timeline *task = timelines_find(timelines, tid);
+
+	return tid && (!task || (!task->irq_thread && (!task->polled || task->now.vague)));
+}
+
+/* Whether a task has been running that is no suspect, and yet may have done it. */
 static bool suspects_may_lack(const struct suspects *suspects)
 {
-	const struct model *model = suspects->timelines->model;
+	const struct timelines *timelines = suspects->timelines;
+	const struct event *event = suspects->event;
+	const struct cpu_timeline *here = &timelines->cpus[event->cpu]->timeline;
+	const struct slice *first = cpu_timeline_slice(here, cpu_timeline_find(here, event->time_ns -
+		min_u64(event->task_state.window_ns, event->time_ns)));
+	const struct model *model = timelines->model;
 
+	if (!timelines->exact_switches && !prio_is_realtime(suspects->woken->actor.prio) &&
+	    (timelines_overlook(timelines, event->task->tid) || timelines_overlook(timelines, first->task.tid)))
+		return true;
 	for (uint64_t cpus = model->setup.info.online_cpus; cpus; cpus &= cpus - 1) {
 		uint32_t cpu = __builtin_ctzll(cpus);
 		const struct task *task = model->cpus[cpu].task;
 
-		if (cpu != suspects->event->cpu && !task_is_idle(task) && task->tid != suspects->likeliest->tid)
+		if (cpu != event->cpu && !task_is_idle(task) && task->tid != suspects->likeliest->tid)
 			return true;
 	}
 	return false;
 }
 
-/* Where there is doubt, only the task that was the one suspect last time too is believed. */
+/* Where there is doubt, only the task that has lately been the one suspect is believed. */
 static const struct task_timeline *guess_task(struct timelines *timelines, const struct event *event,
 					      struct task_timeline *woken, uint64_t woken_ns, bool remote)
 {
@@ -99,6 +118,7 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 	if (doubt)
 		return suspects.usual ? task : NULL;
 	doubt = !task->thread_depth && suspects_may_lack(&suspects);
+	woken->waker_streak = woken->waker == task->tid ? woken->waker_streak + 1 : 1;
 	woken->waker = task->tid;
 	return !doubt || suspects.usual ? task : NULL;
 }

@@ -251,7 +251,7 @@ static char *verdict_blind_spot(const struct model *model)
 	    idle_deepest_state(model, 0) >= 0)
 		return mem_strdup("The probe kept the CPUs out of deep idle, as it does with --no-deep-idle.");
 	if (config->record & APMU_RECORD_LOOKS)
-		return mem_strdup("Without tracepoints, only real-time tasks and those of --task are followed.");
+		return mem_strdup("Without tracepoints, a wait for a task that is not watched may go unseen.");
 	if (!(config->record & APMU_RECORD_WAITS) && model->setup.info.features & APMU_RECORD_WAITS)
 		return mem_strdup("Without tracepoints, a task is followed only until it runs.");
 	return NULL;
