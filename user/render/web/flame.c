@@ -217,6 +217,11 @@ void flame_svg(FILE *out, const struct fold *fold, const struct flame_style *sty
 		"#flame g g { cursor: pointer }\n#flame g g:hover rect { stroke: #000 }\n"
 		"#flame .found rect { fill: #e070f0 }\n#flame .above { opacity: .5 }\n"
 		"#flame-tools { text-align: right }\n#flame-tools * { margin-left: 8px }\n"
+		"#flame-search { width: 130px }\n"
+		"@media (prefers-color-scheme: dark) {\n"
+		"#flame { color-scheme: dark; color: #dde3ec; background: #14181f }\n"
+		"#flame > rect { fill: #14181f }\n#flame > text { fill: #dde3ec }\n"
+		"#flame .above { opacity: .7 }\n#flame g g:hover rect { stroke: #fff }\n}\n"
 		"</style>\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n", flame.font);
 	flame_put_heading(&flame);
 	fputs("<g id=\"flame-frames\">\n", out);

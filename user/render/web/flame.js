@@ -14,7 +14,9 @@
 
 	if (!root)
 		return;
-	const left = +root.box.getAttribute('x'), width = +root.box.getAttribute('width');
+	const left = +root.box.getAttribute('x'), alone = svg === document.documentElement;
+	const { width: asked, height } = svg.viewBox.baseVal;
+	let width, zoomed = root;
 
 	function tool(tag, properties) {
 		const node = document.createElementNS('http://www.w3.org/1999/xhtml', tag);
@@ -35,6 +37,7 @@
 	function zoom(to) {
 		const scale = width / to.weight;
 
+		zoomed = to;
 		for (const frame of frames) {
 			const above = frame.depth < to.depth;
 			const shown = frame.start < to.start + to.weight &&
@@ -47,6 +50,30 @@
 			else if (shown)
 				place(frame, left + (frame.start - to.start) * scale, frame.weight * scale);
 		}
+	}
+
+	// In a narrow window the frames get narrower, and the letters keep their size.
+	function fit() {
+		const room = Math.max(alone ? Math.min(asked, innerWidth) : svg.parentNode.clientWidth, 480);
+
+		width = room - 2 * left;
+		svg.setAttribute('width', room);
+		svg.setAttribute('viewBox', `0 0 ${room} ${height}`);
+		byId('flame-tools').parentNode.setAttribute('width', room - left);
+		svg.querySelectorAll(':scope > text').forEach(squeeze);
+		zoom(zoomed);
+	}
+
+	function squeeze(line) {
+		line.removeAttribute('textLength');
+		line.setAttribute('lengthAdjust', 'spacingAndGlyphs');
+		if (line.getComputedTextLength() > width)
+			line.setAttribute('textLength', width);
+	}
+
+	function tell(text) {
+		status.textContent = text;
+		squeeze(status);
 	}
 
 	// Names such as "[cut]" are also patterns, and those would match nearly everything.
@@ -91,15 +118,20 @@
 	const input = tool('input', { id: 'flame-search', placeholder: 'Search', oninput: search });
 
 	tool('button', { id: 'flame-reset', textContent: 'Reset', onclick: reset });
-	status.textContent = hint;
+	fit();
+	tell(hint);
+	addEventListener('resize', fit);
 	for (const frame of frames) {
 		frame.node.onclick = () => zoom(frame);
-		frame.node.onmouseenter = () => status.textContent = frame.tip.textContent;
-		frame.node.onmouseleave = () => status.textContent = hint;
+		frame.node.onmouseenter = () => tell(frame.tip.textContent);
+		frame.node.onmouseleave = () => tell(hint);
 	}
+	// In a page, the keys are the graph's only while it has the pointer or the focus.
 	addEventListener('keydown', event => {
-		const find = event.ctrlKey && event.key === 'f' && svg === document.documentElement;
+		const find = event.ctrlKey && event.key === 'f' && alone;
 
+		if (!alone && !svg.matches(':hover, :focus-within'))
+			return;
 		if (event.key === 'Escape') {
 			reset();
 		} else if (find || (event.key === '/' && event.target !== input)) {
