@@ -83,7 +83,7 @@ expect_eq "chrome: the radio's IRQs" \
 expect_eq "chrome: wake-up arrows end in the stay that they begin" "$(jq -c '
 	.traceEvents | map(select(.cat == "task")) as $stays |
 	[.[] | select(.ph == "f")][:100] | map(. as $flow | .bp == "e" and
-		any($stays[]; .tid == $flow.tid and .ts <= $flow.ts and $flow.ts <= .ts + .dur)) |
+		any($stays[]; .tid == $flow.tid and .ts < $flow.ts and $flow.ts <= .ts + .dur)) |
 	unique' trace.json)" "[true]"
 tracks=$(jq -r '.traceEvents[] | select(.name == "thread_name") | .args.name' trace.json)
 if [[ $GUEST == bare ]]; then

@@ -48,6 +48,14 @@ expect_eq "a name that reads as a pattern" \
 browser_size 640 480
 expect_between "the controls on a narrow screen" \
 	"$(browser_value 'document.getElementById("flame-reset").getBoundingClientRect().right')" 400 640
+expect_eq "its frames fit, at their full height" \
+	"$(width all) $(browser_value "$(frame all).getBoundingClientRect().height")" "620 19"
+browser_theme dark
+expect_eq "a dark theme" "$(browser_value '["#flame > rect", "#flame .title"]
+	.map(part => getComputedStyle(document.querySelector(part)).fill).join()')" \
+	"rgb(20, 24, 31),rgb(221, 227, 236)"
+browser_picture "$out/narrow.png"
+browser_theme light
 browser_click 'document.getElementById("flame-reset")'
 expect_eq "Reset ends a search" "$(browser_value 'document.getElementById("flame-search").value')" ""
 browser_size 1280 900

@@ -51,11 +51,19 @@ browser_size() {
 		"{\"width\": $1, \"height\": $2, \"deviceScaleFactor\": 1, \"mobile\": false}" >/dev/null
 }
 
+# browser_theme light|dark
+browser_theme() {
+	browser_call Emulation.setEmulatedMedia \
+		"{\"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$1\"}]}" >/dev/null
+}
+
 # browser_value EXPRESSION: its value, once the page has drawn what it had to.
 browser_value() {
-	browser_call Runtime.evaluate "$(jq -nc --arg code "$1" '{awaitPromise: true,
-		returnByValue: true, expression: "new Promise(done => requestAnimationFrame(() =>
-		setTimeout(done))).then(async () => (\($code)))"}')" |
+	local code=${1//\\/\\\\}
+
+	code=${code//\"/\\\"}
+	browser_call Runtime.evaluate "{\"awaitPromise\": true, \"returnByValue\": true, \"expression\":
+		\"new Promise(done => requestAnimationFrame(() => setTimeout(done))).then(async () => (${code//[$'\n\t']/ }))\"}" |
 		jq -r '.result | if .exceptionDetails then error(tojson) else .result.value end'
 }
 
@@ -100,13 +108,14 @@ browser_click() {
 	browser_drag "$x" "$y" "$x"
 }
 
-# browser_key KEY: a letter, or a name such as Escape.
+# browser_key KEY [MODIFIERS]: a letter, or a name such as Escape.
 browser_key() {
-	local text=
+	local text='' code=0
 
 	((${#1} > 1)) || text=$1
-	browser_call Input.dispatchKeyEvent "$(jq -nc --arg key "$1" --arg text "$text" \
-		'{type: "keyDown", $key, $text}')" >/dev/null
+	[[ $1 != Escape ]] || code=27
+	browser_call Input.dispatchKeyEvent "{\"type\": \"keyDown\", \"key\": \"$1\", \"text\": \"$text\",
+		\"windowsVirtualKeyCode\": $code, \"modifiers\": ${2-0}}" >/dev/null
 }
 
 browser_type() {

@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/view.h"
 #include "render/export/chrome.h"
+#include "render/export/incident_range.h"
 #include "render/export/perf_data.h"
 #include "render/export/pprof.h"
 #include "render/format/unit.h"
@@ -84,7 +85,7 @@ static struct error *export_perf(struct export *export)
 struct export_pass {
 	struct timeline timeline;
 	struct latency *latency;	/* NULL unless the recording has IRQ entries and exits */
-	const struct time_range *range;
+	struct incident_range incidents;
 };
 
 static void pass_begin(struct export_pass *pass, struct export *export,
@@ -92,12 +93,15 @@ static void pass_begin(struct export_pass *pass, struct export *export,
 {
 	const uint64_t both = APMU_RECORD_IRQ_ENTRY | APMU_RECORD_IRQ_EXIT;
 	const struct time_range *range = &export->fold_args.range;
-	struct latency_options options = { .threshold_ns = export->threshold_ns };
+	struct latency_options options = {
+		.threshold_ns = export->threshold_ns,
+		.on_incident = incident_range_add, .context = &pass->incidents,
+	};
 	struct model *model = export->view.model;
 
 	*pass = (struct export_pass){
 		.timeline = { take, context, model, range->from_ns, .to_ns = range->to_ns },
-		.range = range,
+		.incidents = { range->from_ns, .to_ns = range->to_ns },
 	};
 	if ((model->setup.config.record & both) == both)
 		pass->latency = latency_new(model, &options);
@@ -114,7 +118,15 @@ static void pass_add(struct export_pass *pass, const struct event *event)
 static const struct findings *pass_end(struct export_pass *pass)
 {
 	timeline_end(&pass->timeline);
-	return pass->latency ? latency_finish(pass->latency) : NULL;
+	if (!pass->latency)
+		return NULL;
+	return incident_range_finish(&pass->incidents, latency_finish(pass->latency));
+}
+
+static void pass_free(struct export_pass *pass)
+{
+	incident_range_free(&pass->incidents);
+	latency_free(pass->latency);
 }
 
 static struct error *export_chrome(struct export *export)
@@ -130,15 +142,15 @@ static struct error *export_chrome(struct export *export)
 		pass_add(&pass, event);
 	findings = pass_end(&pass);
 	for (size_t i = 0; findings && i < findings->worst.count; i++)
-		if (time_range_holds(pass.range, findings->worst.items[i]->start_ns))
-			chrome_incident(&chrome, findings->worst.items[i]);
+		chrome_incident(&chrome, findings->worst.items[i]);
 	chrome_end(&chrome);
-	latency_free(pass.latency);
+	pass_free(&pass);
 	return NULL;
 }
 
 static struct error *export_page(struct export *export, struct page *page, struct fold *fold)
 {
+	const struct time_range *range = &export->fold_args.range;
 	struct model *model = export->view.model;
 	const struct findings *findings;
 	const struct event *event;
@@ -148,12 +160,15 @@ static struct error *export_page(struct export *export, struct page *page, struc
 	pass_begin(&pass, export, page_mark, page);
 	while (page->nr_marks <= PAGE_MAX_MARKS && (event = reader_next(export->view.reader))) {
 		pass_add(&pass, event);
-		if (time_range_holds(pass.range, event->time_ns))
-			fold_add(fold, model, event);
+		if (!time_range_holds(range, event->time_ns))
+			continue;
+		page_contents_add(&page->contents, model, event);
+		fold_add(fold, model, event);
 	}
 	findings = pass_end(&pass);
-	page->from_ns = max_u64(model->start_ns, pass.range->from_ns);
-	page->to_ns = min_u64(model->end_ns, pass.range->to_ns ?: UINT64_MAX);
+	page->from_ns = max_u64(model->start_ns, range->from_ns);
+	page->to_ns = min_u64(model->end_ns, range->to_ns ?: UINT64_MAX);
+	page->nr_incidents = pass.incidents.count;
 	fold_end(fold, page->to_ns);
 	fold_finish(fold);
 	if (page->nr_marks > PAGE_MAX_MARKS)
@@ -166,7 +181,7 @@ static struct error *export_page(struct export *export, struct page *page, struc
 	if (!err)
 		page_write(page, export->output.file, model, findings,
 			   fold->root.total[FOLD_NOW] ? fold : NULL);
-	latency_free(pass.latency);
+	pass_free(&pass);
 	return err;
 }
 

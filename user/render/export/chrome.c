@@ -115,16 +115,19 @@ static void chrome_flow(struct chrome *chrome, uint32_t cpu, enum mark_kind kind
 static void chrome_wake(struct chrome *chrome, const struct mark *mark)
 {
 	chrome_slice(chrome, &(struct mark){
-		MARK_WAKE, mark->number, 0, mark->start_ns, mark->start_ns, mark->name, mark->cpu
+		MARK_WAKE, mark->number, 0, mark->start_ns, mark->start_ns, mark->name,
+		.number = mark->cpu
 	});
 	chrome->nr_flows++;
 	chrome_flow(chrome, mark->number, MARK_WAKE, "s", mark->start_ns);
-	chrome_flow(chrome, mark->cpu, MARK_TASK, "f", mark->end_ns);
+	/* The stay is written later. At the very same time, a viewer might not have opened it yet. */
+	chrome_flow(chrome, mark->cpu, MARK_TASK, "f", mark->end_ns + 1);
 }
 
 void chrome_mark(void *chrome, const struct mark *mark)
 {
-	(mark->kind == MARK_WAKE ? chrome_wake : chrome_slice)(chrome, mark);
+	if (chrome_tracks[mark->kind].name)
+		(mark->kind == MARK_WAKE ? chrome_wake : chrome_slice)(chrome, mark);
 }
 
 static void chrome_path(struct json *json, const struct incident *incident)

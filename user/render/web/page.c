@@ -12,29 +12,60 @@
 #include "render/text/verdict.h"
 #include "render/web/flame.h"
 #include "render/web/markup.h"
+#include "render/web/page_paths.h"
 
-/* The scripts share one scope, and run in this order. */
-MARKUP_ASSET(page_style, "user/render/web/page.css");
-MARKUP_ASSET(page_body, "user/render/web/page.html");
-MARKUP_ASSET(page_timeline_script, "user/render/web/page_timeline.js");
-MARKUP_ASSET(page_script, "user/render/web/page.js");
+MARKUP_ASSET(page_style, "user/render/web/page/page.css");
+MARKUP_ASSET(page_body, "user/render/web/page/page.html");
+MARKUP_ASSET(text_js, "user/render/web/page/text.js");
+MARKUP_ASSET(lanes_js, "user/render/web/page/lanes.js");
+MARKUP_ASSET(pen_js, "user/render/web/page/pen.js");
+MARKUP_ASSET(rows_js, "user/render/web/page/rows.js");
+MARKUP_ASSET(marks_js, "user/render/web/page/marks.js");
+MARKUP_ASSET(arrows_js, "user/render/web/page/arrows.js");
+MARKUP_ASSET(bands_js, "user/render/web/page/bands.js");
+MARKUP_ASSET(timeline_js, "user/render/web/page/timeline.js");
+MARKUP_ASSET(describe_js, "user/render/web/page/describe.js");
+MARKUP_ASSET(tip_js, "user/render/web/page/tip.js");
+MARKUP_ASSET(incidents_js, "user/render/web/page/incidents.js");
+MARKUP_ASSET(search_js, "user/render/web/page/search.js");
+MARKUP_ASSET(ruler_js, "user/render/web/page/ruler.js");
+MARKUP_ASSET(choice_js, "user/render/web/page/choice.js");
+MARKUP_ASSET(address_js, "user/render/web/page/address.js");
+MARKUP_ASSET(notes_js, "user/render/web/page/notes.js");
+MARKUP_ASSET(legend_js, "user/render/web/page/legend.js");
+MARKUP_ASSET(histograms_js, "user/render/web/page/histograms.js");
+MARKUP_ASSET(pointer_js, "user/render/web/page/pointer.js");
+MARKUP_ASSET(keys_js, "user/render/web/page/keys.js");
+MARKUP_ASSET(main_js, "user/render/web/page/main.js");
+
+/* They share one scope, and run in this order. */
+static const char *const page_scripts[] = {
+	text_js, lanes_js, pen_js, rows_js, marks_js, arrows_js, bands_js, timeline_js, describe_js,
+	tip_js, incidents_js, search_js, ruler_js, choice_js, address_js, notes_js, legend_js,
+	histograms_js, pointer_js, keys_js, main_js,
+};
 
 /* Three varints for each mark: its end less the one before, its length, and its label. */
 struct page_lane {
-	struct { uint32_t cpu, kind, depth; } key;
+	struct { uint32_t cpu, kind, depth, probe, tid; } key;
 	uint64_t count, first_ns, last_ns;
 	struct buffer marks;
 };
 
 struct page_label {
-	struct { const char *name; uint64_t number; } key;
+	struct {
+		const char *name;
+		uint64_t number;
+		int32_t tid, waker;
+		uint32_t irq, inferred;
+	} key;
 	uint64_t index;		/* from 1 */
 };
 
 static const char *const page_kinds[NR_MARK_KINDS] = {
 	[MARK_IRQ] = "irq", [MARK_SOFTIRQ] = "softirq", [MARK_TASK] = "task",
 	[MARK_WINDOW] = "window", [MARK_SAMPLE] = "sample", [MARK_WAKE] = "wake",
-	[MARK_LOSS] = "loss",
+	[MARK_LOSS] = "loss", [MARK_RUNNABLE] = "runnable", [MARK_BLOCKED] = "blocked",
 };
 
 void page_init(struct page *page)
@@ -61,6 +92,10 @@ static uint64_t page_label(struct page *page, const struct mark *mark)
 
 	wanted.key.name = mark->name;
 	wanted.key.number = mark->number;
+	wanted.key.tid = mark->tid;
+	wanted.key.waker = mark->waker;
+	wanted.key.irq = mark->irq;
+	wanted.key.inferred = mark->inferred;
 	label = dict_get(&page->labels, &wanted.key);
 	if (!label->index)
 		label->index = dict_count(&page->labels);
@@ -70,8 +105,10 @@ static uint64_t page_label(struct page *page, const struct mark *mark)
 void page_mark(void *context, const struct mark *mark)
 {
 	struct page *page = context;
-	struct page_lane *lane = dict_get(&page->lanes,
-					  (uint32_t[]){ mark->cpu, mark->kind, mark->depth });
+	bool wait = mark->kind == MARK_RUNNABLE || mark->kind == MARK_BLOCKED;
+	struct page_lane *lane = dict_get(&page->lanes, (uint32_t[]){
+		mark->cpu, mark->kind, mark->depth, mark->probe, wait ? mark->tid : 0
+	});
 	uint64_t end_ns = max_u64(mark->end_ns, lane->last_ns);
 
 	if (!lane->count++) {
@@ -82,7 +119,7 @@ void page_mark(void *context, const struct mark *mark)
 	buffer_add_varint(&lane->marks, mark->end_ns - mark->start_ns);
 	buffer_add_varint(&lane->marks, page_label(page, mark));
 	lane->last_ns = end_ns;
-	page->nr_marks++;
+	page->nr_marks += !wait;
 }
 
 static void page_put_marks(const struct page *page, FILE *out)
@@ -124,9 +161,11 @@ static void page_json_timeline(const struct page *page, struct json *json)
 	json_open_array(json, "lanes");
 	dict_for_each(lane, &page->lanes) {
 		json_open_line(json, NULL);
-		json_uint(json, "cpu", lane->key.cpu);
+		json_uint(json, lane->key.tid ? "tid" : "cpu", lane->key.tid ?: lane->key.cpu);
 		json_string(json, "kind", page_kinds[lane->key.kind]);
 		json_uint(json, "depth", lane->key.depth);
+		if (lane->key.probe)
+			json_bool(json, "probe", true);
 		json_uint(json, "count", lane->count);
 		json_int(json, "first", lane->first_ns - page->from_ns);
 		json_close(json);
@@ -137,6 +176,13 @@ static void page_json_timeline(const struct page *page, struct json *json)
 		json_open_line(json, NULL);
 		json_string(json, "name", label->key.name);
 		json_uint(json, "number", label->key.number);
+		if (label->key.tid) {
+			json_int(json, "tid", label->key.tid);
+			json_int(json, "waker", label->key.waker);
+			json_uint(json, "irq", label->key.irq);
+		}
+		if (label->key.inferred)
+			json_bool(json, "inferred", true);
 		json_close(json);
 	}
 	json_close(json);
@@ -155,6 +201,7 @@ static void page_json_latency(struct json *json, const struct findings *findings
 	json_open_object(json, "latency");
 	json_string(json, "screen", text);
 	verdict_json(json, findings, model);
+	page_paths_json(json, findings);
 	json_open_array(json, "histograms");
 	dict_for_each(victim, &findings->victims)
 		bars_json(json, NULL, &victim->latencies);
@@ -182,6 +229,10 @@ static void page_json(const struct page *page, FILE *out, const struct model *mo
 	json_uint(&json, "lost", counts_lost(&model->counts));
 	json_uint(&json, "origin", page->from_ns);
 	json_uint(&json, "length", page->to_ns - page->from_ns);
+	json_int(&json, "whole_from", model->start_ns - page->from_ns);
+	json_uint(&json, "whole_length", model_duration_ns(model));
+	json_uint(&json, "incidents_here", page->nr_incidents);
+	page_contents_json(&page->contents, &json, model);
 	page_json_timeline(page, &json);
 	if (findings)
 		page_json_latency(&json, findings, model);
@@ -201,17 +252,18 @@ void page_write(struct page *page, FILE *out, const struct model *model,
 		"<meta name=\"viewport\" content=\"width=device-width\">\n"
 		"<link rel=\"icon\" href=\"data:,\">\n<title>pmuread</title>\n"
 		"<style>\n%s</style>\n%s", page_style, page_body);
+	fputs("<section id=\"profile\">", out);
 	if (fold)
 		flame_svg(out, fold, &style);
-	else
-		fputs("<p class=\"aside\">There is no flame graph, since the recording has no "
-		      "samples of a profile. 'pmuread record -g' takes them.</p>\n", out);
+	fputs("</section>\n", out);
 	fputs("<script id=\"data\" type=\"application/json\">\n", out);
 	page_json(page, out, model, findings);
 	fputs("</script>\n<script id=\"marks\" type=\"text/plain\">", out);
 	page_put_marks(page, out);
-	fprintf(out, "</script>\n<script>\n%s%s</script>\n</html>\n", page_timeline_script,
-		page_script);
+	fputs("</script>\n<script>\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(page_scripts); i++)
+		fputs(page_scripts[i], out);
+	fputs("</script>\n</html>\n", out);
 }
 
 #endif

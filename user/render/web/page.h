@@ -8,14 +8,19 @@
 #include "analysis/latency/findings.h"
 #include "analysis/profile/fold.h"
 #include "analysis/stats/timeline_marks.h"
+#include "render/web/page_contents.h"
 
-/* A browser needs some 40 bytes for each. */
+/* A browser needs some 40 bytes for each. A task's waits come on top, two to a stay at most. */
 #define PAGE_MAX_MARKS 10000000
 
 struct page {
 	struct dict lanes, labels;
 	uint64_t nr_marks;
-	uint64_t from_ns, to_ns;	/* the stretch shown; the caller sets them before writing */
+	struct page_contents contents;
+
+	/* The caller sets these before writing. */
+	uint64_t from_ns, to_ns;	/* the stretch shown */
+	uint64_t nr_incidents;		/* in it */
 };
 
 void page_init(struct page *page);
