@@ -40,3 +40,7 @@ expect_eq "hits" "$(pmuread script -i $old/full-probe.bin |
 
 interface_keys $old | sort >"$tmp/keys"
 expect_eq "taken away" "$(sort $old/interface | comm -23 - "$tmp/keys")" ""
+# The keys of the commands that need a board are compared in guest/tables.
+expect_eq "commands with --json whose keys are not guarded" "$(comm -23 \
+	<(awk '$2 == "--json" { print $1 }' "$tmp/keys" | sort -u) \
+	<(awk '$2 ~ /^[.]/ { print $1 }' $old/interface $old/interface.board | sort -u))" ""

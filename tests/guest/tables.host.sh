@@ -1,4 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
+. tests/lib/keys.sh
+for command in stat list probe doctor; do
+	json_keys $command <"$out/$command.json"
+done | sort >"$tmp/keys"
+expect_eq "JSON keys taken away" "$(sort tests/recordings/v1/interface.board | comm -23 - "$tmp/keys")" ""
+
 cd "$tmp" || fail "no folder"
 
 # records FILE: as JSON, by Python's reader. A row of another length is an error.
