@@ -75,6 +75,8 @@ function showMatches() {
 function listenToSearch(input) {
 	input.oninput = () => search(input.value);
 	input.onkeydown = event => {
+		// A slash is part of many names, and the flame graph would take it for its key.
+		event.stopPropagation();
 		if (event.key === 'Enter') {
 			stepMatch(event.shiftKey ? -1 : 1);
 		} else if (event.key === 'Escape') {
