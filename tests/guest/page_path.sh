@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The page follows a request across four CPUs, and says what was lost or left out.
-# slow guest: full --smp 4
+# guest: full --smp 4
 load_module
 insmod radio.ko period_us=0
 insmod uart.ko cpu=3 period_us=14000
