@@ -47,7 +47,7 @@ noinline void apmu_irq_write_slowly(u64 now_ns, struct apmu_lane *lane, u32 tag)
 
 static unsigned int irq_look(unsigned int irq)
 {
-	return apmu_looks_follow() && irq < apmu_nr_irq_slots && apmu_irq_slots[irq].device ?
+	return apmu_looks_follow() && irq < apmu_nr_irq_slots && apmu_irq_slots[irq].brings_work ?
 	       APMU_LOOK_WIDELY : APMU_LOOK_BRIEFLY;
 }
 

@@ -79,7 +79,7 @@ struct apmu_irq_slot {
 	irq_flow_handler_t flow;
 	bool threaded;		/* a thread of it is wrapped */
 	bool known;
-	bool device;		/* it is no timer's, IPI or other IRQ of each CPU's own */
+	bool brings_work;	/* a device's, or an IPI; not a timer's or the PMU's */
 };
 
 extern struct apmu_irq_slot *apmu_irq_slots;

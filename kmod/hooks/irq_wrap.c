@@ -10,6 +10,8 @@
 #include "base/config.h"
 #include "hooks/irq.h"
 
+#define NR_SGIS 16
+
 static u32 unseen;
 
 u32 apmu_irq_unseen(void)
@@ -105,7 +107,8 @@ void apmu_wrap_scan(unsigned int irq, bool first)
 		raw_spin_unlock_irq(&desc->lock);
 	}
 	slot->known = desc;
-	slot->device = desc && !(desc->status_use_accessors & IRQ_PER_CPU);
+	slot->brings_work = desc && (!(desc->status_use_accessors & IRQ_PER_CPU) ||
+				     desc->irq_data.hwirq < NR_SGIS);
 	rcu_read_unlock();
 }
 

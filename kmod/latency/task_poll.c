@@ -121,37 +121,60 @@ static u16 poll_window_flags(struct poll_cpu *cpu, unsigned int how)
 	return flags;
 }
 
-/* A task that has woken another was awake before, so it is told of first. */
+/* Of those in @risen, the one that was the first to run, by the scheduler's account; or NULL. */
+static struct apmu_victim *poll_take_earliest(unsigned long *risen)
+{
+	struct apmu_victim *earliest = NULL;
+	u64 earliest_ns = U64_MAX;
+	unsigned int index;
+
+	for_each_set_bit(index, risen, MAX_VICTIMS) {
+		struct apmu_victim *victim = rcu_dereference_sched(victims[index]);
+		u64 ns = victim ? apmu_victim_began_ns(victim) : 0;
+
+		if (victim && ns <= earliest_ns) {
+			earliest = victim;
+			earliest_ns = ns;
+		}
+	}
+	if (earliest)
+		__clear_bit(earliest->index, risen);
+	return earliest;
+}
+
+/* A task that has woken another is told of before it. */
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how)
 {
 	struct poll_cpu *cpu = this_cpu_ptr(&poll_cpus);
-	DECLARE_BITMAP(due, MAX_VICTIMS);
+	DECLARE_BITMAP(risen, MAX_VICTIMS) = {};
+	DECLARE_BITMAP(wide, MAX_VICTIMS);
+	const unsigned long *due = active;
+	struct apmu_victim *victim;
 	unsigned int index, saw = 0;
-	bool again = false, first;
+	bool any_risen = false;
 	u16 flags = 0;
 
-	bitmap_copy(due, active, MAX_VICTIMS);
 	if (apmu_looks_follow()) {
 		flags = poll_window_flags(cpu, how);
-		if (how & APMU_LOOK_WIDELY || cpu->handed_on)
-			bitmap_or(due, due, workers, MAX_VICTIMS);
+		if (how & APMU_LOOK_WIDELY || cpu->handed_on) {
+			bitmap_or(wide, active, workers, MAX_VICTIMS);
+			due = wide;
+		}
 		cpu->handed_on = how & APMU_LOOK_WIDELY && local_softirq_pending();
 	}
-	for (first = true; first || again; first = false) {
-		again = false;
-		for_each_set_bit(index, due, MAX_VICTIMS) {
-			struct apmu_victim *victim = rcu_dereference_sched(victims[index]);
-
-			if (victim && task_cpu(victim->task) == smp_processor_id()) {
-				if (first && apmu_looks_follow() && apmu_victim_has_risen(victim)) {
-					again = true;
-					continue;
-				}
-				saw |= apmu_victim_look(lane, victim, how, flags, now_ns);
-			}
-			__clear_bit(index, due);
+	for_each_set_bit(index, due, MAX_VICTIMS) {
+		victim = rcu_dereference_sched(victims[index]);
+		if (!victim || task_cpu(victim->task) != smp_processor_id())
+			continue;
+		if (apmu_looks_follow() && apmu_victim_has_risen(victim)) {
+			__set_bit(index, risen);
+			any_risen = true;
+		} else {
+			saw |= apmu_victim_look(lane, victim, how, flags, now_ns);
 		}
 	}
+	while (any_risen && (victim = poll_take_earliest(risen)))
+		saw |= apmu_victim_look(lane, victim, how, flags, now_ns);
 	return saw;
 }
 

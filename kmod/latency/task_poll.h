@@ -116,4 +116,14 @@ static inline bool apmu_victim_has_risen(const struct apmu_victim *victim)
 	       (apmu_task_queued(victim->task) || victim->sleeps != (u32)victim->task->nvcsw);
 }
 
+/* When one that has risen began to run, on the scheduler's clock; U64_MAX if it has not yet. */
+static inline u64 apmu_victim_began_ns(const struct apmu_victim *victim)
+{
+	const struct task_struct *task = victim->task;
+
+	if (task != current && victim->switches == (u32)apmu_task_switches(task))
+		return U64_MAX;
+	return task->se.exec_start - (task->se.sum_exec_runtime - victim->runtime_ns);
+}
+
 #endif

@@ -6,6 +6,8 @@
 
 cpu=$((CPUS - 1))
 stages=''
+# Where timers run off the tick, times are drawn in ticks.
+tick=$([ "$KERNEL" != minimal ] || echo 10000)
 mkfifo "$tmp/a" "$tmp/b" "$tmp/c"
 insmod /lab/radio.ko period_us=0
 
@@ -15,6 +17,7 @@ wait_draw() {
 	length=$((7000 + seed % 4000))
 	period=$((13000 + seed / 7 % 3000))
 	lead=$((600 + seed / 11 % 600))
+	[ -z "$tick" ] || length=$((length + 2 * tick)) period=$((5 * tick)) lead=$tick
 	victim=ctl$((seed % 1000)) peer=cfg$((seed % 997)) rival=enc$((seed % 991))
 	options='' least=$((length / 2)) span=$((16 * period)) step=''
 }
@@ -114,8 +117,8 @@ wait_daemon_asleep() {
 
 wait_daemon_preempted() {
 	uart
-	start $victim 45 from=/proc/uart work=1000 answer
-	start $rival 47 "$(ahead_by -500)" work=$length
+	start $victim 45 from=/proc/uart work=$((${tick:-0} + 1000)) answer
+	start $rival 47 "$(ahead_by -${tick:-500})" work=$length
 	cause=higher-priority-task culprit=$rival
 }
 
@@ -123,9 +126,9 @@ wait_among_hogs() {
 	for _ in 1 2 3; do
 		start $rival 0 work=1000
 	done
-	start $victim 0 every=$((6 * period)) work=$length answer
+	start $victim 0 every=$((10 * period)) work=$((2 * length)) answer
 	cause=cpu-contention culprit=$rival options="--task $victim"
-	least=$((length * 3 / 2)) span=$((24 * period))
+	least=$((3 * length)) span=$((24 * period))
 }
 
 wait_work_behind() {
@@ -282,7 +285,7 @@ expect_hidden() {
 	"wait_$2"
 	usleep $((2 * period))
 	expect_between "$label: unwatched" "$(worst_in $span | cut -d ' ' -f 1)" $least 1e9
-	expect_status "$label" 4 pmuread latency $options --max 1ms --json -d ${span}us
+	expect_status "$label" 4 pmuread latency --irq uart --max 1ms --json -d ${span}us
 	wait_stop
 	expect_eq "$label: why it cannot tell" "$(jq -c '[.doubts[].kind]' "$tmp/stdout")" '["hidden"]'
 }

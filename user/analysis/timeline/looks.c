@@ -98,8 +98,8 @@ static void look_at_worker(struct timelines *timelines, struct look *look)
 
 	if (look->known && (!task->poll_asleep || !task->resting))
 		return;
-	/* If it was woken by the handler, or by the softirq after that, it has not been busy for long. */
-	look->known = !look->seen->earlier ||
+	/* If the handler, its softirq or another CPU's handler woke it, it has not been busy for long. */
+	look->known = !look->seen->earlier || (timelines_in_ipi(timelines, event) && !look->seen->on_cpu) ||
 		      (look->seen->after_softirq && handled->time_ns <= look->since_ns + BLACKOUT_BREAK_NS &&
 		       handled->time_ns + BLACKOUT_BREAK_NS >= look->since_ns);
 	look->known &= !!look->seen->window_ns;

@@ -74,6 +74,13 @@ static inline struct task_timeline *timelines_find(const struct timelines *timel
 /* Whatever is running on the event's CPU, as the start of an edge. */
 struct edge timelines_context(struct timelines *timelines, const struct event *event);
 
+static inline bool timelines_in_ipi(const struct timelines *timelines, const struct event *event)
+{
+	const struct spans *spans = &timelines->model->cpus[event->cpu].spans;
+
+	return spans->depth && model_irq(timelines->model, spans->irqs[spans->depth - 1].number)->flags & APMU_IRQ_IPI;
+}
+
 /* Whether @task has set the task @tid going since @since_ns, itself or through others. */
 bool timelines_descends(const struct timelines *timelines, int32_t tid, const struct task_timeline *task,
 			uint64_t since_ns);

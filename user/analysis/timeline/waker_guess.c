@@ -143,7 +143,7 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 	const struct edge *handled = &timelines_cpu(timelines, event->cpu)->handled;
 	struct edge edge = timelines_context(timelines, event);
 	bool in_handler = edge.kind == EDGE_IRQ || edge.kind == EDGE_TIMER;
-	bool remote = in_handler && model_irq(timelines->model, edge.irq)->flags & APMU_IRQ_IPI;
+	bool remote = timelines_in_ipi(timelines, event);
 	const struct task_timeline *waker = NULL;
 
 	edge.guessed = true;
