@@ -13,7 +13,8 @@
 #include "context/maps.h"
 #include "context/ram.h"
 
-#define NR_SPACES	16
+#define NR_SPACES	64
+#define SPACE_WAYS	4
 #define NR_REQUESTS	32
 #define MAX_QUEUED	2048
 #define KNOWN_BITS	8
@@ -318,9 +319,19 @@ static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now
 	       (listed >> 16 == print >> 16 || now_ns - entry->asked_ns > DOUBT_NS);
 }
 
+/* That of @space, or else the one of its set that was listed longest ago. */
 static struct maps_space *maps_entry_of(struct apmu_lane *lane, u32 space)
 {
-	return &lane->spaces->spaces[space / 2 % NR_SPACES];
+	struct maps_space *entry = &lane->spaces->spaces[round_down(space / 2 % NR_SPACES, SPACE_WAYS)];
+	struct maps_space *oldest = entry, *end = entry + SPACE_WAYS;
+
+	for (; entry < end; entry++) {
+		if (entry->space == space)
+			return entry;
+		if (entry->asked_ns < oldest->asked_ns)
+			oldest = entry;
+	}
+	return oldest;
 }
 
 static u32 maps_space(struct apmu_lane *lane, struct task_struct *task, struct mm_struct *mm,
@@ -335,6 +346,8 @@ static u32 maps_space(struct apmu_lane *lane, struct task_struct *task, struct m
 	if (likely(met && entry->exec_pages == exec_pages) &&
 	    likely(!regs || maps_checked(entry, regs) || !maps_swapped(entry, regs, now_ns)))
 		return space;
+	if (!met)
+		entry->checked = 0;
 	entry->space = space;
 	entry->asked_ns = now_ns;
 	entry->exec_pages = exec_pages;

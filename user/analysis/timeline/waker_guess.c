@@ -66,11 +66,13 @@ static void suspects_add(struct suspects *suspects, const struct task_timeline *
 		suspects->several = true;
 }
 
+/* The recorder wakes nobody. */
 static bool timelines_overlook(const struct timelines *timelines, int32_t tid)
 {
 	const struct task_timeline *task = timelines_find(timelines, tid);
 
-	return tid && (!task || (!task->irq_thread && (!task->polled || task->now.vague)));
+	return tid && (!task || (!task->irq_thread && (!task->polled || task->now.vague))) &&
+	       tid != (int32_t)facts_number(&timelines->model->facts, "pmuread.pid");
 }
 
 /* Whether a task has been running that is no suspect, and yet may have done it. */
