@@ -14,7 +14,7 @@
 static struct shrinker own_shrinker;
 
 #define MAX_PAGE_ORDER			(MAX_ORDER - 1)
-#define shrinker_alloc(flags, name)	(&own_shrinker)
+#define shrinker_alloc(...)		(&own_shrinker)
 #define shrinker_free			unregister_shrinker
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 0, 0)
 #define shrinker_register(shrinker)	register_shrinker(shrinker, "hoard")
