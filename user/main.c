@@ -7,6 +7,7 @@
 #include "base/version.h"
 #include "capture/memory.h"
 #include "cli/command.h"
+#include "cli/retype.h"
 #include "render/format/notice.h"
 #include "render/format/text.h"
 
@@ -69,7 +70,7 @@ static struct error *main_dispatch(int argc, char **argv)
 		return main_run(argv[2], 2, (char *[]){ argv[2], "--help", NULL });
 	if (!strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h"))
 		main_help(stdout);
-	else if (!strcmp(first, "--version") || !strcmp(first, "-V"))
+	else if (!strcmp(first, "version") || !strcmp(first, "--version") || !strcmp(first, "-V"))
 		puts("pmuread " PMUREAD_VERSION);
 	else if (first[0] == '-')
 		return record_command.run(argc, argv);
@@ -100,6 +101,7 @@ int main(int argc, char **argv)
 	err = error_first(err, main_flush());
 	if (!err)
 		return EXIT_SUCCESS;
+	retype_cure(err, argv);
 	notice("%s", err->cause);
 	if (err->fix) {
 		fputs("  fix: ", stderr);

@@ -5,7 +5,7 @@
 old=tests/recordings/v1
 
 for file in "$old"/*.bin; do
-	expect_status "$file" 0 pmuread script -i "$file"
+	expect_status "$file" 0 pmuread script --all-events -i "$file"
 	expect_eq "$file: warnings" "$(cat "$tmp/stderr")" ""
 	expect_eq "$file: whole" "$(view_query info "$file" '"\(.complete) \(.counts.lost)"')" "true 0"
 done

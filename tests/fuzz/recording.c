@@ -25,6 +25,7 @@ static const struct {
 	{ &report_command, {} },
 	{ &report_command, { "--json" } },
 	{ &script_command, {} },
+	{ &script_command, { "--all-events" } },
 	{ &script_command, { "--json" } },
 	{ &irq_command, {} },
 	{ &irq_command, { "--json" } },

@@ -24,13 +24,13 @@ holds() {
 }
 
 for view in info irq sched 'sched --timeline' latency report 'report -g' script flame \
-	'top -i trace.bin' 'script --header' annotate 'diff trace.bin trace.bin'; do
+	'top -i trace.bin' 'script --header' 'script --all-events' annotate 'diff trace.bin trace.bin'; do
 	read -ra words <<<"$view"
 	pmuread "${words[@]}" &>screen
 	is_text "$view" screen
 done
 is_text "watch" "$out/watch.txt"
-pmuread script >screen
+pmuread script --all-events >screen
 holds "script" screen "${tasks[@]}" "${symbols[@]}" '=1+1<img>'
 
 pmuread report --csv >table.csv

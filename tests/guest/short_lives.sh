@@ -27,5 +27,5 @@ chores 20000 2 &
 pmuread -o "$tmp/t.bin" -e instructions -c 100000 -t $! 2>/dev/null
 expect_eq "-t" "$(view_query report "$tmp/t.bin" '[.rows[].comm] - ["sh", "chores"] | length')" 0
 pmuread -o "$tmp/t.bin" -g -e irq:irq_handler_entry -d 20ms 2>/dev/null
-expect_match "stacks on IRQs" "$(pmuread script -i "$tmp/t.bin")" '\[\.\] loop_(long|short)'
+expect_match "stacks on IRQs" "$(pmuread script --all-events -i "$tmp/t.bin")" '\[\.\] loop_(long|short)'
 kill $other

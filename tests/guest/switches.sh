@@ -22,7 +22,7 @@ else
 	pmuread -o "$tmp/t.bin" -- pingpong 2000
 	expect_eq "source" "$(source_of "$tmp/t.bin" switch)" \
 		"$([ "$GUEST" = vendor ] && echo perf || echo tracepoint)"
-	pmuread script -i "$tmp/t.bin" >"$tmp/script"
+	pmuread script --all-events -i "$tmp/t.bin" >"$tmp/script"
 	# The last time, pong exits instead of going to sleep.
 	expect_eq "ping to pong" \
 		"$(grep -c 'prev=ping:[0-9]*.98. prev_state=S next=pong:[0-9]*.98.' "$tmp/script")" 2000

@@ -51,7 +51,7 @@ UNIT_TEST(irq_info_and_script_agree_with_the_events)
 	assert_contains(synth_run(synth, &info_command, "--json", NULL),
 			"\"samples\": 3,\n    \"irq_entries\": 2,");
 	assert_contains(synth_run(synth, &script_command, "--json", NULL), "\"late_ns\": 200");
-	assert_string_equal(synth_run(synth, &script_command, "--time", "0.000021,30us", NULL),
+	assert_string_equal(synth_run(synth, &script_command, "--all-events", "--time", "0.000021,30us", NULL),
 			    "            app   100 [001]     0.000021: irq_exit: irq=5 name=radio"
 			    " duration_ns=1500\n");
 	synth_free(synth);
@@ -63,7 +63,8 @@ UNIT_TEST(names_stay_text_in_every_format)
 						    "</script>\xc2\x9b\xc3\xa9");
 
 	assert_contains(synth_run(synth, &report_command, NULL), "=1+1\\x1b[2J\"\\xff");
-	assert_contains(synth_run(synth, &script_command, NULL), "</script>\\xc2\\x9b\xc3\xa9");
+	assert_contains(synth_run(synth, &script_command, "--all-events", NULL),
+			"</script>\\xc2\\x9b\xc3\xa9");
 	assert_contains(synth_run(synth, &report_command, "--csv", NULL),
 			",\"'=1+1\\x1b[2J\"\"\\xff\",");
 	assert_contains(synth_run(synth, &report_command, "--json", NULL),

@@ -86,7 +86,7 @@ UNIT_TEST(runs_from_several_boots_keep_their_own_names_and_dates)
 	assert_contains(text, "1970-01-04T00:00:19.999Z,0\n3000.000,radio,higher-priority-task,hog2,");
 	assert_string_equal(strrchr(text, 'T') - 10, "1970-01-03T00:00:19.999Z,0\n");
 
-	text = synth_run(viewer, &script_command, "-i", path, NULL);
+	text = synth_run(viewer, &script_command, "--all-events", "-i", path, NULL);
 	for (int day = 1; day <= 3; day++) {
 		char *name = mem_printf("crunch%d", day);
 

@@ -20,8 +20,10 @@ const struct option_spec fold_args_options[] = {
 	{}
 };
 
-static struct error *fold_args_check(const struct fold *fold, const struct time_range *range)
+static struct error *fold_args_check(const struct fold *fold, const struct model *model,
+				     const struct time_range *range)
 {
+	bool blind = fold->estimated && !(model->setup.config.record & APMU_RECORD_IRQ_ENTRY);
 	bool narrowed = fold->options.tasks.count || range->from_ns || range->to_ns;
 
 	if (!fold->root.total[fold->side])
@@ -30,8 +32,8 @@ static struct error *fold_args_check(const struct fold *fold, const struct time_
 					   fold->options.off_cpu ? "waits" : "samples",
 					   narrowed ? " that match" : ""),
 				 narrowed ? "'pmuread script' shows the tasks and times" :
-				 fold->estimated ? "record without -e: IRQs reveal the switches" :
-					    "record for longer, while the board is at work");
+				 blind ? "a plain 'pmuread record' has IRQs, which reveal switches" :
+					 "record for longer, while the board is at work");
 	if (fold->side == FOLD_BEFORE)
 		return NULL;
 	if (fold->estimated)
@@ -56,5 +58,5 @@ struct error *fold_args_read(struct fold *fold, enum fold_side side, struct read
 	fold_end(fold, min_u64(reader->model->end_ns, range->to_ns ?: UINT64_MAX));
 	err = reader->err;
 	reader->err = NULL;
-	return err ?: fold_args_check(fold, range);
+	return err ?: fold_args_check(fold, reader->model, range);
 }

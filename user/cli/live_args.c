@@ -13,6 +13,7 @@
 #include "render/text/summary.h"
 
 #define LIVE_ARGS_STACK_COPY 8192
+#define LIVE_ARGS_MAX_HZ 50000	/* the module's ceiling */
 
 static struct error *live_args_set_events(void *field, const char *text)
 {
@@ -88,6 +89,14 @@ struct error *live_args_set_call_graph(void *field, const char *text)
 	return err;
 }
 
+struct error *live_args_set_frequency(void *field, const char *text)
+{
+	if (strcasecmp(text, "max") != 0)
+		return option_set_rate(field, text);
+	*(uint32_t *)field = LIVE_ARGS_MAX_HZ;
+	return NULL;
+}
+
 #define AT(member) offsetof(struct live_args, member)
 
 const struct option_spec live_args_options[] = {
@@ -107,7 +116,7 @@ const struct option_spec live_args_options[] = {
 
 const struct option_spec live_args_sampling_options[] = {
 	{ 'e', "event", "LIST", "only these events; see 'pmuread list'", live_args_set_events, 0 },
-	{ 'F', "freq", "HZ", "samples a second on each CPU (4000)", option_set_rate,
+	{ 'F', "freq", "HZ", "samples a second on each CPU (4000), or max", live_args_set_frequency,
 	  AT(frequency) },
 	{ 'c', "count", "N", "sample every N events instead", option_set_rate, AT(period) },
 	{ 'g', "stacks", NULL, "record call stacks, by frame pointer", option_set_flag,
@@ -213,8 +222,10 @@ void live_args_report_end(const struct live_args *session, const struct reader *
 
 	if (crowded_ns)
 		notice("%s is in RAM, and was ended after %s, before memory runs short; "
-		       "record to flash, to a pipe, or with --max-size and --rotate",
-		       session->request.output, unit_duration(crowded_ns).text);
+		       "record to flash, to a pipe, or %s",
+		       session->request.output, unit_duration(crowded_ns).text,
+		       session->request.limit.bytes ? "into smaller files" :
+						      "with --max-size and --rotate");
 	if (WIFSIGNALED(status))
 		notice("'%s' was killed by signal %d (%s)", session->request.command[0],
 		       WTERMSIG(status), strsignal(WTERMSIG(status)));

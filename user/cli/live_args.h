@@ -24,7 +24,8 @@ struct live_args {
 extern const struct option_spec live_args_options[];
 extern const struct option_spec live_args_sampling_options[];
 
-/* The setter of --call-graph. */
+/* The setters of -F and of --call-graph. */
+struct error *live_args_set_frequency(void *field, const char *text);
 struct error *live_args_set_call_graph(void *field, const char *text);
 
 /* Completes the request, starts it, and warns of what the kernel cannot give. */

@@ -46,6 +46,12 @@ static const struct option_entry *parser_find(const struct parser *parser, int c
 	return NULL;
 }
 
+static int spec_argument(const struct option_spec *spec)
+{
+	return !spec->value ? no_argument :
+	       *spec->value == '[' ? optional_argument : required_argument;
+}
+
 static void parser_add(struct parser *parser, const struct option_spec *spec, void *base)
 {
 	char letter = parser_find(parser, spec->letter) ? 0 : spec->letter;
@@ -54,13 +60,12 @@ static void parser_add(struct parser *parser, const struct option_spec *spec, vo
 		if (!strcmp(entry->spec->name, spec->name))
 			return;
 	*array_push(&parser->longs) = (struct option){
-		spec->name, spec->value ? required_argument : no_argument, NULL,
-		OPTION_FIRST_LONG + parser->entries.count
+		spec->name, spec_argument(spec), NULL, OPTION_FIRST_LONG + parser->entries.count
 	};
 	*array_push(&parser->entries) =
 		(struct option_entry){ spec, base ? (char *)base + spec->offset : NULL, letter };
 	if (letter)
-		buffer_add(&parser->letters, (char[]){ letter, ':' }, spec->value ? 2 : 1);
+		buffer_add(&parser->letters, (char[]){ letter, ':', ':' }, 1 + spec_argument(spec));
 }
 
 static void parser_init(struct parser *parser, const struct option_group *groups)
@@ -103,15 +108,20 @@ static _Noreturn void parser_help(const struct parser *parser)
 	exit(EXIT_SUCCESS);
 }
 
-static struct error *parser_apply(const struct parser *parser, const struct option_entry *entry)
+/* A value that is optional may be the next word only if that is a number. */
+static struct error *parser_apply(const struct parser *parser, const struct option_entry *entry,
+				  char **argv)
 {
 	const struct option_spec *spec = entry->spec;
+	const char *value = spec->value ? optarg : NULL;
 	struct error *err;
 	char *cause;
 
 	if (spec == help_specs)
 		parser_help(parser);
-	err = spec->set(entry->field, optarg);
+	if (spec->value && !value && argv[optind] && option_is_numeric(argv[optind]))
+		value = argv[optind++];
+	err = spec->set(entry->field, value);
 	if (!err)
 		return NULL;
 	cause = err->cause;
@@ -154,7 +164,7 @@ static struct error *parser_run(const struct parser *parser, int argc, char **ar
 		else if (code == '?')
 			err = error_usage("unknown option '%s'", word);
 		else
-			err = parser_apply(parser, parser_find(parser, code));
+			err = parser_apply(parser, parser_find(parser, code), argv);
 	}
 	if (operands->takes_command && optind < argc)
 		operands->command = argv + optind;
@@ -178,6 +188,13 @@ struct error *option_parse(const struct command *command, int argc, char **argv,
 	array_free(&parser.longs);
 	buffer_free(&parser.letters);
 	return err;
+}
+
+struct error *option_ignore(void *field, const char *text)
+{
+	(void)field;
+	(void)text;
+	return NULL;
 }
 
 struct error *option_set_flag(void *field, const char *text)
@@ -223,6 +240,12 @@ struct error *option_add_choice(void *field, const char *text)
 static const char *skip_blanks(const char *text)
 {
 	return text + strspn(text, OPTION_BLANKS);
+}
+
+bool option_is_numeric(const char *text)
+{
+	text = skip_blanks(text);
+	return isdigit((unsigned char)text[*text == '.']);
 }
 
 /* Reads digits, and returns what follows; NULL if there are none, or too many. */

@@ -13,7 +13,7 @@
 struct option_spec {
 	char letter;		/* or 0 */
 	const char *name;
-	const char *value;	/* what --help calls it; NULL for a flag */
+	const char *value;	/* what --help calls it; NULL for a flag; in [] if optional */
 	const char *help;	/* NULL hides the option */
 	struct error *(*set)(void *field, const char *text);
 	size_t offset;		/* of the field, in the group's structure */
@@ -52,7 +52,11 @@ static inline bool time_range_holds(const struct time_range *range, uint64_t tim
 	return time_ns >= range->from_ns && (!range->to_ns || time_ns <= range->to_ns);
 }
 
+/* Whether @text begins as a number does. */
+bool option_is_numeric(const char *text);
+
 /* Setters, with the type of their field. */
+struct error *option_ignore(void *field, const char *text);		/* none */
 struct error *option_set_flag(void *field, const char *text);		/* bool */
 struct error *option_clear_flag(void *field, const char *text);		/* bool */
 struct error *option_set_text(void *field, const char *text);		/* const char * */

@@ -79,8 +79,8 @@ void sample_filter_read(const struct sample_filter *filters, struct reader *read
 			continue;
 		if (event->type == EVENT_SAMPLE)
 			profile_add(profile, reader->model, event);
-		else if (filters->hits && event_is_hit(event) &&
-			 profile_filter_passes(&filters->profile.filter, event->task))
+		else if (filters->hits &&
+			 profile_filter_passes(&filters->profile.filter, hit_task(event)))
 			hits_add(filters->hits, reader->model, event);
 	}
 	profile_finish(profile);

@@ -31,12 +31,22 @@ static struct error *view_add_debug_dir(void *field, const char *text)
 	return NULL;
 }
 
+/* perf's takes no value, and opreport's one of these. */
+static struct error *view_set_demangle(void *field, const char *text)
+{
+	*(bool *)field = text && !strcmp(text, "none");
+	return !text || *(bool *)field || !strcmp(text, "normal") || !strcmp(text, "smart") ? NULL :
+	       error_usage("'%s' is not none, normal or smart", text);
+}
+
 #define AT(member) offsetof(struct view, member)
 
 static const struct option_spec view_options[] = {
 	{ 'i', "input", "FILE", "the recording to read (" VIEW_DEFAULT_PATH "); - is stdin",
 	  option_set_text, AT(input) },
 	{ 0, "json", NULL, "print JSON", view_set_json, AT(format) },
+	/* perf reads another user's file only when forced. */
+	{ 'f', "force", NULL, NULL, option_ignore, 0 },
 	{}
 };
 
@@ -52,6 +62,9 @@ static const struct option_spec view_symbol_options[] = {
 	{ 'k', "vmlinux", "FILE", "the kernel's ELF file", option_set_text, AT(symbols.vmlinux) },
 	{ 0, "kallsyms", "FILE", "a System.map, or a copy of /proc/kallsyms", option_set_text,
 	  AT(symbols.kallsyms) },
+	{ 0, "no-demangle", NULL, "leave C++ and Rust names as they are in the file", option_set_flag,
+	  AT(mangled) },
+	{ 0, "demangle", "[HOW]", NULL, view_set_demangle, AT(mangled) },
 	{}
 };
 
@@ -92,7 +105,8 @@ static struct error *view_check(const struct view *view, const struct live_args 
 				 "give one or the other");
 	if (!view_is_live(view) && view_has_live_options(view, before))
 		return error_fix(error_usage("an option for measuring live was given for a recording"),
-				 "add -d SECONDS or '-- COMMAND', or leave that option out");
+				 "%sleave that option out",
+				 view->input ? "" : "add -d SECONDS or '-- COMMAND', or ");
 	if (output && !strcmp(output, "-"))
 		return error_fix(error_usage("the results and the recording cannot share stdout"),
 				 "name a file with -o, or use 'pmuread record -o -'");
@@ -169,7 +183,19 @@ struct error *view_open(struct view *view)
 	if (err)
 		return err;
 	view->model = view->reader->model;
+	view->model->mangled = view->mangled;
 	return debuginfo_attach(view->model, &view->symbols);
+}
+
+void view_record(struct view *view)
+{
+	notice_progress("recording; Ctrl-C ends it");
+	while (reader_next_round(view->reader))
+		;
+	if (!view->reader->err)
+		notice("%s, %s lost; %s in %s", unit_duration(model_duration_ns(view->model)).text,
+		       unit_count(counts_lost(live_counts(view->reader->live))).text,
+		       unit_bytes(view->reader->source->bytes).text, view->session.request.output);
 }
 
 static void view_warn(const struct reader *reader)
@@ -185,8 +211,9 @@ static void view_warn(const struct reader *reader)
 		error_free(warning);
 	}
 	if (lost)
-		notice("%s events were lost to full rings; record with a larger -m",
-		       unit_count(lost).text);
+		notice("%s events were lost to full rings; record %s", unit_count(lost).text,
+		       reader->model->setup.config.ring_bytes < APMU_MAX_RING_BYTES ?
+		       "with a larger -m" : "fewer events");
 	if (overwritten)
 		notice("%s file%s written over while being recorded: some code has no name",
 		       unit_count(overwritten).text, overwritten == 1 ? " was" : "s were");

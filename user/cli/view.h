@@ -42,6 +42,7 @@ struct view {
 	const char *input;
 	enum format format;
 	struct debuginfo_options symbols;
+	bool mangled;
 	struct reader *reader;
 	struct model *model;
 };
@@ -56,6 +57,9 @@ struct error *view_parse_groups(struct view *view, const struct command *command
 
 bool view_is_live(const struct view *view);
 struct error *view_open(struct view *view);
+
+/* For a view that only records: reads to the end, and says what was written. */
+void view_record(struct view *view);
 
 /* Fails if --time lies outside what has been read. view_close() asks too. */
 struct error *view_check_range(const struct view *view);

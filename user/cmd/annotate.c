@@ -16,7 +16,6 @@ struct annotate {
 	struct view view;
 	struct sample_filter filters;
 	const char *symbol, *dso, *objdump;
-	bool ignored;
 	struct hotspots hotspots;
 	ARRAY(struct annotated) lines;
 };
@@ -28,7 +27,7 @@ static const struct option_spec annotate_options[] = {
 	  AT(symbol) },
 	{ 0, "dsos", "NAME", "the object that it is in", option_set_text, AT(dso) },
 	{ 0, "objdump", "PROGRAM", "the objdump to use", option_set_text, AT(objdump) },
-	{ 0, "stdio", NULL, NULL, option_set_flag, AT(ignored) },
+	{ 0, "stdio", NULL, NULL, option_ignore, 0 },
 	{}
 };
 
@@ -67,17 +66,6 @@ static void annotate_add(struct annotate *annotate, const struct hotspot *hotspo
 	}
 }
 
-static struct error *annotate_no_file(const struct dso *dso)
-{
-	struct error *err = error_new("the code of %s is not at hand", dso->name);
-
-	if (dso->kind == DSO_KERNEL)
-		return error_fix(err, "name it with --vmlinux");
-	return dso->flags & APMU_MAP_FILE ?
-		       error_fix(err, "give --symfs a copy of the board's files") :
-		       err;
-}
-
 static struct error *annotate_disassemble(struct annotate *annotate, const struct hotspot *hotspot,
 					  struct disassembly *disassembly)
 {
@@ -87,7 +75,9 @@ static struct error *annotate_disassemble(struct annotate *annotate, const struc
 	struct error *err;
 
 	if (!file || !elf_file_address(file, position, &address))
-		return annotate_no_file(hotspot->key.dso);
+		return debuginfo_cure(annotate->view.model->debuginfo, hotspot->key.dso,
+				      error_new("the code of %s is not at hand",
+						hotspot->key.dso->name));
 	elf_file_lookup(file, position, &range);
 	if (!range.is_function && !range.name) {
 		range.start = position - min_u64(position - range.start, ANNOTATE_MARGIN_BYTES);

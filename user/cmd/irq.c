@@ -180,7 +180,7 @@ static void irq_show(struct view *view, struct irq_args *args)
 	if (!view->reader->err)
 		(view->format == FORMAT_TEXT ? irq_print_text : irq_print_data)(view, args);
 	if (view->model->setup.config.irq_source == APMU_SOURCE_NONE)
-		notice("IRQs were not recorded; record without -e, or with -e irq:irq_handler_entry");
+		notice("IRQs were not recorded; a plain 'pmuread record' has them");
 	else if (args->stats.only.count && !dict_count(&args->stats.rows[IRQ_HANDLER]) &&
 		 !dict_count(&args->stats.rows[IRQ_THREAD]))
 		notice("no IRQ '%s' fired; leave --irq out to list those that did",

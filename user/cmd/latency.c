@@ -73,7 +73,7 @@ static struct error *latency_check_recording(const struct model *model)
 	    model->setup.config.record & APMU_RECORD_IRQ_ENTRY)
 		return NULL;
 	return error_fix(error_new("the recording does not have IRQ entries and exits"),
-			 "record without -e, or with 'pmuread latency -d 60 -o FILE'");
+			 "make one with 'pmuread latency -d 60 -o FILE'");
 }
 
 /* A measurement cannot be made again, so it shows the worst incident if not the one asked for. */

@@ -68,17 +68,6 @@ static struct error *lock_show(struct view *view, struct lock_args *args)
 	return NULL;
 }
 
-static void lock_record(struct view *view)
-{
-	notice_progress("recording; Ctrl-C ends it");
-	while (reader_next_round(view->reader))
-		;
-	if (!view->reader->err)
-		notice("%s, %s lost; %s in %s", unit_duration(model_duration_ns(view->model)).text,
-		       unit_count(counts_lost(live_counts(view->reader->live))).text,
-		       unit_bytes(view->reader->source->bytes).text, view->session.request.output);
-}
-
 static struct error *lock_run(int argc, char **argv)
 {
 	const char *verb = argc > 1 ? argv[1] : "";
@@ -101,7 +90,7 @@ static struct error *lock_run(int argc, char **argv)
 				"name the file to write with -o");
 	err = err ?: view_open(&view);
 	if (!err && record)
-		lock_record(&view);
+		view_record(&view);
 	else if (!err)
 		err = lock_show(&view, &args);
 	return view_close(&view, err);

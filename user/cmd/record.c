@@ -27,6 +27,11 @@ static struct error *record_set_files(void *field, const char *text)
 	return err;
 }
 
+static const struct option_spec record_quiet_options[] = {
+	{ 'q', "quiet", NULL, "print no progress and no totals", option_set_flag, 0 },
+	{}
+};
+
 static const struct option_spec record_options[] = {
 	{ 'o', "output", "FILE", "the recording to write (" VIEW_DEFAULT_PATH "); - is stdout",
 	  option_set_text, offsetof(struct live_args, request.output) },
@@ -34,6 +39,12 @@ static const struct option_spec record_options[] = {
 	  record_set_size, offsetof(struct live_args, request.limit.bytes) },
 	{ 0, "rotate", "N", "go on in a new file instead, and keep the last N",
 	  record_set_files, offsetof(struct live_args, request.limit.files) },
+	/* What these ask of perf is always so here. */
+	{ 'R', "raw-samples", NULL, NULL, option_ignore, 0 },
+	{ 'T', "timestamp", NULL, NULL, option_ignore, 0 },
+	{ 'P', "period", NULL, NULL, option_ignore, 0 },
+	{ 'N', "no-buildid-cache", NULL, NULL, option_ignore, 0 },
+	{ 0, "sample-cpu", NULL, NULL, option_ignore, 0 },
 	{}
 };
 
@@ -61,15 +72,16 @@ static struct record_totals record_totals(const struct reader *reader)
 }
 
 /* Seldom, since a serial console raises interrupts of its own. */
-static void record_drain(struct reader *reader)
+static void record_drain(struct reader *reader, bool quiet)
 {
 	uint64_t shown_ns = 0;
 
-	notice_progress("recording; Ctrl-C ends it");
+	if (!quiet)
+		notice_progress("recording; Ctrl-C ends it");
 	while (reader_next_round(reader)) {
 		uint64_t elapsed_ns = model_duration_ns(reader->model);
 
-		if (elapsed_ns - shown_ns < RECORD_PROGRESS_NS)
+		if (quiet || elapsed_ns - shown_ns < RECORD_PROGRESS_NS)
 			continue;
 		shown_ns = elapsed_ns;
 		notice_progress("%s: %s", unit_duration(elapsed_ns).text,
@@ -97,7 +109,8 @@ static struct error *record_check(const struct live_request *request)
 	return NULL;
 }
 
-static struct error *record_finish(const struct live_args *session, struct reader *reader)
+static struct error *record_finish(const struct live_args *session, struct reader *reader,
+				   bool quiet)
 {
 	const char *output = session->request.output;
 	struct record_totals totals = record_totals(reader);
@@ -111,11 +124,14 @@ static struct error *record_finish(const struct live_args *session, struct reade
 	if (err)
 		return err;
 	if (throttled)
-		notice("%s samples were throttled; lower -F or raise -c",
-		       unit_count(throttled).text);
+		notice("%s samples were throttled; sample less often than %s %u",
+		       unit_count(throttled).text, session->period ? "-c" : "-F",
+		       session->period ?: session->frequency ?: LIVE_ARGS_DEFAULT_HZ);
 	if (filled)
 		record_tell_of_limit(&session->request, filled);
-	notice("%s; %s in %s", totals.text, size.text, strcmp(output, "-") ? output : "the pipe");
+	if (!quiet)
+		notice("%s; %s in %s", totals.text, size.text,
+		       strcmp(output, "-") ? output : "the pipe");
 	return NULL;
 }
 
@@ -126,8 +142,10 @@ static struct error *record_run(int argc, char **argv)
 		.default_events = "cycles",
 		.default_record = LIVE_ARGS_DEFAULT_RECORD,
 	};
+	bool quiet = false;
 	const struct option_group groups[] = {
 		{ record_options, &session },
+		{ record_quiet_options, &quiet },
 		{ live_args_sampling_options, &session },
 		{ live_args_options, &session },
 		{}
@@ -139,8 +157,8 @@ static struct error *record_run(int argc, char **argv)
 	session.request.command = operands.command;
 	err = err ?: record_check(&session.request) ?: live_args_open(&session, &reader);
 	if (!err) {
-		record_drain(reader);
-		err = record_finish(&session, reader);
+		record_drain(reader, quiet);
+		err = record_finish(&session, reader, quiet);
 	}
 	live_args_free(&session);
 	return err;

@@ -11,7 +11,7 @@
 struct report {
 	struct view view;
 	struct sample_filter filters;
-	bool trees, children, no_children, order_chosen, ignored;
+	bool trees, children, no_children, order_chosen;
 	enum tree_order order;
 	double min_percent, min_branch_percent;
 };
@@ -58,8 +58,8 @@ static const struct option_spec report_options[] = {
 	{ 0, "no-children", NULL, "do not, even with trees", option_set_flag, AT(no_children) },
 	{ 0, "percent-limit", "N", "hide the rows under N percent", option_set_percent,
 	  AT(min_percent) },
-	{ 'n', "show-nr-samples", NULL, NULL, option_set_flag, AT(ignored) },
-	{ 0, "stdio", NULL, NULL, option_set_flag, AT(ignored) },
+	{ 'n', "show-nr-samples", NULL, NULL, option_ignore, 0 },
+	{ 0, "stdio", NULL, NULL, option_ignore, 0 },
 	{}
 };
 
@@ -84,8 +84,10 @@ static void report_warn(const struct report *report, const struct profile *profi
 {
 	const struct apmu_config *config = &report->view.model->setup.config;
 
-	if (!config->nr_counters && !report->view.model->setup.nr_points)
-		notice("no samples were recorded; record without -e, or with -e cycles");
+	if (!config->nr_counters && config->probe_ns)
+		notice("the recording is for 'pmuread latency'; 'pmuread record' takes a profile");
+	else if (!config->nr_counters && !report->filters.hits)
+		notice("no samples were recorded; a plain 'pmuread record' takes them");
 	else if (config->nr_counters && profile->stack_counts.stacks &&
 		 !(config->record & APMU_RECORD_SAMPLE_STACK))
 		notice("the recording has no stacks; record with -g");
@@ -93,18 +95,57 @@ static void report_warn(const struct report *report, const struct profile *profi
 		notice("no sample passes the filters");
 }
 
-static void report_show(struct report *report)
+/* Beside samples, IRQs and switches are listed only if they have stacks, and so were asked for. */
+static void report_choose_hits(struct hits *hits, const struct model *model)
+{
+	const struct apmu_config *config = &model->setup.config;
+	bool inferred = config->switch_source == APMU_SOURCE_INFERRED;
+	uint64_t listed = config->nr_counters ? 0 : UINT64_MAX;
+
+	if (config->record & APMU_RECORD_IRQ_STACK)
+		listed |= APMU_RECORD_IRQ_ENTRY | APMU_RECORD_IRQ_EXIT;
+	if (config->record & APMU_RECORD_SWITCH_STACK)
+		listed |= APMU_RECORD_SWITCH;
+	hits_init(hits, model);
+	for (const struct selector_trace *trace = selector_traces; trace->name; trace++)
+		if (config->record & listed & trace->record)
+			hits_include(hits, trace->name,
+				     trace->type == EVENT_SWITCH && inferred ? EVENT_RUNNING :
+									       trace->type);
+}
+
+/* opreport's --symbols is followed by a program, and perf's by functions. */
+static struct error *report_check_symbols(const struct report *report,
+					  const struct profile *profile)
+{
+	const char *symbols = report->filters.profile.filter.symbols, *slash;
+	const struct dso *dso;
+
+	if (!symbols || dict_count(&profile->rows))
+		return NULL;
+	slash = strrchr(symbols, '/');
+	dict_for_each(dso, &report->view.model->code.files)
+		if (!strcmp(dso->name, slash ? slash + 1 : symbols))
+			return error_fix(error_usage("'--symbols' takes functions, and %s is an object",
+						     symbols), "choose it with --dsos");
+	return NULL;
+}
+
+static struct error *report_show(struct report *report)
 {
 	struct view *view = &report->view;
 	struct calltree tree = {};
-	struct hits hits = {};
 	struct profile profile;
+	struct error *err;
+	struct hits hits;
 
-	report->filters.hits = view->model->setup.nr_points ? &hits : NULL;
+	report_choose_hits(&hits, view->model);
+	report->filters.hits = hits.points.count ? &hits : NULL;
 	sample_filter_read(&report->filters, view->reader, &profile);
 	if (report->trees)
 		calltree_build(&tree, &profile, report->order, report->min_branch_percent);
-	if (!view->reader->err) {
+	err = report_check_symbols(report, &profile);
+	if (!err && !view->reader->err) {
 		report_warn(report, &profile);
 		profile_table_print(&(struct profile_table){
 			view->model, &profile, report->trees ? &tree : NULL, report->min_percent,
@@ -115,6 +156,7 @@ static void report_show(struct report *report)
 	hits_free(&hits);
 	calltree_free(&tree);
 	profile_free(&profile);
+	return err;
 }
 
 static struct error *report_run(int argc, char **argv)
@@ -133,8 +175,7 @@ static struct error *report_run(int argc, char **argv)
 
 	err = err ?: report_complete(&report);
 	err = err ?: view_open(&report.view);
-	if (!err)
-		report_show(&report);
+	err = err ?: report_show(&report);
 	return view_close(&report.view, err);
 }
 
@@ -144,7 +185,7 @@ const struct command report_command = {
 	.usage = "[OPTIONS] [-g [HOW]] [-- COMMAND]",
 	.details = "[k] marks the kernel's code, and [.] user code. A share is of the events\n"
 		   "counted, so a sample that came late weighs more. -C, -p and -t filter a\n"
-		   "recording too. Hits of tracepoints and probes follow, by task and stack.\n"
+		   "recording too. Hits of the other events in -e follow, by task and stack.\n"
 		   "\nHOW is a list of these, as in perf:\n"
 		   "  caller    trees go down to what each function calls (the default)\n"
 		   "  callee    trees go up to its callers (the default with --no-children)\n"

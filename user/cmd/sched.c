@@ -201,7 +201,7 @@ static struct error *sched_show(struct view *view, struct sched_args *args)
 
 	if (view->model->setup.config.switch_source == APMU_SOURCE_NONE)
 		return error_fix(error_new("the recording has no context switches"),
-				 "record without -e, or with -e sched:sched_switch");
+				 "a plain 'pmuread record' has them");
 	sched_stats_init(&stats);
 	sched_print_head(view, args);
 	while ((event = reader_next(view->reader)))
@@ -216,30 +216,51 @@ static struct error *sched_show(struct view *view, struct sched_args *args)
 
 static struct error *sched_run(int argc, char **argv)
 {
+	const char *verb = argc > 1 ? argv[1] : "";
+	bool record = !strcmp(verb, "record");
 	/* Where switches are inferred, it is the samples and the IRQs that see them. */
 	struct view view = {
 		.no_symbols = true,
 		.no_sampling = true,
 		.session.default_events = "cycles",
 		.session.default_record = LIVE_ARGS_DEFAULT_RECORD | APMU_RECORD_WAKE,
+		.always_live = record,
+		.only_records = record,
+		.operands.bare_command = record,
+		.session.all_tasks = record,
+		.session.request.output = record ? VIEW_DEFAULT_PATH : NULL,
 	};
-	struct sched_args args = { .json.out = stdout };
-	struct error *err = view_parse(&view, &sched_command, argc, argv, sched_options, &args);
+	struct sched_args args = {
+		.timeline = !strcmp(verb, "timehist"),
+		.by_delay = !strcmp(verb, "latency"),
+		.json.out = stdout,
+	};
+	int skip = record || args.timeline || args.by_delay;
+	struct error *err = view_parse(&view, &sched_command, argc - skip, argv + skip,
+				       sched_options, &args);
 
+	if (!err && record && view.input)
+		err = error_fix(error_usage("'sched record' reads no recording"),
+				"name the file to write with -o");
 	view.range = &args.range;
 	err = err ?: view_open(&view);
-	err = err ?: sched_show(&view, &args);
+	if (!err && record)
+		view_record(&view);
+	else if (!err)
+		err = sched_show(&view, &args);
 	return view_close(&view, err);
 }
 
 const struct command sched_command = {
 	.name = "sched",
 	.summary = "run time, switches and wake-up delay of each task",
-	.usage = "[OPTIONS] [-- COMMAND]",
+	.usage = "[record|latency|timehist] [OPTIONS] [-- COMMAND]",
 	.details = "Delay runs from a task's wake-up, or from its being preempted, until it has a\n"
 		   "CPU. With tracepoints, measuring live gives every wake-up; otherwise they are\n"
 		   "known for IRQ threads.\n"
 		   "Prio is the kernel's: below 100 is real-time, and lower comes first.\n"
+		   "As in perf, 'record' only writes a recording, 'latency' is --sort delay, and\n"
+		   "'timehist' is --timeline.\n"
 		   "\nExamples:\n"
 		   "  pmuread sched -d 10 --sort delay\n"
 		   "  pmuread sched --timeline --task radiod\n",

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/order.h"
@@ -18,8 +20,9 @@ struct stat_args {
 	struct live_args session;
 	struct totals totals;
 	uint32_t runs, interval_ms;
-	const char *separator;
-	bool detailed, as_json;
+	const char *separator, *output;
+	bool detailed, as_json, append;
+	FILE *out;
 	struct json json;
 };
 
@@ -42,11 +45,29 @@ static struct error *stat_set_events(void *args, const char *list)
 	return selector_split(list, stat_add_event, args);
 }
 
+/* perf's -d, -dd and -ddd take no value. */
+static struct error *stat_set_duration(void *context, const char *text)
+{
+	struct stat_args *args = context;
+
+	if (text && !option_is_numeric(text) && text[strspn(text, "d")])
+		return error_fix(error_usage("'%s' is not a length of time", text),
+				 "give seconds; for more events, write -d as a word of its own");
+	if (text && *text != 'd')
+		return option_set_duration(&args->session.request.duration_ns, text);
+	args->detailed = true;
+	return NULL;
+}
+
 #define AT(member) offsetof(struct stat_args, member)
 
 static const struct option_spec stat_options[] = {
 	{ 'e', "event", "LIST", "the events to count; see 'pmuread list'", stat_set_events, 0 },
 	{ 0, "detailed", NULL, "add the L1 and last-level caches", option_set_flag, AT(detailed) },
+	{ 'd', "duration", "[SECONDS]", "count for this long; with no number, --detailed",
+	  stat_set_duration, 0 },
+	{ 'o', "output", "FILE", "write the counts there", option_set_text, AT(output) },
+	{ 0, "append", NULL, "add to that file", option_set_flag, AT(append) },
 	{ 'r', "repeat", "N", "run N times, and give the mean and its error", option_set_count,
 	  AT(runs) },
 	{ 'I', "interval-print", "MS", "print the counts this often", option_set_count,
@@ -73,7 +94,8 @@ static struct error *stat_complete(struct stat_args *args)
 				 STAT_MIN_INTERVAL_MS);
 	if (args->runs > 1 && (args->interval_ms || (!request->command && !request->duration_ns)))
 		return error_fix(error_usage("-r repeats whole runs that end by themselves"),
-				 "give a command or -d, and no -I");
+				 args->interval_ms ? "leave out -r or -I" :
+						     "give a command, or a number of seconds");
 	/* As in perf, -C means all tasks there. */
 	args->session.all_tasks |= request->config.cpus && !request->config.nr_targets;
 	if (!args->totals.count)
@@ -81,7 +103,7 @@ static struct error *stat_complete(struct stat_args *args)
 				      "cpu-clock," STAT_USUAL_EVENTS : "task-clock," STAT_USUAL_EVENTS);
 	if (!err && args->detailed)
 		err = stat_set_events(args, STAT_DETAILED_EVENTS);
-	request->command_to_stderr = args->as_json || args->separator;
+	request->command_to_stderr = !args->output && (args->as_json || args->separator);
 	args->session.has_events = true;
 	return err;
 }
@@ -94,11 +116,11 @@ static void stat_print_interval(struct stat_args *args, uint64_t at_ns)
 		stat_table_json(&args->json, &args->totals);
 		json_close(&args->json);
 	} else if (args->separator) {
-		stat_table_separated(stdout, &args->totals, at_ns, args->separator);
+		stat_table_separated(args->out, &args->totals, at_ns, args->separator);
 	} else {
-		stat_table_print_interval(stdout, &args->totals, at_ns);
+		stat_table_print_interval(args->out, &args->totals, at_ns);
 	}
-	fflush(stdout);
+	fflush(args->out);
 }
 
 static struct error *stat_follow(struct stat_args *args, struct stat_session *counting)
@@ -110,7 +132,7 @@ static struct error *stat_follow(struct stat_args *args, struct stat_session *co
 		json_open_object(&args->json, NULL);
 		json_open_array(&args->json, "intervals");
 	}
-	for (bool more = true; more && !err && !ferror(stdout);) {
+	for (bool more = true; more && !err && !ferror(args->out);) {
 		next_ns = max_u64(next_ns + interval_ns, clock_now_ns());
 		more = stat_session_run(counting, next_ns);
 		totals_restart(&args->totals);
@@ -122,7 +144,7 @@ static struct error *stat_follow(struct stat_args *args, struct stat_session *co
 		json_close(&args->json);
 		json_close(&args->json);
 	} else if (!args->separator) {
-		stat_table_print_notes(stdout, &args->totals);
+		stat_table_print_notes(args->out, &args->totals);
 	}
 	return err;
 }
@@ -170,9 +192,9 @@ static void stat_print(struct stat_args *args)
 		stat_table_json(&args->json, &args->totals);
 		json_close(&args->json);
 	} else if (args->separator) {
-		stat_table_separated(stdout, &args->totals, 0, args->separator);
+		stat_table_separated(args->out, &args->totals, 0, args->separator);
 	} else {
-		stat_table_print(stdout, &args->totals, subject);
+		stat_table_print(args->out, &args->totals, subject);
 	}
 	free(subject);
 }
@@ -192,9 +214,31 @@ static struct error *stat_repeat(struct stat_args *args)
 	return err;
 }
 
+static struct error *stat_output_error(const struct stat_args *args)
+{
+	return error_fix(error_errno(errno ?: EIO, "cannot write %s", args->output),
+			 "name a file in a writable folder that has room");
+}
+
+static struct error *stat_write(struct stat_args *args)
+{
+	bool to_file = args->output && strcmp(args->output, "-") != 0, failed;
+	struct error *err;
+
+	args->out = to_file ? fopen(args->output, args->append ? "ae" : "we") : stdout;
+	if (!args->out)
+		return stat_output_error(args);
+	args->json.out = args->out;
+	err = stat_repeat(args);
+	failed = ferror(args->out);
+	if (to_file && (fclose(args->out) || failed))
+		err = error_first(err, stat_output_error(args));
+	return err;
+}
+
 static struct error *stat_run(int argc, char **argv)
 {
-	struct stat_args args = { .runs = 1, .json.out = stdout };
+	struct stat_args args = { .runs = 1 };
 	const struct option_group groups[] = {
 		{ stat_options, &args }, { live_args_options, &args.session }, {}
 	};
@@ -203,7 +247,7 @@ static struct error *stat_run(int argc, char **argv)
 
 	args.session.request.command = operands.command;
 	err = err ?: stat_complete(&args);
-	err = err ?: stat_repeat(&args);
+	err = err ?: stat_write(&args);
 	for (size_t i = 0; i < args.totals.count; i++)
 		free(args.totals.items[i].name);
 	live_args_free(&args.session);

@@ -109,6 +109,21 @@ static struct found *debuginfo_find(struct debuginfo *debuginfo, const struct ds
 	return found;
 }
 
+struct error *debuginfo_cure(const struct debuginfo *debuginfo, const struct dso *dso,
+			     struct error *err)
+{
+	if (!debuginfo)
+		return err;
+	if (dso->kind == DSO_KERNEL && !debuginfo->options.vmlinux)
+		return error_fix(err, "name it with --vmlinux");
+	if (!(dso->flags & APMU_MAP_FILE))
+		return err;
+	if (debuginfo->options.symfs)
+		return error_fix(err, "copy the file that ran to %s%s", debuginfo->options.symfs,
+				 dso->path);
+	return error_fix(err, "give --symfs a copy of the board's files");
+}
+
 struct elf_file *debuginfo_file(struct debuginfo *debuginfo, struct dso *dso)
 {
 	return debuginfo ? debuginfo_find(debuginfo, dso)->file : NULL;
@@ -161,8 +176,8 @@ static struct elf_file *debuginfo_file_at(void *context, uint64_t address, uint6
 	found = debuginfo_find(debuginfo, map->dso);
 	if (!found->file && !found->asked_to_unwind && map->dso->flags & APMU_MAP_FILE)
 		debuginfo_warn(debuginfo,
-			       error_fix(error_new("cannot unwind through %s", map->dso->path),
-					 "give --symfs a copy of the board's files"));
+			       debuginfo_cure(debuginfo, map->dso,
+					      error_new("cannot unwind through %s", map->dso->path)));
 	found->asked_to_unwind = true;
 	*offset = address - map->start + map->offset;
 	return found->file;

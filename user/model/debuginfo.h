@@ -29,6 +29,10 @@ void debuginfo_free(struct debuginfo *debuginfo);
 bool debuginfo_name(struct debuginfo *debuginfo, struct dso *dso, uint64_t position,
 		    const struct symbol *recorded, struct symbol *better);
 
+/* Gives @err the cure for a @dso whose file is not at hand, if there is one; returns it. */
+struct error *debuginfo_cure(const struct debuginfo *debuginfo, const struct dso *dso,
+			     struct error *err);
+
 /* The file that matches @dso, or NULL. */
 struct elf_file *debuginfo_file(struct debuginfo *debuginfo, struct dso *dso);
 

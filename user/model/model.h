@@ -56,6 +56,7 @@ struct model {
 	uint64_t damaged_chunks;
 
 	bool keep_all;		/* a view may set it: forget no task, space or module */
+	bool mangled;		/* likewise: leave names as they are */
 	struct debuginfo *debuginfo;	/* may be NULL; see model/debuginfo.h */
 
 	uint64_t swept_ns;

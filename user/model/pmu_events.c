@@ -76,8 +76,11 @@ static bool events_parse_flags(const char *modifiers, uint32_t *flags)
 {
 	if (!*modifiers++)
 		return true;
-	if (!*modifiers || modifiers[strspn(modifiers, "ukUK")])
+	/* These cores have no precise sampling, and as in perf a request for it changes nothing. */
+	if (!*modifiers || modifiers[strspn(modifiers, "ukpUKP")])
 		return false;
+	if (!strpbrk(modifiers, "ukUK"))
+		return true;
 	*flags = (strpbrk(modifiers, "uU") ? 0 : APMU_COUNT_NO_USER) |
 		 (strpbrk(modifiers, "kK") ? 0 : APMU_COUNT_NO_KERNEL);
 	return true;

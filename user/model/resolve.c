@@ -56,9 +56,9 @@ static void resolve_name(struct model *model, struct location *location,
 	location->bounded = symbol && !symbol->is_gap;
 	location->named = location->bounded && symbol->name;
 	location->offset = location->bounded ? location->position - symbol->start : 0;
-	location->symbol = resolve_intern(model, location->named ?
-					  demangle_name(symbol->name, DEMANGLE_SHORT) :
-					  location_placeholder(location));
+	location->symbol = resolve_intern(model, !location->named ? location_placeholder(location) :
+					  model->mangled ? mem_strdup(symbol->name) :
+					  demangle_name(symbol->name, DEMANGLE_SHORT));
 }
 
 static void resolve_kernel(struct model *model, struct resolve_entry *entry)

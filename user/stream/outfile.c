@@ -40,8 +40,7 @@ static struct error *outfile_error(const struct outfile *outfile, int code)
 
 	if (code == EPIPE)
 		return error_fix(err, "keep the program at the other end of the pipe running");
-	return error_fix(err, "free some space, lower -F, or set --max-size; %s",
-			 "what was written is readable");
+	return error_fix(err, "free some space, or record less; what was written is readable");
 }
 
 static void outfile_sync_fd(struct outfile *outfile, int fd)

@@ -47,7 +47,7 @@ static struct error *scanner_read_error(const struct scanner *scanner)
 	if (!scanner->read_errno)
 		return NULL;
 	return error_fix(error_errno(scanner->read_errno, "cannot read %s", scanner->name),
-			 "name a readable recording with -i FILE");
+			 "name a readable recording");
 }
 
 static struct error *scanner_check_header(struct scanner *scanner)
@@ -83,7 +83,7 @@ struct error *scanner_open(struct scanner *scanner, const char *path)
 	code = errno;
 	return error_fix(error_errno(code, "cannot open %s", scanner->name), code == EACCES ?
 			 "recordings are private: read it as its owner, or chown it" :
-			 "make one with 'pmuread -o trace.bin', or name one with -i FILE");
+			 "name another, or make one with 'pmuread record'");
 }
 
 struct error *scanner_refuse(const struct scanner *scanner, const char *what)

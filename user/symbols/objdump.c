@@ -94,7 +94,8 @@ struct error *objdump_read(const char *program, const struct elf_file *file, uin
 		return NULL;
 	return error_fix(program ? error_new("%s cannot disassemble %s", program, name) :
 				   error_new("no objdump here can disassemble %s", name),
-			 "install binutils-%.*s, or name one with --objdump",
+			 program ? "use the one of binutils-%.*s" :
+				   "install binutils-%.*s, or name one with --objdump",
 			 (int)strlen(prefix) - 1, prefix);
 }
 

@@ -45,11 +45,15 @@ struct error *fold_begin(struct fold *fold, const struct model *model, enum fold
 	const char *wanted = fold->options.event ?: fold->event;
 
 	fold->side = side;
+	fold->has_stacks = config->record & (fold->options.off_cpu ? APMU_RECORD_SWITCH_STACK :
+								     APMU_RECORD_SAMPLE_STACK);
 	if (fold->options.off_cpu)
 		return fold_begin_off_cpu(fold, config);
 	if (!config->nr_counters)
 		return error_fix(error_new("the recording has no samples"),
-				 "record with '-e cycles -g'; --off-cpu shows switches");
+				 "%sa plain 'pmuread record' takes them",
+				 config->record & APMU_RECORD_SWITCH ?
+				 "--off-cpu shows its switches; " : "");
 	for (fold->counter = 0; fold->counter < config->nr_counters; fold->counter++) {
 		const char *name = model_counter_name(model, fold->counter);
 
@@ -98,7 +102,6 @@ static struct fold_frame *fold_stack(struct fold *fold, struct model *model,
 	if (!frame)
 		return NULL;
 	chain_build(&chain, model, event);
-	fold->has_stacks |= chain.nr_frames > 1;
 	if (!chain.nr_frames)
 		return fold_remark(fold, frame, "[no stack]");
 	if (chain.user_cut)

@@ -59,7 +59,7 @@ struct fold {
 	const char *event;	/* the name of what is counted */
 	bool in_ns;		/* else the weights are events, or samples */
 	bool estimated;		/* the switches were inferred */
-	bool has_stacks;
+	bool has_stacks;	/* they were recorded */
 	ARRAY(struct fold_frame *) order;	/* parents first, siblings by name */
 };
 

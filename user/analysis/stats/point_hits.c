@@ -5,32 +5,64 @@
 
 #define TRACEPOINT_LOOP "__traceiter_"
 
+void hits_include(struct hits *hits, const char *name, enum event_type type)
+{
+	*array_push(&hits->points) =
+		(struct hit_point){ name, type, .rows = DICT(struct hit_row, key) };
+}
+
+void hits_init(struct hits *hits, const struct model *model)
+{
+	*hits = (struct hits){};
+	for (uint32_t i = 0; i < model->setup.nr_points; i++)
+		hits_include(hits, model_point_name(model, i), EVENT_HIT);
+}
+
 static struct callpath hit_path(struct model *model, const struct event *event)
 {
 	struct chain chain;
 
 	chain_build(&chain, model, event);
-	if (!chain.nr_frames && event->hit.caller)
+	if (!chain.nr_frames && event->type == EVENT_HIT && event->hit.caller)
 		chain.frames[chain.nr_frames++] = resolve_return(model, 0, event->hit.caller);
 	return callpath_of(&chain,
 			   chain.nr_frames > 1 && !strncmp(chain.frames[0].symbol, TRACEPOINT_LOOP,
 							   strlen(TRACEPOINT_LOOP)));
 }
 
+static struct hit_point *hits_find(const struct hits *hits, const struct event *event)
+{
+	bool numbered = event->type == EVENT_HIT || event->type == EVENT_RETURN;
+
+	if (event->type == EVENT_RUNNING && !event->running.changed)
+		return NULL;
+	array_for_each(point, &hits->points)
+		if (numbered ? point->type == EVENT_HIT &&
+			       (size_t)(point - hits->points.items) == event->hit.point :
+			       point->type == event->type)
+			return point;
+	return NULL;
+}
+
 void hits_add(struct hits *hits, struct model *model, const struct event *event)
 {
-	struct hit_point *point;
+	struct hit_point *point = hits_find(hits, event);
+	struct hit_entry *entry = &hits->entries[event->cpu];
+	struct hit_key key = { .comm = hit_task(event)->comm };
 	struct hit_row *row;
 
-	if (!event_is_hit(event) || event->hit.point >= APMU_MAX_POINTS)
+	if (!point)
 		return;
-	point = &hits->points[event->hit.point];
 	if (event->type == EVENT_RETURN)
 		return histogram_add(&point->durations, event->hit.duration_ns);
-	if (!point->count++)
-		point->rows = DICT(struct hit_row, key);
-	row = dict_get(&point->rows,
-		       &(struct hit_key){ event->task->comm, hit_path(model, event) });
+	if (event->type == EVENT_IRQ_EXIT && event->irq.paired && entry->irq == event->irq.number)
+		key.path = entry->path;
+	else
+		key.path = hit_path(model, event);
+	if (event->type == EVENT_IRQ_ENTRY)
+		*entry = (struct hit_entry){ event->irq.number, key.path };
+	point->count++;
+	row = dict_get(&point->rows, &key);
 	row->count++;
 }
 
@@ -43,14 +75,15 @@ static int row_compare(const void *left, const void *right)
 
 void hits_sort(struct hits *hits)
 {
-	for (size_t i = 0; i < APMU_MAX_POINTS; i++)
-		dict_sort(&hits->points[i].rows, row_compare);
+	array_for_each(point, &hits->points)
+		dict_sort(&point->rows, row_compare);
 }
 
 void hits_free(struct hits *hits)
 {
-	for (size_t i = 0; i < APMU_MAX_POINTS; i++) {
-		dict_free(&hits->points[i].rows);
-		histogram_free(&hits->points[i].durations);
+	array_for_each(point, &hits->points) {
+		dict_free(&point->rows);
+		histogram_free(&point->durations);
 	}
+	array_free(&hits->points);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Hits of tracepoints and probes, by task and stack; and the time in probed functions. */
+/* Hits of tracepoints, probes, IRQs and switches, by task and stack; and the time in probed functions. */
 #ifndef ANALYSIS_STATS_POINT_HITS_H
 #define ANALYSIS_STATS_POINT_HITS_H
 
@@ -15,19 +15,31 @@ struct hit_row {
 };
 
 struct hit_point {
+	const char *name;
+	enum event_type type;
 	uint64_t count;
 	struct dict rows;	/* of struct hit_row */
 	struct histogram durations;
 };
 
-/* Starts as zeroes. */
 struct hits {
-	struct hit_point points[APMU_MAX_POINTS];
+	ARRAY(struct hit_point) points;	/* the recording's own first, by number */
+	struct hit_entry {		/* of each CPU's last IRQ, for its exit has no stack */
+		uint32_t irq;
+		struct callpath path;
+	} entries[APMU_MAX_CPUS];
 };
 
-static inline bool event_is_hit(const struct event *event)
+void hits_init(struct hits *hits, const struct model *model);
+
+/* Also counts the events of @type, which have records of their own. */
+void hits_include(struct hits *hits, const char *name, enum event_type type);
+
+/* The task that an event is charged to. */
+static inline const struct task *hit_task(const struct event *event)
 {
-	return event->type == EVENT_HIT || event->type == EVENT_RETURN;
+	return event->type == EVENT_RUNNING && event->running.changed ? event->running.prev :
+									event->task;
 }
 
 /* Ignores other events. */

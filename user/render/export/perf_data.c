@@ -481,7 +481,7 @@ struct error *perf_data_write(struct perf_data *perf, FILE *out)
 
 	if (!perf->nr_samples)
 		return error_fix(error_new("there are no samples to export"),
-				 "record with '-e cycles', or without -e");
+				 "a plain 'pmuread record' takes them, while the board is at work");
 	stand_ins_place(&perf->stand_ins);
 	perf_move_modules(perf);
 	if (fseeko(perf->spool, 0, SEEK_SET) || ferror(perf->spool))

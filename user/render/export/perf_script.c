@@ -2,6 +2,7 @@
 #include "render/export/perf_script.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
@@ -47,7 +48,8 @@ void perf_script_header(FILE *out, const struct model *model)
 
 uint32_t perf_user_space(const struct event *event)
 {
-	return resolve_space(true, event->user_stack.space ?: event->sample.space);
+	return resolve_space(true, event->user_stack.space ?:
+				   event->type == EVENT_SAMPLE ? event->sample.space : 0);
 }
 
 void perf_chain_build(struct chain *chain, struct model *model, const struct event *event)
@@ -74,22 +76,45 @@ char *perf_comm(const char *comm)
 	return safe;
 }
 
-static void perf_put_location(FILE *out, uint64_t address, const struct location *location)
+unsigned int perf_script_field(const char *name)
 {
-	const struct dso *dso = location->dso;
+	static const char names[][8] = {
+		"comm", "pid", "tid", "cpu", "time", "period", "event", "ip", "sym", "symoff", "dso",
+		"srcline", "trace"
+	};
 
-	fprintf(out, "%16" PRIx64 " ", address);
-	if (dso->kind == DSO_UNKNOWN) {
-		fputs("[unknown] ([unknown])\n", out);
-		return;
-	}
-	text_put(out, location->symbol);
-	fprintf(out, "+0x%" PRIx64 " (", location->offset);
-	text_put(out, dso->kind == DSO_USER ? dso->path : dso->name);
-	fputs(")\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcasecmp(names[i], name))
+			return 1U << i;
+	return 0;
 }
 
-static void perf_put_chain(FILE *out, struct model *model, const struct event *event)
+static void perf_put_location(FILE *out, struct model *model, uint64_t address,
+			      const struct location *location, unsigned int fields)
+{
+	const char *line = fields & PERF_FIELD_SRCLINE ? resolve_line(model, location) : NULL;
+	const struct dso *dso = location->dso;
+
+	fprintf(out, "%16" PRIx64, address);
+	if (fields & PERF_FIELD_SYM) {
+		fputc(' ', out);
+		text_put(out, dso->kind == DSO_UNKNOWN ? dso->name : location->symbol);
+		if (fields & PERF_FIELD_SYMOFF && dso->kind != DSO_UNKNOWN)
+			fprintf(out, "+0x%" PRIx64, location->offset);
+	}
+	if (fields & PERF_FIELD_DSO) {
+		fputs(" (", out);
+		text_put(out, dso->kind == DSO_USER ? dso->path : dso->name);
+		fputc(')', out);
+	}
+	if (line) {
+		fputs("\n  ", out);
+		text_put(out, line);
+	}
+}
+
+static void perf_put_chain(FILE *out, struct model *model, const struct event *event,
+			   unsigned int fields)
 {
 	struct chain chain;
 
@@ -97,9 +122,9 @@ static void perf_put_chain(FILE *out, struct model *model, const struct event *e
 	fputc('\n', out);
 	for (size_t i = 0; i < chain.nr_frames; i++) {
 		fputc('\t', out);
-		perf_put_location(out, chain.frames[i].position, &chain.frames[i]);
+		perf_put_location(out, model, chain.frames[i].position, &chain.frames[i], fields);
+		fputc('\n', out);
 	}
-	fputc('\n', out);
 }
 
 static size_t perf_event_columns(const struct model *model)
@@ -111,24 +136,51 @@ static size_t perf_event_columns(const struct model *model)
 	return columns;
 }
 
-void perf_script_sample(FILE *out, struct model *model, const struct event *event)
+static void perf_put_origin(FILE *out, const struct event *event, unsigned int fields, bool stacks)
 {
-	bool stacks = model->setup.config.record & APMU_RECORD_SAMPLE_STACK;
-	char *comm;
+	char *comm = perf_comm(event->task->comm);
 
-	if (!event_is_profile(event) || event->sample.counter >= model->setup.config.nr_counters)
-		return;
-	comm = perf_comm(event->task->comm);
-	fprintf(out, "%*s %5d [%03u] %5" PRIu64 ".%06" PRIu64 ": %10u ",
-		stacks ? 0 : PERF_COMM_COLUMNS, comm, event->task->tid, event->cpu,
-		event->time_ns / NS_PER_S, event->time_ns % NS_PER_S / NS_PER_US,
-		event->sample.weight);
+	if (fields & PERF_FIELD_COMM)
+		fprintf(out, "%*s ", stacks ? 0 : PERF_COMM_COLUMNS, comm);
 	free(comm);
-	text_put_right(out, model_counter_name(model, event->sample.counter),
-		       perf_event_columns(model));
-	fputs(stacks ? ": " : ":  ", out);
-	if (stacks)
-		perf_put_chain(out, model, event);
-	else
-		perf_put_location(out, event->sample.pc, resolve_sample(model, event));
+	if (fields & PERF_FIELD_PID && fields & PERF_FIELD_TID)
+		fprintf(out, "%5d/%-5d ", event->task->pid, event->task->tid);
+	else if (fields & (PERF_FIELD_PID | PERF_FIELD_TID))
+		fprintf(out, "%5d ", fields & PERF_FIELD_PID ? event->task->pid : event->task->tid);
+	if (fields & PERF_FIELD_CPU)
+		fprintf(out, "[%03u] ", event->cpu);
+	if (fields & PERF_FIELD_TIME)
+		fprintf(out, "%5" PRIu64 ".%06" PRIu64 ": ", event->time_ns / NS_PER_S,
+			event->time_ns % NS_PER_S / NS_PER_US);
+}
+
+void perf_script_event(FILE *out, struct model *model, const struct event *event,
+		       unsigned int fields)
+{
+	const struct apmu_config *config = &model->setup.config;
+	bool hit = event->type == EVENT_HIT;
+	bool stacks = fields & PERF_FIELD_IP &&
+		      config->record & (hit ? APMU_RECORD_POINT_STACK : APMU_RECORD_SAMPLE_STACK);
+	const char *name;
+
+	if (!hit && (!event_is_profile(event) || event->sample.counter >= config->nr_counters))
+		return;
+	name = hit ? model_point_name(model, event->hit.point) :
+		     model_counter_name(model, event->sample.counter);
+	perf_put_origin(out, event, fields, stacks);
+	if (fields & PERF_FIELD_PERIOD)
+		fprintf(out, "%10u ", hit ? 1 : event->sample.weight);
+	if (fields & PERF_FIELD_EVENT) {
+		text_put_right(out, name, max_u64(perf_event_columns(model), text_width(name)));
+		fputs(": ", out);
+	}
+	if (stacks) {
+		perf_put_chain(out, model, event, fields);
+	} else if (fields & PERF_FIELD_IP && !hit) {
+		struct location location = *resolve_sample(model, event);
+
+		fputc(' ', out);
+		perf_put_location(out, model, event->sample.pc, &location, fields);
+	}
+	fputc('\n', out);
 }

@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/dict.h"
 #include "base/mem.h"
+#include "base/names.h"
 #include "base/order.h"
 #include "render/format/text.h"
 #include "render/format/unit.h"
@@ -134,11 +136,49 @@ static void cell_print(FILE *out, const char *text, enum column_kind kind, size_
 	fputs(last ? "\n" : "  ", out);
 }
 
+/* What the texts of a column are cut to. */
+struct cuts {
+	struct names names;
+	struct dict all;
+};
+
+struct cut {
+	const char *shown, *whole;
+	bool ambiguous;
+};
+
+/* Returns whether another text has been cut to the same. */
+static bool cuts_add(struct cuts *cuts, const char *text, size_t width)
+{
+	const char *key;
+	struct cut *cut;
+	char *shown;
+	size_t size;
+	FILE *out;
+
+	if (text_width(text) <= width)
+		return false;
+	out = mem_open_text(&shown, &size);
+	text_put_cut(out, text, width);
+	fclose(out);
+	key = names_intern(&cuts->names, shown);
+	free(shown);
+	cut = dict_get(&cuts->all, &key);
+	cut->ambiguous |= cut->whole && strcmp(cut->whole, text) != 0;
+	cut->whole = text;
+	return cut->ambiguous;
+}
+
+/* Names in the last column that would be cut to one text stay whole, but for on a screen. */
 static void table_print_text(const struct table *table, FILE *out)
 {
 	size_t widths[TABLE_MAX_COLUMNS] = {}, last = table_lay_out(table, widths);
+	bool spares = !table->width && table->columns[last].kind == COLUMN_TEXT;
+	struct cuts cuts = { .all = DICT(struct cut, shown) };
 	struct unit_text unit;
 
+	for (size_t row = 0; spares && row < table_rows(table); row++)
+		cuts_add(&cuts, table_cell(table, row, last)->text ?: "", widths[last]);
 	for (size_t line = 0; line <= table_rows(table); line++) {
 		for (size_t i = 0; i <= last; i++) {
 			const struct column *column = &table->columns[i];
@@ -149,9 +189,13 @@ static void table_print_text(const struct table *table, FILE *out)
 			if (line)
 				text = cell_format(table_cell(table, line - 1, i), column->kind,
 						   &unit);
-			cell_print(out, text, column->kind, widths[i], i == last);
+			cell_print(out, text, column->kind,
+				   i == last && spares && cuts_add(&cuts, text, widths[i]) ?
+				   text_width(text) : widths[i], i == last);
 		}
 	}
+	dict_free(&cuts.all);
+	names_free(&cuts.names);
 }
 
 static void cell_csv(const struct cell *cell, enum column_kind kind, FILE *out)

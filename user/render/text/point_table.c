@@ -53,16 +53,18 @@ static void point_print(FILE *out, const struct hit_point *point)
 
 void hit_list_print(FILE *out, const struct hits *hits, const struct model *model)
 {
-	for (uint32_t i = 0; i < model->setup.nr_points; i++) {
-		fprintf(out, "%s%s hits of ", i || model->setup.config.nr_counters ? "\n" : "",
-			unit_count(hits->points[i].count).text);
-		text_put(out, model_point_name(model, i));
-		fprintf(out, " in %s\n", unit_duration(model_duration_ns(model)).text);
-		point_print(out, &hits->points[i]);
+	array_for_each(point, &hits->points) {
+		fprintf(out, "%s%s hits of ",
+			point > hits->points.items || model->setup.config.nr_counters ? "\n" : "",
+			unit_count(point->count).text);
+		text_put(out, point->name);
+		fprintf(out, " in %s%s\n", unit_duration(model_duration_ns(model)).text,
+			point->type == EVENT_RUNNING ? ", inferred: short stays go unseen" : "");
+		point_print(out, point);
 	}
 }
 
-void hit_list_csv(FILE *out, const struct hits *hits, const struct model *model)
+void hit_list_csv(FILE *out, const struct hits *hits)
 {
 	static const struct column columns[] = {
 		{ "event", NULL, COLUMN_TEXT }, { "percent", NULL, COLUMN_PERCENT },
@@ -72,10 +74,10 @@ void hit_list_csv(FILE *out, const struct hits *hits, const struct model *model)
 	struct table table = TABLE(columns);
 	const struct hit_row *row;
 
-	for (uint32_t i = 0; i < model->setup.nr_points; i++) {
-		dict_for_each(row, &hits->points[i].rows) {
-			table_text(&table, model_point_name(model, i));
-			table_real(&table, row_percent(&hits->points[i], row));
+	array_for_each(point, &hits->points) {
+		dict_for_each(row, &point->rows) {
+			table_text(&table, point->name);
+			table_real(&table, row_percent(point, row));
 			table_uint(&table, row->count);
 			table_text(&table, row->key.comm);
 			table_text(&table, row->key.path.symbols[0]);
@@ -116,14 +118,15 @@ static void point_json(struct json *json, const struct hit_point *point)
 		durations_json(json, &point->durations);
 }
 
-void hit_list_json(struct json *json, const char *key, const struct hits *hits,
-		   const struct model *model)
+void hit_list_json(struct json *json, const char *key, const struct hits *hits)
 {
 	json_open_array(json, key);
-	for (uint32_t i = 0; i < model->setup.nr_points; i++) {
+	array_for_each(point, &hits->points) {
 		json_open_object(json, NULL);
-		json_string(json, "event", model_point_name(model, i));
-		point_json(json, &hits->points[i]);
+		json_string(json, "event", point->name);
+		if (point->type == EVENT_RUNNING)
+			json_bool(json, "inferred", true);
+		point_json(json, point);
 		json_close(json);
 	}
 	json_close(json);

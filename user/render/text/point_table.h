@@ -7,10 +7,9 @@
 #include "render/format/json.h"
 
 void hit_list_print(FILE *out, const struct hits *hits, const struct model *model);
-void hit_list_csv(FILE *out, const struct hits *hits, const struct model *model);
+void hit_list_csv(FILE *out, const struct hits *hits);
 
 /* An array with an object for each point. */
-void hit_list_json(struct json *json, const char *key, const struct hits *hits,
-		   const struct model *model);
+void hit_list_json(struct json *json, const char *key, const struct hits *hits);
 
 #endif

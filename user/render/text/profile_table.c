@@ -276,10 +276,10 @@ void profile_table_print(const struct profile_table *shares, enum format format,
 		if (shares->tree)
 			profile_table_json_calls(shares, &json);
 		if (shares->hits)
-			hit_list_json(&json, "points", shares->hits, shares->model);
+			hit_list_json(&json, "points", shares->hits);
 		json_close(&json);
 	} else if (shares->hits && !shares->model->setup.config.nr_counters) {
-		hit_list_csv(out, shares->hits, shares->model);
+		hit_list_csv(out, shares->hits);
 	} else {
 		table_print(&table, format, out);
 	}

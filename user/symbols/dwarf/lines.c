@@ -102,7 +102,7 @@ struct error *lines_open(const struct elf_file *file, struct lines **lines)
 	*lines = NULL;
 	if (!image)
 		return error_fix(error_new("%s has no source lines", elf_file_name(file)),
-				 "build it with -g, and put the unstripped file under --symfs");
+				 "use a copy that has debug information, and is not stripped");
 	opened = mem_zalloc(sizeof(*opened));
 	opened->file = file;
 	opened->elf = elf_image_begin(image);
