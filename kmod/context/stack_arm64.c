@@ -11,6 +11,9 @@
 /* Beside a copy of the stack, which is unwound later and is long with IRQs off. */
 #define FRAMES_BESIDE_COPY 16U
 
+/* Go keeps the first half of a frame record under the stack pointer. */
+#define GO_FRAME_BELOW_SP 8
+
 /* An AArch64 frame record, which the frame pointer points at. */
 struct stack_frame {
 	unsigned long next;
@@ -273,7 +276,7 @@ u32 apmu_stack_walk_user(struct apmu_rec_stack *rec, struct task_struct *task,
 	/* 32-bit code has no frame layout, and no link register, that can be trusted. */
 	if (!apmu_user_is_32bit(regs)) {
 		pagefault_disable();
-		whole = stack_walk_user(&walk, regs->regs[29], regs->sp);
+		whole = stack_walk_user(&walk, regs->regs[29], regs->sp - GO_FRAME_BELOW_SP);
 		pagefault_enable();
 	}
 	if (!whole)

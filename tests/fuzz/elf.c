@@ -7,6 +7,7 @@
 #include "symbols/demangle.h"
 #include "symbols/dwarf/lines.h"
 #include "symbols/dwarf/unwind.h"
+#include "symbols/go_table.h"
 
 #define MAX_RANGES	64
 #define MAX_FRAMES	8
@@ -38,6 +39,7 @@ static void file_walk(struct elf_file *plain, struct elf_file *indexed)
 	struct unwind *unwind = NULL;
 	struct lines *lines = NULL;
 	struct elf_range a = {}, b;
+	char path[ELF_MAX_NAME];
 
 	error_free(unwind_new(&unwind));
 	error_free(lines_open(indexed, &lines));
@@ -51,6 +53,7 @@ static void file_walk(struct elf_file *plain, struct elf_file *indexed)
 		free(demangle_name(a.name ?: "", DEMANGLE_PARAMETERS));
 		if (unwind)
 			file_unwind(indexed, unwind, offset + (a.end - offset) / 8 * 4);
+		go_table_line(plain, offset, path);
 		if (lines)
 			lines_lookup(lines, offset, frames, MAX_FRAMES);
 	}

@@ -71,12 +71,33 @@ static void exponential_pack_is_unchanged(void **state UNUSED)
 	expect_name(name, DEMANGLE_SHORT, name);
 }
 
+static void rust_names(void **state UNUSED)
+{
+	expect_name("_ZN49_$LT$gw..Frame$LT$T$GT$$u20$as$u20$gw..Decode$GT$6decode17h0123456789abcdefE",
+		    DEMANGLE_SHORT, "<gw::Frame<T> as gw::Decode>::decode");
+	expect_name("_ZN2gw4main17h0123456789abcdefE.llvm.1234", DEMANGLE_SHORT, "gw::main");
+	expect_name("_RINvCs1a2b_2gw4sendhE", DEMANGLE_SHORT, "gw::send::<u8>");
+	expect_name("_RNvCsFG1a2b_2gw6DGRAMs", DEMANGLE_SHORT, "gw::DGRAMs");
+	expect_name("_RNvC", DEMANGLE_SHORT, "_RNvC");
+	expect_name("_R", DEMANGLE_SHORT, "_R");
+}
+
+/* The crate that made the instance is parsed but not printed, and here binds 62^10 lifetimes. */
+static void endless_binder_is_unchanged(void **state UNUSED)
+{
+	const char *name = "_RNvC2gw4mainINvC2gw1fFGZZZZZZZZZZ_EuE";
+
+	expect_name(name, DEMANGLE_SHORT, name);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(parameters_are_optional),
 		cmocka_unit_test(stubs_and_clones),
 		cmocka_unit_test(other_names_are_unchanged),
+		cmocka_unit_test(rust_names),
+		cmocka_unit_test(endless_binder_is_unchanged),
 		cmocka_unit_test(deep_nesting_is_unchanged),
 		cmocka_unit_test(exponential_name_is_unchanged),
 		cmocka_unit_test(exponential_pack_is_unchanged),

@@ -8,6 +8,7 @@
 
 #include "base/mem.h"
 #include "symbols/dwarf/unwind.h"
+#include "symbols/go_table.h"
 #include "symbols/kallsyms.h"
 #include "symbols/locate.h"
 #include "symbols/vmlinux.h"
@@ -151,17 +152,42 @@ bool debuginfo_name(struct debuginfo *debuginfo, struct dso *dso, uint64_t posit
 	return range.name || (range.is_function && !recorded);
 }
 
+static void debuginfo_open_lines(struct debuginfo *debuginfo, struct found *found)
+{
+	struct error *err = lines_open(found->file, &found->lines);
+
+	found->asked_for_lines = true;
+	if (go_table_is_in(found->file))
+		error_free(err);
+	else
+		debuginfo_warn(debuginfo, err);
+}
+
+static bool debuginfo_go_line(struct debuginfo *debuginfo, const struct elf_file *file,
+			      uint64_t position, struct lines_frame *frame)
+{
+	char path[ELF_MAX_NAME];
+	unsigned int line = go_table_line(file, position, path);
+
+	if (line)
+		*frame = (struct lines_frame){
+			.file = names_intern(&debuginfo->model->names, path), .line = line
+		};
+	return line;
+}
+
 size_t debuginfo_lines(struct debuginfo *debuginfo, struct dso *dso, uint64_t position,
 		       struct lines_frame *frames, size_t max)
 {
 	struct found *found = debuginfo ? debuginfo_find(debuginfo, dso) : NULL;
+	size_t count;
 
-	if (!found || !found->file)
+	if (!found || !found->file || !max)
 		return 0;
 	if (!found->asked_for_lines)
-		debuginfo_warn(debuginfo, lines_open(found->file, &found->lines));
-	found->asked_for_lines = true;
-	return found->lines ? lines_lookup(found->lines, position, frames, max) : 0;
+		debuginfo_open_lines(debuginfo, found);
+	count = found->lines ? lines_lookup(found->lines, position, frames, max) : 0;
+	return count ?: debuginfo_go_line(debuginfo, found->file, position, frames);
 }
 
 static struct elf_file *debuginfo_file_at(void *context, uint64_t address, uint64_t *offset)

@@ -16,20 +16,31 @@ void embed_init(struct embedder *embedder, int device, struct model *model, stru
 	embedder->model = model;
 	embedder->notes = notes;
 	mapped_init(&embedder->files, notes);
+	embedder->jit.files = &embedder->files;
 	embedder->files.kernel_is_64bit = model->setup.info.kernel & APMU_KERNEL_64BIT;
 }
 
 void embed_free(struct embedder *embedder)
 {
+	jit_code_free(&embedder->jit);
 	mapped_free(&embedder->files);
+}
+
+/* The file of a JIT that names this map's code, or 0. */
+static uint64_t embed_jit_file(struct embedder *embedder, const struct apmu_map *map)
+{
+	return map->flags & (APMU_MAP_FILE | APMU_MAP_VDSO) ? 0 :
+	       jit_code_file(&embedder->jit, map->space, (int32_t)map->pid);
 }
 
 /* Returns whether the map is a new one. */
 static bool embed_map(struct embedder *embedder, const struct apmu_map *map)
 {
 	struct code *code = &embedder->model->code;
-	uint64_t file = mapped_add(&embedder->files, embedder->device, map);
-	struct map wanted = { map->start, map->end, map->offset, .dso = code_file(code, file) };
+	uint64_t jit = embed_jit_file(embedder, map);
+	uint64_t file = jit ?: mapped_add(&embedder->files, embedder->device, map);
+	struct map wanted = { map->start, map->end, jit ? map->start : map->offset,
+			      .dso = code_file(code, file) };
 	const struct space *space = code_space(code, map->space);
 	const struct map *same = space ? space_find_same(space, &wanted) : NULL;
 
@@ -38,8 +49,8 @@ static bool embed_map(struct embedder *embedder, const struct apmu_map *map)
 	if (embedder->rotation)
 		rotation_state_file(embedder->rotation, wanted.dso);
 	note_send(&embedder->notes, &(struct note){ NOTE_MAP, .map = {
-		map->time_ns, map->space, map->pid, map->start, map->end - map->start, map->offset,
-		file
+		map->time_ns, map->space, map->pid, map->start, map->end - map->start,
+		wanted.offset, file
 	} });
 	return !same;
 }
@@ -50,6 +61,7 @@ void embed_maps(struct embedder *embedder, uint64_t now_ns)
 	bool changed = false;
 
 	mapped_expire(&embedder->files, now_ns);
+	jit_code_refresh(&embedder->jit, &embedder->model->code);
 	while (device_ioctl(embedder->device, APMU_IOC_NEXT_MAP, &map) >= 0) {
 		TERMINATE(map.path);
 		changed |= embed_map(embedder, &map);
@@ -76,6 +88,18 @@ static void embed_kernel(struct embedder *embedder, uint64_t address, uint64_t t
 	} });
 }
 
+/* A JIT may begin its file after it has mapped its code. Returns whether it now has. */
+static bool embed_late_jit(struct embedder *embedder, uint32_t space, const struct map *map)
+{
+	struct apmu_map again = {
+		.time_ns = map->since_ns, .start = map->start, .end = map->end, .space = space,
+		.pid = code_space(&embedder->model->code, space)->pid,
+	};
+
+	return map->until_ns == UINT64_MAX && embed_jit_file(embedder, &again) &&
+	       embed_map(embedder, &again);
+}
+
 /* Returns false if the address may yet come to mean something else in this round. */
 static bool embed_user(struct embedder *embedder, uint32_t space, uint64_t address,
 		       uint64_t time_ns)
@@ -86,8 +110,12 @@ static bool embed_user(struct embedder *embedder, uint32_t space, uint64_t addre
 
 	if (!map)
 		return true;
+	if (!strcmp(map->dso->path, MAPPED_ANONYMOUS))
+		return embed_late_jit(embedder, space, map) &&
+		       embed_user(embedder, space, address, time_ns);
 	offset = address - map->start + map->offset;
 	if (symtab_find(&map->dso->symtab, offset) ||
+	    jit_code_name(&embedder->jit, map->dso, offset) ||
 	    !mapped_lookup(&embedder->files, map->dso, offset, &range))
 		return map->until_ns == UINT64_MAX;
 	if (range.name || range.is_function)

@@ -7,7 +7,7 @@
 #define RECORDER_EMBED_NAMES_H
 
 #include "base/hash.h"
-#include "recorder/mapped_files.h"
+#include "recorder/jit_code.h"
 #include "recorder/rotation_state.h"
 
 #define EMBED_SEEN_BITS 11
@@ -18,6 +18,7 @@ struct embedder {
 	struct note_sink notes;
 	struct rotation_state *rotation;	/* NULL unless the recording is rotated */
 	struct mapped_files files;
+	struct jit_code jit;
 	uint64_t modules_ns;	/* when the set of modules last changed */
 	uint64_t seen[1 << EMBED_SEEN_BITS];	/* hashes of addresses and stacks that are done */
 	uint8_t irqs_seen[(UINT16_MAX + 1) / 8];

@@ -198,7 +198,7 @@ static const char *map_path(const struct apmu_map *map)
 {
 	if (map->flags & APMU_MAP_VDSO)
 		return "[vdso]";
-	return *map->path ? map->path : "[anon]";
+	return *map->path ? map->path : MAPPED_ANONYMOUS;
 }
 
 static struct mapped_file *mapped_find(struct mapped_files *files, const struct apmu_map *map)

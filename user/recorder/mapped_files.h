@@ -11,6 +11,8 @@
 #include "model/dso.h"
 #include "stream/note.h"
 
+#define MAPPED_ANONYMOUS "[anon]"
+
 struct mapped_files {
 	struct dict by_identity;
 	ARRAY(struct mapped_file *) by_id;	/* IDs count from 1 */

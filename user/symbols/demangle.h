@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* C++ names as their authors wrote them. */
+/* C++ and Rust names as their authors wrote them. */
 #ifndef SYMBOLS_DEMANGLE_H
 #define SYMBOLS_DEMANGLE_H
 
@@ -9,8 +9,8 @@ enum demangle_style {
 };
 
 /*
- * Returns a string for the caller to free: the C++ name, keeping any "@plt". A
- * name that is not C++, is malformed or is too complex comes back unchanged.
+ * Returns a string for the caller to free: the name, keeping any "@plt". One
+ * of another language, or that is malformed or too complex, comes back unchanged.
  */
 char *demangle_name(const char *name, enum demangle_style style);
 

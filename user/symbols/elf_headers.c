@@ -83,6 +83,10 @@ static void section_read_named(struct elf_image *image, const GElf_Shdr *section
 {
 	if (strcmp(name, ".plt") == 0) {
 		image->plt = section_segment(section);
+	} else if (strcmp(name, ".text") == 0) {
+		image->text = section_segment(section);
+	} else if (strcmp(name, ".gopclntab") == 0 || strcmp(name, ".data.rel.ro.gopclntab") == 0) {
+		image->go_table = section_extent(section);
 	} else if (strcmp(name, ".iplt") == 0) {
 		image->iplt = section_segment(section);
 	} else if (strcmp(name, ".rela.plt") == 0 || strcmp(name, ".rel.plt") == 0) {

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "symbols/elf_image.h"
+#include "symbols/go_table.h"
 
 #define SAME_BUILD	"use the file from the build that ran on the board"
 
@@ -45,5 +46,6 @@ struct error *elf_match_size(const struct elf_file *file, uint64_t recorded)
 		return NULL;
 	return error_fix(error_new("%s has %" PRIu64 " bytes, but the recorded file had %" PRIu64,
 				   elf_file_name(file), size, recorded),
+			 go_table_is_in(file) ? "use the very file that ran; it has names and lines" :
 			 "link with -Wl,--build-id, so that a full copy can be recognised");
 }

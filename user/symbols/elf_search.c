@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The innermost symbol with a size wins. Failing that, the nearest label does,
- * unless a sized symbol or a function of .eh_frame begins or ends in between.
+ * The innermost symbol with a size wins, then Go's table. Failing that, the nearest label
+ * does, unless a sized symbol or a function of .eh_frame begins or ends in between.
  * Each of those edges also ends the range, so that ranges never overlap.
  */
 #include "symbols/elf_search.h"
@@ -9,6 +9,7 @@
 #include "base/mem.h"
 #include "symbols/eh_frame.h"
 #include "symbols/elf_plt.h"
+#include "symbols/go_table.h"
 
 #define PLT_SUFFIX		"@plt"
 #define INSTRUCTION_BYTES	4
@@ -108,7 +109,7 @@ void elf_search(const struct elf_file *file, const struct elf_index *index, uint
 	struct search search = { .file = file, .address = address, .range.end = UINT64_MAX };
 	const struct elf_symbol *symbol = search_sized(&search, index);
 
-	if (!symbol)
+	if (!symbol && !go_table_narrow(elf_file_image(file, 0), address, &search.range))
 		symbol = search_labels(&search, index);
 	*range = search.range;
 	if (symbol) {

@@ -40,6 +40,13 @@ const struct symbol *symtab_find(const struct symtab *symtab, uint64_t address)
 	return &symtab->symbols.items[i];
 }
 
+bool symtab_overlaps(const struct symtab *symtab, uint64_t start, uint64_t size)
+{
+	size_t i = symtab_search(symtab, start);
+
+	return i < symtab->symbols.count && symtab->symbols.items[i].start < start + size;
+}
+
 void symtab_free(struct symtab *symtab)
 {
 	array_free(&symtab->symbols);

@@ -27,6 +27,8 @@ void symtab_add(struct symtab *symtab, const struct symbol *symbol);
 /* NULL if nothing covers @address. The result lasts until the next addition. */
 const struct symbol *symtab_find(const struct symtab *symtab, uint64_t address);
 
+bool symtab_overlaps(const struct symtab *symtab, uint64_t start, uint64_t size);
+
 void symtab_free(struct symtab *symtab);
 
 #endif

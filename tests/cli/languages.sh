@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+# Programs from Debian's Go and Rust have their names, stacks and lines, read on the board.
+# slow
+. tests/lib/toolchains.sh
+source=tests/fixtures/programs/bridge.go
+mkdir "$tmp/board"
+
+go_run bookworm 1.19 arm64 build -o "$tmp/board/go-full" $source
+go_run bookworm 1.19 arm64 build -ldflags='-s -w' -o "$tmp/board/go-1.19" $source
+go_run trixie 1.24 arm64 build -ldflags='-s -w' -o "$tmp/board/go-1.24" $source
+for scheme in legacy v0; do
+	RUSTC_BOOTSTRAP=1 rustc_arm64 -O -Z unstable-options -C symbol-mangling-version=$scheme \
+		-C strip=debuginfo -C target-feature=+crt-static -o "$tmp/board/rust-$scheme" \
+		tests/fixtures/programs/frames.rs
+done
+
+scripts/lab run vendor --seed 1 --counters stop --out "$tmp/out" --file "$tmp/board" -c '
+	insmod armpmu_prof.ko
+	for program in $(ls board); do
+		pmuread record -g -e cycles:u -o /out/$program.bin board/$program || exit
+		pmuread report -i /out/$program.bin --sort symbol,srcline -g callee,srcline,50 \
+			--no-children --json >/out/$program.json
+	done'
+
+line() {
+	echo "bridge.go:$(grep -n "// $1" $source | cut -d : -f 1)"
+}
+
+for program in go-{full,1.19,1.24}; do
+	report=$tmp/out/$program.json
+	expect_between "$program: share" "$(jq '.rows[0].percent' "$report")" 90 100
+	expect_eq "$program: lines" "$(jq -r '.rows[0], .calls[:3][] | "\(.symbol) \(.srcline)"' "$report")" \
+		"main.checksum $(line 'the loop')
+main.(*Bridge).Forward $(line 'in Forward')
+main.serve $(line 'in serve')
+main.main $(line 'in main')"
+done
+expect_eq "whole stacks" "$(view_query script "$tmp/out/go-1.24.bin" '[.events[] |
+	select(.symbol == "main.checksum") | "\(.stack_cut) \([.stack[4:][].symbol] | join(" "))"] |
+	unique[]')" "false runtime.main runtime.goexit"
+
+mkdir "$tmp/symfs"
+cp "$tmp/board/go-1.24" "$tmp/symfs"
+table=$(aarch64-linux-gnu-objdump -h "$tmp/board/go-1.24" | awk '$2 == ".gopclntab" { print $6 }')
+dd if=/dev/zero of="$tmp/symfs/go-1.24" bs=1 count=8 seek=$((0x$table + 24)) conv=notrunc status=none
+expect_eq "a header that does not say where the code starts" "$(pmuread report -i "$tmp/out/go-1.24.bin" \
+	--symfs "$tmp/symfs" --sort srcline --json | jq -r '.rows[0].srcline')" "$(line 'the loop')"
+
+cp "$tmp/board/go-full" "$tmp/symfs/go-1.19"
+expect_status "another build" 0 pmuread report -i "$tmp/out/go-1.19.bin" --symfs "$tmp/symfs"
+expect_match "gets advice that Go can follow" "$(cat "$tmp/stderr")" "use the very file that ran"
+
+expect_eq "legacy names" "$(top_symbol "$tmp/out/rust-legacy.bin")" '<frames::Frame<T> as frames::Decode>::decode'
+expect_eq "on the board" "$(jq -r '.rows[0].symbol' "$tmp/out/rust-v0.json")" \
+	'<frames::Frame<u8> as frames::Decode>::decode'
+expect_near "v0 names" "$(symbol_percent "$tmp/out/rust-v0.bin" '<frames::Frame<u64> as frames::Decode>::decode')" 25 3
+pmuread report -i "$tmp/out/rust-v0.bin" --no-demangle --sort pid,tid,comm,dso,symbol >"$tmp/mangled"
+expect_eq "long names are not cut to one text" "$(grep -o '_R.*6decode' "$tmp/mangled" | sort -u | wc -l)" 2
