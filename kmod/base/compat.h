@@ -171,6 +171,11 @@ static inline bool apmu_user_is_32bit(const struct pt_regs *regs)
 	return regs->pstate & PSR_MODE32_BIT;
 }
 
+static inline bool apmu_user_is_thumb(const struct pt_regs *regs)
+{
+	return regs->pstate & PSR_AA32_T_BIT;
+}
+
 static inline void apmu_user_regs_copy(u64 *to, const struct pt_regs *regs, unsigned int count)
 {
 	memcpy(to, &regs->user_regs, 8 * count);
@@ -187,6 +192,7 @@ static inline void apmu_user_regs_copy(u64 *to, const struct pt_regs *regs, unsi
 
 static inline bool apmu_task_is_compat(struct task_struct *task) { return false; }
 static inline bool apmu_user_is_32bit(const struct pt_regs *regs) { return true; }
+static inline bool apmu_user_is_thumb(const struct pt_regs *regs) { return thumb_mode(regs); }
 
 static inline void apmu_user_regs_copy(u64 *to, const struct pt_regs *regs, unsigned int count)
 {

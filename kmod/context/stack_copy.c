@@ -31,7 +31,7 @@ static u32 stack_copy_regs(struct apmu_rec_user_regs *rec, struct pt_regs *regs)
 		     compat ? APMU_TASK_COMPAT : 0, 0);
 	apmu_user_regs_copy(rec->regs, regs, count);
 	if (compat)
-		rec->regs[NR_COMPAT_REGS - 1] = instruction_pointer(regs);
+		rec->regs[NR_COMPAT_REGS - 1] = instruction_pointer(regs) | apmu_user_is_thumb(regs);
 	return sizeof(*rec) + 8 * count;
 }
 
@@ -144,6 +144,7 @@ u32 apmu_stack_copy(void *at)
 {
 	struct pt_regs *user = task_pt_regs(current);
 	u32 size = stack_copy_regs(at, user);
+	unsigned long sp = user_stack_pointer(user);
 
-	return size + stack_copy_bytes(at + size, user_stack_pointer(user));
+	return size + stack_copy_bytes(at + size, apmu_user_is_32bit(user) ? round_down(sp, 8) : sp);
 }

@@ -430,13 +430,13 @@ struct apmu_rec_counts {
 	__u32 instructions;
 };
 
-/* x0 to x30, sp and pc; with APMU_TASK_COMPAT in arg, r0 to r15. */
+/* x0 to x30, sp and pc; with APMU_TASK_COMPAT in arg, r0 to r15, the last odd in Thumb code. */
 struct apmu_rec_user_regs {
 	struct apmu_rec head;
 	__u64 regs[];
 };
 
-/* A piece of the user stack; the pieces follow on from the stack pointer. */
+/* A piece of the user stack; the pieces follow on from the stack pointer, rounded down to 8. */
 struct apmu_rec_user_bytes {
 	struct apmu_rec head;
 	__u8 bytes[];

@@ -21,4 +21,10 @@ for set in arm thumb; do
 			'[.events[] | select(.symbol == "loop_long") | [.stack[].symbol] | join(" ")] |
 			 unique[]')" loop_long
 	done
+	expect_status "$set: flame" 0 pmuread flame -i "$tmp/$set.bin"
+	expect_eq "$set: its advice" "$(cat "$tmp/stderr")" \
+		"pmuread: 32-bit programs have callers only if recorded with --call-graph dwarf"
+	expect_eq "$set: with the file" "$(pmuread script -i "$tmp/$set-dwarf.bin" --symfs "$tmp" --json |
+		jq -r '[.events[] | select(.symbol == "loop_long") | .stack | "\(.[1].symbol) \(.[-1].symbol)"] |
+		unique[]')" "main _start"
 done

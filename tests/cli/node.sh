@@ -23,7 +23,7 @@ library_add "$root/usr/bin/node"
 
 scripts/lab run full --seed 1 --counters stop --mem 768M --out "$tmp/out" --file "$root" -c '
 	insmod armpmu_prof.ko
-	pmuread record -g -o /out/node.bin chroot root /usr/bin/node --perf-basic-prof /flow.js'
+	pmuread record -g -m 1M -o /out/node.bin chroot root /usr/bin/node --perf-basic-prof /flow.js'
 
 share() {
 	view_query report "$tmp/out/node.bin" --arg name "$1" \
@@ -33,5 +33,6 @@ pmuread report -i "$tmp/out/node.bin" --percent-limit 1
 expect_near "the functions' shares" "$(jq -n "$(share decodeFrame) / $(share publish)")" 3 20%
 expect_between "code with no name" "$(view_query report "$tmp/out/node.bin" \
 	'[.rows[] | select(.symbol | test("^(.anon.|perf-[0-9]+.map)[+]")).percent] | add // 0')" 0 1
-expect_match "stacks lead out of the JIT's code" "$(pmuread export -i "$tmp/out/node.bin" --format folded)" \
-	'node::Start.*decodeFrame'
+expect_between "stacks that lead out of the JIT's code" "$(pmuread export -i "$tmp/out/node.bin" --format folded |
+	grep -c 'node::Start.*decodeFrame')" 1 100
+expect_eq "events lost" "$(lost_records "$tmp/out/node.bin")" 0

@@ -34,7 +34,7 @@ grep -v ^pc /lab/lines | while read -r where line; do
 	cp profile.bin trace.bin
 	cp profile.bin trace.bin.old
 	# What has no end of its own gets Ctrl-C.
-	eval "timeout -s INT 2 $line" >stdout 2>stderr </dev/null
+	eval "timeout -s INT 1 $line" >stdout 2>stderr </dev/null
 	echo "$where $? $(grep -c '^  fix: ' stderr) $line"
 	cat stderr >&2
 done >/out/ran

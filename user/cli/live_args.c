@@ -195,7 +195,7 @@ static void live_args_warn(const struct live_args *session, const struct setup *
 	uint64_t refused = session->request.config.record & ~setup->config.record;
 	const char *fallback = summary_fallback(&setup->config);
 
-	if (fallback)
+	if (fallback && !session->quiet)
 		notice("%s", fallback);
 	for (size_t i = 0; i < setup->config.nr_counters; i++)
 		live_args_warn_of_event(setup, i);

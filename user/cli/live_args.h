@@ -17,7 +17,7 @@ struct live_args {
 	uint64_t default_record;	/* for want of -e: APMU_RECORD_* */
 	bool has_events;
 	uint32_t frequency, period;
-	bool all_tasks, stacks;
+	bool all_tasks, stacks, quiet;
 };
 
 /* Tables over a struct live_args: -d -a -C -p -t -m, and -e -F -c -g --call-graph. */

@@ -77,10 +77,9 @@ void sample_filter_read(const struct sample_filter *filters, struct reader *read
 	while ((event = reader_next(reader))) {
 		if (!sample_filter_passes(filters, event))
 			continue;
-		if (event->type == EVENT_SAMPLE)
-			profile_add(profile, reader->model, event);
-		else if (filters->hits &&
-			 profile_filter_passes(&filters->profile.filter, hit_task(event)))
+		profile_add(profile, reader->model, event);
+		if (filters->hits &&
+		    profile_filter_passes(&filters->profile.filter, hit_task(event)))
 			hits_add(filters->hits, reader->model, event);
 	}
 	profile_finish(profile);

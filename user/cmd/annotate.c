@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/profile/hotspots.h"
 #include "base/nearest.h"
-#include "base/order.h"
 #include "cli/sample_filter.h"
 #include "render/format/notice.h"
 #include "render/format/text.h"
 #include "render/format/unit.h"
 #include "render/text/annotation.h"
 #include "symbols/objdump.h"
-
-/* Shown around code whose function is not known. */
-#define ANNOTATE_MARGIN_BYTES UINT64_C(32)
 
 struct annotate {
 	struct view view;
@@ -69,22 +65,16 @@ static void annotate_add(struct annotate *annotate, const struct hotspot *hotspo
 static struct error *annotate_disassemble(struct annotate *annotate, const struct hotspot *hotspot,
 					  struct disassembly *disassembly)
 {
-	struct elf_file *file = debuginfo_file(annotate->view.model->debuginfo, hotspot->key.dso);
+	struct debuginfo *debuginfo = annotate->view.model->debuginfo;
 	uint64_t position = ((const struct spot *)hotspot->spots.all.items[0])->position, address;
-	struct elf_range range;
+	struct dso *dso = hotspot->key.dso;
+	struct objdump_code code;
 	struct error *err;
 
-	if (!file || !elf_file_address(file, position, &address))
-		return debuginfo_cure(annotate->view.model->debuginfo, hotspot->key.dso,
-				      error_new("the code of %s is not at hand",
-						hotspot->key.dso->name));
-	elf_file_lookup(file, position, &range);
-	if (!range.is_function && !range.name) {
-		range.start = position - min_u64(position - range.start, ANNOTATE_MARGIN_BYTES);
-		range.end = position + min_u64(range.end - position, ANNOTATE_MARGIN_BYTES);
-	}
-	err = objdump_read(annotate->objdump, file, address - position + range.start,
-			   address - position + range.end, disassembly);
+	if (!debuginfo_code(debuginfo, dso, position, &code, &address))
+		return debuginfo_cure(debuginfo, dso,
+				      error_new("the code of %s is not at hand", dso->name));
+	err = objdump_read(annotate->objdump, &code, disassembly);
 	array_for_each(instruction, &disassembly->instructions)
 		annotate_add(annotate, hotspot, instruction->address - address + position,
 			     instruction->address, instruction->text);
@@ -173,6 +163,7 @@ const struct command annotate_command = {
 		   "With none, as on a board, it shows addresses alone.\n"
 		   "\nExamples:\n"
 		   "  pmuread annotate --symfs build/target crc32_update\n"
-		   "  pmuread annotate --vmlinux vmlinux __arch_copy_to_user\n",
+		   "  pmuread annotate --vmlinux vmlinux __arch_copy_to_user\n"
+		   "  pmuread annotate --debug-dir build/driver radio_poll\n",
 	.run = annotate_run,
 };

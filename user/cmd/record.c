@@ -27,11 +27,6 @@ static struct error *record_set_files(void *field, const char *text)
 	return err;
 }
 
-static const struct option_spec record_quiet_options[] = {
-	{ 'q', "quiet", NULL, "print no progress and no totals", option_set_flag, 0 },
-	{}
-};
-
 static const struct option_spec record_options[] = {
 	{ 'o', "output", "FILE", "the recording to write (" VIEW_DEFAULT_PATH "); - is stdout",
 	  option_set_text, offsetof(struct live_args, request.output) },
@@ -39,6 +34,8 @@ static const struct option_spec record_options[] = {
 	  record_set_size, offsetof(struct live_args, request.limit.bytes) },
 	{ 0, "rotate", "N", "go on in a new file instead, and keep the last N",
 	  record_set_files, offsetof(struct live_args, request.limit.files) },
+	{ 'q', "quiet", NULL, "print no progress and no totals", option_set_flag,
+	  offsetof(struct live_args, quiet) },
 	/* What these ask of perf is always so here. */
 	{ 'R', "raw-samples", NULL, NULL, option_ignore, 0 },
 	{ 'T', "timestamp", NULL, NULL, option_ignore, 0 },
@@ -109,8 +106,7 @@ static struct error *record_check(const struct live_request *request)
 	return NULL;
 }
 
-static struct error *record_finish(const struct live_args *session, struct reader *reader,
-				   bool quiet)
+static struct error *record_finish(const struct live_args *session, struct reader *reader)
 {
 	const char *output = session->request.output;
 	struct record_totals totals = record_totals(reader);
@@ -129,7 +125,7 @@ static struct error *record_finish(const struct live_args *session, struct reade
 		       session->period ?: session->frequency ?: LIVE_ARGS_DEFAULT_HZ);
 	if (filled)
 		record_tell_of_limit(&session->request, filled);
-	if (!quiet)
+	if (!session->quiet)
 		notice("%s; %s in %s", totals.text, size.text,
 		       strcmp(output, "-") ? output : "the pipe");
 	return NULL;
@@ -142,10 +138,8 @@ static struct error *record_run(int argc, char **argv)
 		.default_events = "cycles",
 		.default_record = LIVE_ARGS_DEFAULT_RECORD,
 	};
-	bool quiet = false;
 	const struct option_group groups[] = {
 		{ record_options, &session },
-		{ record_quiet_options, &quiet },
 		{ live_args_sampling_options, &session },
 		{ live_args_options, &session },
 		{}
@@ -157,8 +151,8 @@ static struct error *record_run(int argc, char **argv)
 	session.request.command = operands.command;
 	err = err ?: record_check(&session.request) ?: live_args_open(&session, &reader);
 	if (!err) {
-		record_drain(reader, quiet);
-		err = record_finish(&session, reader, quiet);
+		record_drain(reader, session.quiet);
+		err = record_finish(&session, reader);
 	}
 	live_args_free(&session);
 	return err;

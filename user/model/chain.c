@@ -59,6 +59,19 @@ static bool chain_add_stack(struct chain *chain, struct model *model,
 	return stack->cut || i < stack->nr_frames;
 }
 
+/* A function of a file that has neither symbols nor frame information may be frameless too. */
+static bool chain_may_skip(const struct chain *chain)
+{
+	for (size_t i = chain->nr_kernel; i + 1 < chain->nr_frames; i++) {
+		const struct location *at = &chain->frames[i];
+
+		if (at->frameless ||
+		    (i > chain->nr_kernel && !at->bounded && at->dso->flags & APMU_MAP_FILE))
+			return true;
+	}
+	return false;
+}
+
 /* The frame pointers stand where they led further, as they do through the vDSO. */
 static bool chain_add_user(struct chain *chain, struct model *model, const struct event *event)
 {
@@ -69,9 +82,9 @@ static bool chain_add_user(struct chain *chain, struct model *model, const struc
 
 	if (event->user_regs.count && stack.nr_frames)
 		count = debuginfo_unwind(model->debuginfo, event, frames, ARRAY_SIZE(frames), &cut);
-	if (count > 1 && (!cut || count > stack.nr_frames))
-		stack = (struct event_stack){ (const __u64 *)frames, count, stack.space,
-					      .cut = cut };
+	if (count < 2 || (cut && count <= stack.nr_frames))
+		return chain_add_stack(chain, model, &stack, true) || chain_may_skip(chain);
+	stack = (struct event_stack){ (const __u64 *)frames, count, stack.space, .cut = cut };
 	return chain_add_stack(chain, model, &stack, true);
 }
 

@@ -10,7 +10,7 @@
 struct chain {
 	size_t nr_frames;
 	size_t nr_kernel;	/* the first so many are the kernel's */
-	bool kernel_cut;	/* that part goes on, or its frame chain was broken */
+	bool kernel_cut;	/* that part goes on, or its frame chain was broken or may have a hole */
 	bool user_cut;
 	struct location frames[CHAIN_MAX_FRAMES];
 };

@@ -133,7 +133,9 @@ static const char *code_name(struct code *code, const char *text)
 
 static void code_note_symbol(struct code *code, const struct note_symbol *note)
 {
-	struct symbol symbol = { note->start, note->size, .name = code_name(code, note->name) };
+	struct symbol symbol = {
+		note->start, note->size, code_name(code, note->name), .is_frameless = note->frameless
+	};
 
 	symtab_add(&code_file(code, note->file)->symtab, &symbol);
 }

@@ -7,7 +7,9 @@
 #include <sys/stat.h>
 
 #include "base/mem.h"
-#include "symbols/dwarf/unwind.h"
+#include "base/order.h"
+#include "symbols/dwarf/module_file.h"
+#include "symbols/dwarf/unwind_arm.h"
 #include "symbols/go_table.h"
 #include "symbols/kallsyms.h"
 #include "symbols/locate.h"
@@ -15,11 +17,16 @@
 
 #define DEBUGINFO_MAX_WARNINGS 8
 
+/* Shown around code whose function is not known. */
+#define DEBUGINFO_MARGIN_BYTES UINT64_C(32)
+
 /* What was found for one object. */
 struct found {
 	const struct dso *dso;
 	struct elf_file *file;
 	struct lines *lines;
+	struct module_file *module;
+	struct symtab functions;	/* of a module: those met, which outlast its unloading */
 	bool searched, indexed, asked_for_lines, asked_to_unwind;
 };
 
@@ -29,6 +36,7 @@ struct debuginfo {
 	struct kallsyms *kallsyms;
 	struct dict found;
 	struct unwind *unwind;
+	struct unwind_arm *unwind_arm;
 	bool asked_to_unwind;
 	uint32_t space;		/* of the stack being unwound */
 	ARRAY(struct error *) warnings;
@@ -97,12 +105,26 @@ static void debuginfo_search(struct debuginfo *debuginfo, struct found *found)
 		error_free(refusal);
 }
 
+static void debuginfo_search_module(struct debuginfo *debuginfo, struct found *found)
+{
+	const struct debuginfo_options *options = &debuginfo->options;
+	const char *name = found->dso->path, *folders[DEBUGINFO_MAX_DIRS + 2] = {};
+	struct elf_build_id id = build_id_parse(facts_text(&debuginfo->model->facts,
+							   "modules.%s.build_id", name));
+
+	memcpy(folders, options->dirs, options->nr_dirs * sizeof(*folders));
+	folders[options->nr_dirs] = options->symfs;
+	debuginfo_warn(debuginfo, module_file_find(folders, name, &id, &found->module));
+}
+
 static struct found *debuginfo_find(struct debuginfo *debuginfo, const struct dso *dso)
 {
 	struct found *found = dict_get(&debuginfo->found, &dso);
 
 	if (!found->searched && dso->kind == DSO_USER && dso->segments.count)
 		debuginfo_search(debuginfo, found);
+	else if (!found->searched && dso->kind == DSO_MODULE)
+		debuginfo_search_module(debuginfo, found);
 	found->searched = true;
 	if (found->file && !found->indexed)
 		elf_file_index(found->file);
@@ -117,6 +139,10 @@ struct error *debuginfo_cure(const struct debuginfo *debuginfo, const struct dso
 		return err;
 	if (dso->kind == DSO_KERNEL && !debuginfo->options.vmlinux)
 		return error_fix(err, "name it with --vmlinux");
+	if (dso->kind == DSO_MODULE)
+		return error_fix(err, debuginfo_is_directed(debuginfo) ?
+				 "put the %s.ko that ran in the folder that you named" :
+				 "on a PC, give --debug-dir a folder that holds %s.ko", dso->path);
 	if (!(dso->flags & APMU_MAP_FILE))
 		return err;
 	if (debuginfo->options.symfs)
@@ -130,6 +156,42 @@ struct elf_file *debuginfo_file(struct debuginfo *debuginfo, struct dso *dso)
 	return debuginfo ? debuginfo_find(debuginfo, dso)->file : NULL;
 }
 
+static bool found_module_code(struct found *found, uint64_t position, struct objdump_code *code,
+			      uint64_t *address)
+{
+	const struct symbol *function = symtab_find(&found->functions, position);
+
+	if (!function || !module_file_code(found->module, function, code))
+		return false;
+	*address = code->start + position - (function->start & ~UINT64_C(1));
+	return true;
+}
+
+bool debuginfo_code(struct debuginfo *debuginfo, struct dso *dso, uint64_t position,
+		    struct objdump_code *code, uint64_t *address)
+{
+	struct found *found = debuginfo ? debuginfo_find(debuginfo, dso) : NULL;
+	uint64_t before, after;
+	struct elf_range range;
+
+	if (found && found->module)
+		return found_module_code(found, position, code, address);
+	if (!found || !found->file || !elf_file_address(found->file, position, address))
+		return false;
+	elf_file_lookup(found->file, position, &range);
+	before = position - range.start;
+	after = range.end - position;
+	if (!range.is_function && !range.name) {
+		before = min_u64(before, DEBUGINFO_MARGIN_BYTES);
+		after = min_u64(after, DEBUGINFO_MARGIN_BYTES);
+	}
+	*code = (struct objdump_code){
+		elf_file_name(found->file), NULL, elf_file_info(found->file)->machine,
+		*address - before, *address + after
+	};
+	return true;
+}
+
 bool debuginfo_name(struct debuginfo *debuginfo, struct dso *dso, uint64_t position,
 		    const struct symbol *recorded, struct symbol *better)
 {
@@ -138,6 +200,8 @@ bool debuginfo_name(struct debuginfo *debuginfo, struct dso *dso, uint64_t posit
 	const char *module = NULL;
 	struct elf_file *file;
 
+	if (debuginfo && named && dso->kind == DSO_MODULE)
+		symtab_add(&((struct found *)dict_get(&debuginfo->found, &dso))->functions, recorded);
 	if (!debuginfo || position == UINT64_MAX || dso->kind == DSO_UNKNOWN ||
 	    dso->kind == DSO_MODULE ||
 	    (named && dso->kind == DSO_USER && !debuginfo_is_directed(debuginfo)))
@@ -147,8 +211,7 @@ bool debuginfo_name(struct debuginfo *debuginfo, struct dso *dso, uint64_t posit
 		elf_file_lookup(file, position, &range);
 	if (!range.name && dso->kind == DSO_KERNEL && debuginfo->kallsyms)
 		kallsyms_lookup(debuginfo->kallsyms, position, &range, &module);
-	*better =
-		(struct symbol){ range.start, range.end - range.start, range.name, module, false };
+	*better = (struct symbol){ range.start, range.end - range.start, range.name, .module = module };
 	return range.name || (range.is_function && !recorded);
 }
 
@@ -176,12 +239,25 @@ static bool debuginfo_go_line(struct debuginfo *debuginfo, const struct elf_file
 	return line;
 }
 
+static size_t debuginfo_module_lines(struct debuginfo *debuginfo, struct found *found,
+				     uint64_t position, struct lines_frame *frames, size_t max)
+{
+	const struct symbol *function = symtab_find(&found->functions, position);
+
+	if (!found->asked_for_lines)
+		debuginfo_warn(debuginfo, module_file_check_lines(found->module));
+	found->asked_for_lines = true;
+	return function ? module_file_lines(found->module, function, position, frames, max) : 0;
+}
+
 size_t debuginfo_lines(struct debuginfo *debuginfo, struct dso *dso, uint64_t position,
 		       struct lines_frame *frames, size_t max)
 {
 	struct found *found = debuginfo ? debuginfo_find(debuginfo, dso) : NULL;
 	size_t count;
 
+	if (found && found->module)
+		return debuginfo_module_lines(debuginfo, found, position, frames, max);
 	if (!found || !found->file || !max)
 		return 0;
 	if (!found->asked_for_lines)
@@ -213,19 +289,22 @@ size_t debuginfo_unwind(struct debuginfo *debuginfo, const struct event *event, 
 			size_t max, bool *is_cut)
 {
 	uint64_t regs[UNWIND_NR_REGS], stack[APMU_MAX_STACK_COPY / sizeof(uint64_t)];
+	size_t nr_regs = event->user_regs.compat ? UNWIND_ARM_NR_REGS : UNWIND_NR_REGS;
+	struct unwind_sample sample = { regs, stack, 0, debuginfo_file_at, debuginfo };
 
-	if (!debuginfo || event->user_regs.count < UNWIND_NR_REGS || event->user_regs.compat)
+	if (!debuginfo || event->user_regs.count < nr_regs)
 		return 0;
+	memcpy(regs, event->user_regs.values, nr_regs * sizeof(*regs));
+	sample.stack_size = event_user_bytes(event, stack, sizeof(stack));
+	debuginfo->space = event->user_stack.space;
+	if (event->user_regs.compat) {
+		debuginfo->unwind_arm = debuginfo->unwind_arm ?: unwind_arm_new();
+		return unwind_arm_stack(debuginfo->unwind_arm, &sample, frames, max, is_cut);
+	}
 	if (!debuginfo->asked_to_unwind)
 		debuginfo_warn(debuginfo, unwind_new(&debuginfo->unwind));
 	debuginfo->asked_to_unwind = true;
-	if (!debuginfo->unwind)
-		return 0;
-	memcpy(regs, event->user_regs.values, sizeof(regs));
-	debuginfo->space = event->user_stack.space;
-	return unwind_stack(debuginfo->unwind, &(struct unwind_sample){
-		regs, stack, event_user_bytes(event, stack, sizeof(stack)), debuginfo_file_at, debuginfo
-	}, frames, max, is_cut);
+	return debuginfo->unwind ? unwind_stack(debuginfo->unwind, &sample, frames, max, is_cut) : 0;
 }
 
 static struct error *folder_check(const char *path)
@@ -279,8 +358,11 @@ void debuginfo_free(struct debuginfo *debuginfo)
 	if (!debuginfo)
 		return;
 	unwind_free(debuginfo->unwind);
+	unwind_arm_free(debuginfo->unwind_arm);
 	dict_for_each(found, &debuginfo->found) {
 		lines_close(found->lines);
+		module_file_close(found->module);
+		symtab_free(&found->functions);
 		elf_file_close(found->file);
 	}
 	dict_free(&debuginfo->found);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "model/model.h"
 #include "symbols/dwarf/lines.h"
+#include "symbols/objdump.h"
 
 #define DEBUGINFO_MAX_DIRS 8
 
@@ -35,6 +36,10 @@ struct error *debuginfo_cure(const struct debuginfo *debuginfo, const struct dso
 
 /* The file that matches @dso, or NULL. */
 struct elf_file *debuginfo_file(struct debuginfo *debuginfo, struct dso *dso);
+
+/* The code of the function at @position, or that around it; @address is its place in there. */
+bool debuginfo_code(struct debuginfo *debuginfo, struct dso *dso, uint64_t position,
+		    struct objdump_code *code, uint64_t *address);
 
 /* As lines_lookup(). */
 size_t debuginfo_lines(struct debuginfo *debuginfo, struct dso *dso, uint64_t position,

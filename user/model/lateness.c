@@ -45,6 +45,16 @@ static uint64_t lateness_khz(const struct lateness *lateness)
 	return khz;
 }
 
+uint64_t lateness_weight_khz(const struct lateness *lateness, const struct setup *setup,
+			     const struct event *event)
+{
+	if (lateness_counts_time(setup, event->sample.counter))
+		return NS_PER_MS;
+	if (!counts_cycles(&setup->config, event->sample.counter))
+		return 0;
+	return lateness_khz(lateness) ?: setup->cpus[event->cpu].cycles_khz;
+}
+
 static void lateness_estimate(struct lateness *lateness, const struct setup *setup,
 			      struct event *event)
 {
@@ -57,7 +67,7 @@ static void lateness_estimate(struct lateness *lateness, const struct setup *set
 		lateness->khz[lateness->nr_rates++ % LATENESS_RATES] =
 			min_u64(sample->weight * NS_PER_MS / gap_ns, UINT32_MAX);
 	*last_ns = event->time_ns;
-	khz = lateness_khz(lateness) ?: setup->cpus[event->cpu].cycles_khz;
+	khz = lateness_weight_khz(lateness, setup, event);
 	if (!khz)
 		return;
 	sample->late_ns = min_u64(sample->late * NS_PER_MS / khz, gap_ns);

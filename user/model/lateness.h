@@ -26,6 +26,10 @@ static inline void lateness_break(struct lateness *lateness, uint64_t time_ns)
 /* Sets late_ns and late_kind. */
 void lateness_apply(struct lateness *lateness, const struct setup *setup, struct event *event);
 
+/* The weight that a millisecond of running gives a sample's counter; 0 if it does not follow time. */
+uint64_t lateness_weight_khz(const struct lateness *lateness, const struct setup *setup,
+			     const struct event *event);
+
 /* Whether a counter's weights are nanoseconds; @counter may be APMU_SAMPLE_PROBE. */
 bool lateness_counts_time(const struct setup *setup, uint32_t counter);
 

@@ -87,7 +87,8 @@ void note_replay_symbol(struct note_replay *replay, const struct map *map, uint6
 	    note_replay_is_news(replay, NOTE_SYMBOL, map->dso->id, symbol->start, 0))
 		note_send(&replay->notes, &(struct note){
 			NOTE_SYMBOL,
-			.symbol = { map->dso->id, symbol->start, symbol->size, symbol->name }
+			.symbol = { map->dso->id, symbol->start, symbol->size,
+				    symbol->is_frameless, symbol->name }
 		});
 }
 

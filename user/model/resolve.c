@@ -49,6 +49,7 @@ static void resolve_name(struct model *model, struct location *location,
 {
 	struct symbol found = {};
 
+	location->frameless = symbol && symbol->is_frameless;
 	if (debuginfo_name(model->debuginfo, location->dso, location->position, symbol, &found))
 		symbol = &found;
 	if (symbol && symbol->module)

@@ -14,6 +14,7 @@ struct location {
 	uint64_t until_ns;	/* the address may mean something else from then on */
 	bool named;		/* @symbol is a real name */
 	bool bounded;		/* the function's extent is known, even if its name is not */
+	bool frameless;		/* a walk by frame pointers misses its caller */
 	bool kernel;
 };
 

@@ -8,6 +8,8 @@
 /* A map that is still there is noted again this often, so that no reader forgets it. */
 #define EMBED_RENOTE_NS (20 * NS_PER_S)
 
+#define EMBED_PAGE_BYTES UINT64_C(4096)
+
 #define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
 
 void embed_init(struct embedder *embedder, int device, struct model *model, struct note_sink notes)
@@ -100,6 +102,21 @@ static bool embed_late_jit(struct embedder *embedder, uint32_t space, const stru
 	       embed_map(embedder, &again);
 }
 
+/* The module may be slow to list code that is also writable, but a JIT's file vouches for its page. */
+static bool embed_unlisted_jit(struct embedder *embedder, uint32_t id, uint64_t address,
+			       uint64_t time_ns)
+{
+	const struct space *space = code_space(&embedder->model->code, id);
+	struct apmu_map page;
+
+	if (!space ||
+	    !jit_code_lists(&embedder->jit, jit_code_file(&embedder->jit, id, space->pid), address))
+		return false;
+	page = (struct apmu_map){ time_ns, address & -EMBED_PAGE_BYTES, .space = id, .pid = space->pid };
+	page.end = page.start + EMBED_PAGE_BYTES;
+	return page.end && embed_map(embedder, &page);
+}
+
 /* Returns false if the address may yet come to mean something else in this round. */
 static bool embed_user(struct embedder *embedder, uint32_t space, uint64_t address,
 		       uint64_t time_ns)
@@ -108,11 +125,15 @@ static bool embed_user(struct embedder *embedder, uint32_t space, uint64_t addre
 	struct elf_range range;
 	uint64_t offset;
 
+	if (!map && embed_unlisted_jit(embedder, space, address, time_ns))
+		map = code_map(&embedder->model->code, space, address, time_ns);
 	if (!map)
 		return true;
 	if (!strcmp(map->dso->path, MAPPED_ANONYMOUS))
-		return embed_late_jit(embedder, space, map) &&
-		       embed_user(embedder, space, address, time_ns);
+		map = embed_late_jit(embedder, space, map) ?
+		      code_map(&embedder->model->code, space, address, time_ns) : NULL;
+	if (!map)
+		return false;
 	offset = address - map->start + map->offset;
 	if (symtab_find(&map->dso->symtab, offset) ||
 	    jit_code_name(&embedder->jit, map->dso, offset) ||
@@ -120,7 +141,8 @@ static bool embed_user(struct embedder *embedder, uint32_t space, uint64_t addre
 		return map->until_ns == UINT64_MAX;
 	if (range.name || range.is_function)
 		note_send(&embedder->notes, &(struct note){ NOTE_SYMBOL, .symbol = {
-			map->dso->id, range.start, range.end - range.start, range.name
+			map->dso->id, range.start, range.end - range.start,
+			mapped_is_frameless(&embedder->files, map->dso, &range), range.name
 		} });
 	else
 		symtab_add(&map->dso->symtab,

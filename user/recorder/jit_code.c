@@ -91,25 +91,37 @@ static void jit_code_note(const struct jit_code *jit, const struct jit_process *
 
 	perf_map_name(&process->map, entry, name);
 	note_send(&jit->files->notes, &(struct note){
-		NOTE_SYMBOL, .symbol = { process->file, entry->start, entry->size, name }
+		NOTE_SYMBOL, .symbol = { process->file, entry->start, entry->size, .name = name }
 	});
+}
+
+static const struct jit_process *jit_code_process(const struct jit_code *jit, uint64_t file)
+{
+	array_for_each(process, &jit->processes)
+		if ((*process)->file == file)
+			return *process;
+	return NULL;
+}
+
+bool jit_code_lists(const struct jit_code *jit, uint64_t file, uint64_t address)
+{
+	const struct jit_process *process = jit_code_process(jit, file);
+	struct perf_map_entry entry;
+
+	return process && perf_map_find(&process->map, address, &entry);
 }
 
 /* An address with no name yet is kept as a gap, so that a line which comes late is noted. */
 bool jit_code_name(struct jit_code *jit, struct dso *dso, uint64_t address)
 {
+	const struct jit_process *process = jit_code_process(jit, dso->id);
 	struct perf_map_entry entry;
 
-	array_for_each(process, &jit->processes) {
-		if ((*process)->file != dso->id)
-			continue;
-		if (perf_map_find(&(*process)->map, address, &entry))
-			jit_code_note(jit, *process, &entry);
-		else
-			symtab_add(&dso->symtab, &(struct symbol){ address, 1, .is_gap = true });
-		return true;
-	}
-	return false;
+	if (process && perf_map_find(&process->map, address, &entry))
+		jit_code_note(jit, process, &entry);
+	else if (process)
+		symtab_add(&dso->symtab, &(struct symbol){ address, 1, .is_gap = true });
+	return process;
 }
 
 static void jit_code_follow(struct jit_code *jit, struct jit_process *process, struct dso *dso)

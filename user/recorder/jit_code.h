@@ -19,6 +19,9 @@ struct jit_code {
 /* The ID of the file that names a process's anonymous code, or 0 if it has none yet. */
 uint64_t jit_code_file(struct jit_code *jit, uint32_t space, int32_t pid);
 
+/* Whether the file of that ID lists a function at @address. */
+bool jit_code_lists(const struct jit_code *jit, uint64_t file, uint64_t address);
+
 /* Notes the function at @address. Returns false if @dso is no JIT's. */
 bool jit_code_name(struct jit_code *jit, struct dso *dso, uint64_t address);
 

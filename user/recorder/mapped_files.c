@@ -12,12 +12,17 @@
 #include "base/order.h"
 #include "capture/device.h"
 #include "symbols/elf_source.h"
+#include "symbols/frame_record.h"
 
 #define MAPPED_MAX_OPEN	48
 #define MAPPED_IDLE_NS	(10 * NS_PER_S)
 
 /* An index costs memory, so only a file whose lookups have taken this long gets one. */
 #define MAPPED_INDEX_NS	(100 * NS_PER_MS)
+
+/* One lookup this long shows a library so large that the rings would fill before then. */
+#define MAPPED_SLOW_NS	(2 * NS_PER_MS)
+#define MAPPED_SLOW_WEIGHT 10
 
 struct mapped_file {
 	struct mapped_identity {
@@ -243,7 +248,7 @@ bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t o
 {
 	struct mapped_file *file = files->by_id.items[dso->id - 1];
 	struct elf_source source;
-	uint64_t start_ns;
+	uint64_t start_ns, took_ns;
 
 	if (!file->elf && file->is_elf && !file->unreachable)
 		mapped_reopen(files, file, dso->path);
@@ -256,7 +261,14 @@ bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t o
 	}
 	start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	elf_file_lookup(file->elf, offset, range);
+	took_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 	if (file->lookup_ns != UINT64_MAX)
-		file->lookup_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+		file->lookup_ns += took_ns * (took_ns > MAPPED_SLOW_NS ? MAPPED_SLOW_WEIGHT : 1);
 	return !elf_source_get(file->elf, 0, &source) || mapped_check(files, file, source.fd);
+}
+
+bool mapped_is_frameless(const struct mapped_files *files, const struct dso *dso,
+			 const struct elf_range *function)
+{
+	return frame_record_is_missing(files->by_id.items[dso->id - 1]->elf, function);
 }

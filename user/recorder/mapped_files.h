@@ -34,6 +34,10 @@ uint64_t mapped_add(struct mapped_files *files, int device, const struct apmu_ma
 bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t offset,
 		   struct elf_range *range);
 
+/* As frame_record_is_missing(), for a function that mapped_lookup() has just given. */
+bool mapped_is_frameless(const struct mapped_files *files, const struct dso *dso,
+			 const struct elf_range *function);
+
 /* Sets the time, and closes the files that have been idle for ten seconds. */
 void mapped_expire(struct mapped_files *files, uint64_t now_ns);
 

@@ -12,7 +12,7 @@ static const struct note_shape {
 	[NOTE_FILE]		= { 5, 3 },
 	[NOTE_SEGMENT]		= { 4, 0 },
 	[NOTE_MAP]		= { 7, 0 },
-	[NOTE_SYMBOL]		= { 3, 1 },
+	[NOTE_SYMBOL]		= { 4, 1 },
 	[NOTE_KERNEL_SYMBOL]	= { 3, 2 },
 	[NOTE_MODULE_CHANGE]	= { 1, 0 },
 	[NOTE_TASK]		= { 5, 1 },

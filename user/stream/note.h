@@ -46,7 +46,7 @@ struct note_map {
 };
 
 struct note_symbol {
-	uint64_t file, start, size;
+	uint64_t file, start, size, frameless;
 	const char *name;
 };
 

@@ -168,6 +168,8 @@ static void segments_read(struct elf_image *image, Elf *elf)
 			*array_push(&image->loads) = segment;
 		else if (header.p_type == PT_GNU_EH_FRAME)
 			image->eh_frame_hdr = segment;
+		else if (header.p_type == PT_ARM_EXIDX)
+			image->exidx = segment;
 		else if (header.p_type == PT_NOTE)
 			notes_read(image, extent, header.p_align);
 		else if (header.p_type == PT_DYNAMIC)
@@ -222,6 +224,7 @@ struct error *elf_headers_read(struct elf_image *image)
 		err = error_new("%s is neither a program nor a shared library", image->name);
 	} else {
 		image->info.machine = header.e_machine;
+		image->entry = header.e_entry;
 		sections_read(image, elf, &header);
 		segments_read(image, elf);
 	}

@@ -44,7 +44,8 @@ struct elf_image {
 	ARRAY(struct elf_segment) loads;
 	ARRAY(struct elf_code_section) code;	/* by index; none without headers */
 	struct elf_symtab symtab, dynsym;
-	struct elf_segment text, plt, iplt, eh_frame_hdr;
+	struct elf_segment text, plt, iplt, eh_frame_hdr, exidx;
+	uint64_t entry;
 	struct elf_extent plt_relocs, other_relocs, minidebug, go_table;
 	bool has_addends;		/* of the relocations */
 };

@@ -6,7 +6,6 @@
 /* Positions count from 1, so that 0 is "none". */
 struct entry {
 	struct elf_symbol symbol;
-	uint32_t order;		/* in the file, which settles ties between aliases */
 	uint32_t outer;		/* the position of the last entry before that ends later */
 };
 
@@ -19,7 +18,7 @@ struct elf_index {
 static void elf_index_add(const struct elf_symbol *symbol, void *context)
 {
 	struct elf_index *index = context;
-	struct entry entry = { *symbol, .order = index->sized.count + index->labels.count };
+	struct entry entry = { .symbol = *symbol };
 
 	if (!symbol->is_label) {
 		*array_push(&index->sized) = entry;
@@ -30,20 +29,46 @@ static void elf_index_add(const struct elf_symbol *symbol, void *context)
 	}
 }
 
-static int edge_compare(const void *left, const void *right)
+/* Each item begins with its own address. */
+static uint64_t item_address(const void *items, size_t index, size_t size)
 {
-	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
+	return *(const uint64_t *)((const char *)items + index * size);
 }
 
-static int entry_compare(const void *left, const void *right)
+/* Copies the items to @to in the order of one byte of their addresses, and else as they were. */
+static void items_spread(const char *from, char *to, size_t count, size_t size, unsigned int shift)
 {
-	const struct entry *a = left, *b = right;
-	int by_start = edge_compare(&a->symbol.start, &b->symbol.start);
+	size_t places[UINT8_MAX + 2] = {};
 
-	return by_start ? by_start : (a->order > b->order) - (a->order < b->order);
+	for (size_t i = 0; i < count; i++)
+		places[(uint8_t)(item_address(from, i, size) >> shift) + 1]++;
+	for (size_t i = 1; i <= UINT8_MAX; i++)
+		places[i] += places[i - 1];
+	for (size_t i = 0; i < count; i++)
+		memcpy(to + size * places[(uint8_t)(item_address(from, i, size) >> shift)]++,
+		       from + size * i, size);
 }
+
+/*
+ * Aliases keep the order of the file, which settles ties between them. The rings fill
+ * meanwhile, and musl's qsort() would take half a second over a library like Node's.
+ */
+static void items_sort(char *items, size_t count, size_t size)
+{
+	char *other = mem_resize(NULL, count + 1, size);
+	uint64_t differing = 0;
+
+	for (size_t i = 1; i < count; i++)
+		differing |= item_address(items, i, size) ^ item_address(items, 0, size);
+	for (unsigned int shift = 0; shift < 64 && differing >> shift; shift += 16) {
+		items_spread(items, other, count, size, shift);
+		items_spread(other, items, count, size, shift + 8);
+	}
+	free(other);
+}
+
+#define sort_by_address(array) \
+	items_sort((char *)(array)->items, (array)->count, sizeof(*(array)->items))
 
 /* The position of the last entry, up to @position, that ends past @address. */
 static size_t entries_find_outer(const struct entry *entries, size_t position, uint64_t address)
@@ -60,9 +85,9 @@ struct elf_index *elf_index_new(const struct elf_file *file)
 
 	index->file = file;
 	elf_symbol_for_each(file, elf_index_add, index);
-	array_sort(&index->sized, entry_compare);
-	array_sort(&index->labels, entry_compare);
-	array_sort(&index->edges, edge_compare);
+	sort_by_address(&index->sized);
+	sort_by_address(&index->labels);
+	sort_by_address(&index->edges);
 	sized = index->sized.items;
 	for (size_t i = 0; i < index->sized.count; i++)
 		sized[i].outer = entries_find_outer(sized, i, sized[i].symbol.end);
@@ -79,7 +104,7 @@ void elf_index_free(struct elf_index *index)
 	free(index);
 }
 
-/* Counts the items at or before @address. Each begins with its own address. */
+/* Counts the items at or before @address. */
 static size_t count_up_to(const void *items, size_t count, size_t size, uint64_t address)
 {
 	size_t low = 0, high = count;
@@ -87,7 +112,7 @@ static size_t count_up_to(const void *items, size_t count, size_t size, uint64_t
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (edge_compare((const char *)items + middle * size, &address) <= 0)
+		if (item_address(items, middle, size) <= address)
 			low = middle + 1;
 		else
 			high = middle;

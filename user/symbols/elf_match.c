@@ -9,17 +9,22 @@
 
 #define SAME_BUILD	"use the file from the build that ran on the board"
 
-struct error *elf_match_build_id(const struct elf_file *file, const struct elf_build_id *recorded)
+struct error *elf_match_ids(const char *name, const struct elf_build_id *id,
+			    const struct elf_build_id *recorded)
 {
-	const struct elf_build_id *id = &elf_file_info(file)->build_id;
 	char found[ELF_BUILD_ID_TEXT], wanted[ELF_BUILD_ID_TEXT];
 
 	if (elf_build_id_equal(id, recorded))
 		return NULL;
 	return error_fix(error_new("%s has build ID %s, but the recording has %s",
-				   elf_file_name(file), elf_build_id_format(id, found),
+				   name, elf_build_id_format(id, found),
 				   elf_build_id_format(recorded, wanted)),
 			 SAME_BUILD);
+}
+
+struct error *elf_match_build_id(const struct elf_file *file, const struct elf_build_id *recorded)
+{
+	return elf_match_ids(elf_file_name(file), &elf_file_info(file)->build_id, recorded);
 }
 
 struct error *elf_match_crc(const struct elf_file *file, uint32_t recorded)

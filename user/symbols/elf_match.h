@@ -7,6 +7,8 @@
 
 /* Each returns NULL for a match, or an error that names @file and both values. */
 struct error *elf_match_build_id(const struct elf_file *file, const struct elf_build_id *recorded);
+struct error *elf_match_ids(const char *name, const struct elf_build_id *id,
+			    const struct elf_build_id *recorded);
 struct error *elf_match_crc(const struct elf_file *file, uint32_t recorded);
 struct error *elf_match_size(const struct elf_file *file, uint64_t recorded);
 

@@ -70,19 +70,20 @@ static void objdump_try_prefix(const char *prefix, char **argv, struct disassemb
 	free(argv[0]);
 }
 
-struct error *objdump_read(const char *program, const struct elf_file *file, uint64_t start,
-			   uint64_t end, struct disassembly *disassembly)
+struct error *objdump_read(const char *program, const struct objdump_code *code,
+			   struct disassembly *disassembly)
 {
-	bool arm = elf_file_info(file)->machine == EM_ARM;
+	bool arm = code->machine == EM_ARM;
 	const char *prefix = arm ? "arm-linux-gnueabihf-" : "aarch64-linux-gnu-";
-	const char *name = elf_file_name(file), *cross = getenv("CROSS_COMPILE");
+	const char *name = code->path, *cross = getenv("CROSS_COMPILE");
 	char from[40], to[40];
 	/* A name that starts with - or @ would be taken for options. */
 	char *path = mem_printf("%s%s", *name == '/' ? "" : "./", name);
-	char *argv[8] = { (char *)program, "-d", "-C", "--no-show-raw-insn", from, to, path, NULL };
+	char *argv[] = { (char *)program, "-d", "-C", "--no-show-raw-insn", from, to, path,
+			 code->section ? "-j" : NULL, (char *)code->section, NULL };
 
-	snprintf(from, sizeof(from), "--start-address=%#" PRIx64, start);
-	snprintf(to, sizeof(to), "--stop-address=%#" PRIx64, end);
+	snprintf(from, sizeof(from), "--start-address=%#" PRIx64, code->start);
+	snprintf(to, sizeof(to), "--stop-address=%#" PRIx64, code->end);
 	if (program)
 		objdump_try(argv, disassembly);
 	else if (cross)

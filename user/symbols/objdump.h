@@ -10,12 +10,16 @@ struct disassembly {
 	ARRAY(struct instruction { uint64_t address; char *text; }) instructions;
 };
 
-/*
- * @start and @end are link-time addresses. @program, if not NULL, is the only
- * objdump tried. No shell is involved.
- */
-struct error *objdump_read(const char *program, const struct elf_file *file, uint64_t start,
-			   uint64_t end, struct disassembly *disassembly);
+struct objdump_code {
+	const char *path;
+	const char *section;	/* of a file that is not linked; else NULL */
+	uint16_t machine;	/* EM_* */
+	uint64_t start, end;	/* link-time addresses, or offsets in @section */
+};
+
+/* @program, if not NULL, is the only objdump tried. No shell is involved. */
+struct error *objdump_read(const char *program, const struct objdump_code *code,
+			   struct disassembly *disassembly);
 
 void disassembly_free(struct disassembly *disassembly);
 

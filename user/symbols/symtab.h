@@ -14,6 +14,7 @@ struct symbol {
 	const char *name;	/* mangled; NULL for a function that has none */
 	const char *module;	/* of a kernel module; else NULL */
 	bool is_gap;		/* no function is known here */
+	bool is_frameless;	/* it makes calls, and no frame record */
 };
 
 /* All zeroes is an empty table. */

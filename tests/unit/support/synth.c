@@ -204,7 +204,7 @@ void synth_symbol(struct synth *synth, uint64_t file, const char *name, uint64_t
 		  uint64_t size)
 {
 	note_send(&synth->notes,
-		  &(struct note){ NOTE_SYMBOL, .symbol = { file, offset, size, name } });
+		  &(struct note){ NOTE_SYMBOL, .symbol = { file, offset, size, .name = name } });
 }
 
 void synth_map(struct synth *synth, uint32_t space, uint64_t file, uint64_t start, uint64_t size)

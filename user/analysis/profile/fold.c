@@ -18,10 +18,12 @@ void fold_init(struct fold *fold, const struct fold_options *options)
 		.waits = DICT(struct fold_wait, tid),
 		.root.key = { .name = "all", .object = "" },
 	};
+	unseen_time_init(&fold->unseen);
 }
 
 void fold_free(struct fold *fold)
 {
+	unseen_time_free(&fold->unseen);
 	array_free(&fold->order);
 	dict_free(&fold->waits);
 	dict_free(&fold->frames);
@@ -45,6 +47,8 @@ struct error *fold_begin(struct fold *fold, const struct model *model, enum fold
 	const char *wanted = fold->options.event ?: fold->event;
 
 	fold->side = side;
+	unseen_time_free(&fold->unseen);
+	unseen_time_init(&fold->unseen);
 	fold->has_stacks = config->record & (fold->options.off_cpu ? APMU_RECORD_SWITCH_STACK :
 								     APMU_RECORD_SAMPLE_STACK);
 	if (fold->options.off_cpu)
@@ -199,13 +203,40 @@ static void fold_add_off_cpu(struct fold *fold, struct model *model, const struc
 		fold_sleeper(fold, model, event);
 }
 
+static void fold_handler(struct fold *fold, const struct task *task,
+			 const struct unseen_share *share)
+{
+	struct fold_frame *frame = fold_task(fold, task);
+
+	if (!frame)
+		return;
+	frame = fold_child(fold, fold_remark(fold, frame, "[hardirq]"), FOLD_KERNEL,
+			   share->location.symbol, share->location.dso->name);
+	frame->self[fold->side] += share->weight;
+	for (; frame; frame = frame->key.parent)
+		frame->total[fold->side] += share->weight;
+}
+
+static void fold_add_on_cpu(struct fold *fold, struct model *model, const struct event *event)
+{
+	struct unseen_share shares[UNSEEN_MAX_SHARES];
+	size_t count = fold->options.by_samples ? 0 :
+		       unseen_time_add(&fold->unseen, model, event, shares);
+	uint32_t weight;
+
+	if (!event_is_profile(event) || event->sample.counter != fold->counter)
+		return;
+	for (weight = event->sample.weight; count--; weight -= shares[count].weight)
+		fold_handler(fold, event->task, &shares[count]);
+	fold_charge(fold, fold_stack(fold, model, event, event->task), weight);
+}
+
 void fold_add(struct fold *fold, struct model *model, const struct event *event)
 {
 	if (fold->options.off_cpu)
 		fold_add_off_cpu(fold, model, event);
-	else if (fold->event && event_is_profile(event) && event->sample.counter == fold->counter)
-		fold_charge(fold, fold_stack(fold, model, event, event->task),
-			    event->sample.weight);
+	else if (fold->event)
+		fold_add_on_cpu(fold, model, event);
 }
 
 /* Where switches are inferred, a task that never came back may as well have exited. */

@@ -7,6 +7,7 @@
 #define ANALYSIS_PROFILE_FOLD_H
 
 #include "analysis/common/choice.h"
+#include "analysis/profile/unseen_time.h"
 #include "base/error.h"
 #include "model/chain.h"
 
@@ -15,7 +16,7 @@ enum fold_kind {
 	FOLD_TASK,
 	FOLD_USER,
 	FOLD_KERNEL,
-	FOLD_REMARK,	/* no function: "[cut]", "[preempted]" or "[no stack]" */
+	FOLD_REMARK,	/* no function: "[cut]", "[hardirq]", "[preempted]" or "[no stack]" */
 };
 
 /* A differential tree holds two recordings. */
@@ -52,6 +53,7 @@ struct fold {
 	struct fold_options options;
 	struct names names;
 	struct dict frames, waits;
+	struct unseen_time unseen;
 	struct fold_frame root;
 	enum fold_side side;
 	uint32_t counter;

@@ -14,6 +14,7 @@ bool sort_order_has(const struct sort_order *order, enum sort_key key)
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
 	*profile = (struct profile){ .options = *options, .rows = DICT(struct profile_row, key) };
+	unseen_time_init(&profile->unseen);
 	stack_counts_init(&profile->stack_counts, options->stacks || options->children,
 			  options->lines || sort_order_has(&options->order, SORT_LINE));
 }
@@ -21,6 +22,7 @@ void profile_init(struct profile *profile, const struct profile_options *options
 void profile_free(struct profile *profile)
 {
 	dict_free(&profile->rows);
+	unseen_time_free(&profile->unseen);
 	stack_counts_free(&profile->stack_counts);
 }
 
@@ -59,11 +61,13 @@ static bool filter_passes_site(const struct profile_filter *filter, const struct
 	       list_holds(filter->symbols, site->symbol);
 }
 
+static const char context_hardirq[] = "hardirq";
+
 static const char *sample_context(const struct event *event)
 {
 	uint32_t flags = event->sample.flags;
 
-	return flags & APMU_SAMPLE_USER ? "user" : flags & APMU_SAMPLE_HARDIRQ ? "hardirq" :
+	return flags & APMU_SAMPLE_USER ? "user" : flags & APMU_SAMPLE_HARDIRQ ? context_hardirq :
 	       flags & APMU_SAMPLE_SOFTIRQ ? "softirq" : task_is_idle(event->task) ? "idle" :
 	       flags & APMU_SAMPLE_MASKED ? "irqs-off" : "kernel";
 }
@@ -91,7 +95,10 @@ static struct origin profile_origin(const struct profile *profile, const struct 
 void profile_add(struct profile *profile, struct model *model, const struct event *event)
 {
 	const struct event_sample *sample = &event->sample;
-	struct origin origin;
+	struct unseen_share shares[UNSEEN_MAX_SHARES];
+	size_t count = unseen_time_add(&profile->unseen, model, event, shares);
+	struct origin origin, in_handler;
+	uint32_t weight;
 
 	if (!event_is_profile(event) || sample->counter >= APMU_MAX_COUNTERS)
 		return;
@@ -100,7 +107,12 @@ void profile_add(struct profile *profile, struct model *model, const struct even
 	if (!profile_filter_passes(&profile->options.filter, event->task))
 		return;
 	origin = profile_origin(profile, event);
-	stack_counts_add(&profile->stack_counts, model, &origin, event);
+	in_handler = origin;
+	in_handler.context = origin.context ? context_hardirq : NULL;
+	for (weight = sample->weight; count--; weight -= shares[count].weight)
+		stack_counts_charge(&profile->stack_counts, &in_handler, &shares[count].location,
+				    shares[count].weight);
+	stack_counts_add(&profile->stack_counts, model, &origin, event, weight);
 }
 
 static struct profile_key profile_key_of(const struct profile *profile,
@@ -181,7 +193,7 @@ void profile_finish(struct profile *profile)
 	const struct stack_count *stack;
 
 	dict_for_each(stack, &profile->stack_counts.all)
-		if (stack->samples)
+		if (stack->samples || stack->weight)
 			profile_count(profile, stack, &passed[stack->origin->counter]);
 	if (profile->options.relative)
 		memcpy(profile->totals, passed, sizeof(passed));

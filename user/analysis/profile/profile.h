@@ -4,6 +4,7 @@
 #define ANALYSIS_PROFILE_PROFILE_H
 
 #include "analysis/profile/stack_counts.h"
+#include "analysis/profile/unseen_time.h"
 #include "base/error.h"
 
 enum sort_key {
@@ -55,6 +56,7 @@ struct profile_row {
 struct profile {
 	struct profile_options options;
 	struct stack_counts stack_counts;
+	struct unseen_time unseen;
 	struct dict rows;	/* after profile_finish(): by event, then heaviest first */
 	struct profile_total {
 		uint64_t samples, weight;
@@ -64,7 +66,7 @@ struct profile {
 void profile_init(struct profile *profile, const struct profile_options *options);
 void profile_free(struct profile *profile);
 
-/* Ignores all but the profile's own samples. */
+/* Takes every event, for the profile's own samples and the handlers that they cannot see. */
 void profile_add(struct profile *profile, struct model *model, const struct event *event);
 void profile_finish(struct profile *profile);
 

@@ -140,7 +140,7 @@ static struct stack_count *stack_counts_recall(struct stack_counts *stack_counts
 }
 
 void stack_counts_add(struct stack_counts *stack_counts, struct model *model,
-		      const struct origin *origin, const struct event *event)
+		      const struct origin *origin, const struct event *event, uint32_t weight)
 {
 	const struct site *leaf = stack_counts_site(stack_counts, model,
 						    resolve_sample(model, event));
@@ -152,7 +152,16 @@ void stack_counts_add(struct stack_counts *stack_counts, struct model *model,
 							leaf);
 
 	stack->samples++;
-	stack->weight += event->sample.weight;
+	stack->weight += weight;
+}
+
+void stack_counts_charge(struct stack_counts *stack_counts, const struct origin *origin,
+			 const struct location *location, uint32_t weight)
+{
+	const struct site *site = dict_get(&stack_counts->sites,
+					   &(struct site_key){ location->dso, location->symbol, NULL });
+
+	stack_counts_step(stack_counts, stack_counts_root(stack_counts, origin), site)->weight += weight;
 }
 
 size_t stack_count_sites(const struct stack_count *stack,

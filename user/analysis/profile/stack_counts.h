@@ -40,7 +40,11 @@ void stack_counts_init(struct stack_counts *stack_counts, bool stacks, bool line
 void stack_counts_free(struct stack_counts *stack_counts);
 
 void stack_counts_add(struct stack_counts *stack_counts, struct model *model,
-		      const struct origin *origin, const struct event *event);
+		      const struct origin *origin, const struct event *event, uint32_t weight);
+
+/* Adds weight, and no sample, to a function whose callers and lines are not known. */
+void stack_counts_charge(struct stack_counts *stack_counts, const struct origin *origin,
+			 const struct location *location, uint32_t weight);
 
 #define STACK_COUNT_MAX_SITES (CHAIN_MAX_FRAMES + 2)
 

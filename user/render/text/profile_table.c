@@ -31,6 +31,14 @@ static const struct column call_columns[] = {
 	{ "srcline", NULL, COLUMN_TEXT },
 };
 
+static const struct column handler_columns[] = {
+	{ "time_percent", "CPU time", COLUMN_PERCENT },
+	{ "cpu", "CPU", COLUMN_ID },
+	{ "irq", "IRQ", COLUMN_ID },
+	{ "name", "Name", COLUMN_TEXT },
+	{ "handler", "Handler", COLUMN_TEXT },
+};
+
 size_t profile_table_key_columns(const struct sort_order *order, struct column *columns)
 {
 	size_t count = 0;
@@ -255,6 +263,47 @@ static void profile_table_json_calls(const struct profile_table *shares, struct 
 	table_free(&calls);
 }
 
+static struct table profile_table_handlers(const struct profile_table *shares)
+{
+	const struct unseen_time *unseen = &shares->profile->unseen;
+	struct table table = TABLE(handler_columns);
+	const struct unseen_handler *handler;
+
+	dict_for_each(handler, &unseen->handlers) {
+		const struct irq *irq = model_irq(shares->model, handler->key.irq);
+		double percent = unseen_time_percent(unseen, handler);
+
+		if (!percent)
+			continue;
+		table_real(&table, percent);
+		table_int(&table, handler->key.cpu);
+		table_int(&table, handler->key.irq);
+		table_text(&table, irq->name);
+		table_text(&table, irq->handler);
+	}
+	return table;
+}
+
+static void profile_table_print_handlers(const struct profile_table *shares, FILE *out)
+{
+	struct table table = profile_table_handlers(shares);
+
+	if (table_rows(&table) && shares->model->setup.config.nr_counters) {
+		fputs("\nHard handlers, timed from entry to exit. Only an NMI can sample them; a row\n"
+		      "above that has no samples is an estimate from these times.\n\n", out);
+		table_print(&table, FORMAT_TEXT, out);
+	}
+	table_free(&table);
+}
+
+static void profile_table_json_handlers(const struct profile_table *shares, struct json *json)
+{
+	struct table table = profile_table_handlers(shares);
+
+	table_json(&table, json, "handlers");
+	table_free(&table);
+}
+
 void profile_table_print(const struct profile_table *shares, enum format format, FILE *out)
 {
 	struct column columns[TABLE_MAX_COLUMNS];
@@ -265,6 +314,7 @@ void profile_table_print(const struct profile_table *shares, enum format format,
 		for (uint32_t counter = 0; counter < shares->model->setup.config.nr_counters;
 		     counter++)
 			profile_table_print_event(shares, &table, counter, out);
+		profile_table_print_handlers(shares, out);
 		if (shares->hits)
 			hit_list_print(out, shares->hits, shares->model);
 		return;
@@ -273,6 +323,7 @@ void profile_table_print(const struct profile_table *shares, enum format format,
 	if (format == FORMAT_JSON) {
 		json_open_object(&json, NULL);
 		table_json(&table, &json, "rows");
+		profile_table_json_handlers(shares, &json);
 		if (shares->tree)
 			profile_table_json_calls(shares, &json);
 		if (shares->hits)

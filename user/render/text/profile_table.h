@@ -8,7 +8,7 @@
 #include "render/format/table.h"
 
 struct profile_table {
-	const struct model *model;
+	struct model *model;
 	const struct profile *profile;
 	const struct calltree *tree;	/* may be NULL */
 	double min_percent;		/* of a row */

@@ -159,18 +159,19 @@ static bool code_is_sigreturn(const struct elf_file *file, uint64_t offset)
 static struct site *site_new(struct cfi *cfi, uint64_t offset)
 {
 	struct site *site = mem_zalloc(sizeof(*site));
+	uint16_t machine = elf_file_info(cfi->file)->machine;
 	Dwarf_Frame *frame;
 	uint64_t address;
 
 	site->offset = offset;
-	if (elf_file_info(cfi->file)->machine != EM_AARCH64 ||
+	if ((machine != EM_AARCH64 && machine != EM_ARM) ||
 	    !elf_file_address(cfi->file, offset, &address))
 		return site;
 	site->is_sigreturn = code_is_sigreturn(cfi->file, offset);
 	frame = cfi_read_frame(cfi, address);
 	if (frame)
 		rule_set(&site->rule, frame);
-	else
+	else if (machine == EM_AARCH64)
 		rule_set_if_stub(&site->rule, cfi->file, offset);
 	free(frame);
 	return site;
@@ -204,6 +205,27 @@ const struct cfi_rule *cfi_find(struct cfi *cfi, uint64_t offset)
 bool cfi_is_sigreturn(struct cfi *cfi, uint64_t offset)
 {
 	return cfi_site(cfi, offset)->is_sigreturn;
+}
+
+#else
+
+struct cfi *cfi_new(struct elf_file *file)
+{
+	(void)file;
+	return NULL;
+}
+
+void cfi_free(struct cfi *cfi)
+{
+	(void)cfi;
+}
+
+const struct cfi_rule *cfi_find(struct cfi *cfi, uint64_t offset)
+{
+	static const struct cfi_rule none;
+
+	(void)cfi, (void)offset;
+	return &none;
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One arm64 file's call frame information, as plain rules. Private to symbols/. */
+/* One ARM or arm64 file's call frame information, as plain rules. Private to symbols/. */
 #ifndef SYMBOLS_DWARF_CFI_H
 #define SYMBOLS_DWARF_CFI_H
 

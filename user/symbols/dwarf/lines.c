@@ -27,7 +27,7 @@ struct spans {
  * all of it for each function. So both have a table here.
  */
 struct lines {
-	const struct elf_file *file;
+	const struct elf_file *file;	/* NULL if @dwarf is another's */
 	Elf *elf;
 	Dwarf *dwarf;
 	struct spans units;
@@ -116,6 +116,15 @@ struct error *lines_open(const struct elf_file *file, struct lines **lines)
 	return NULL;
 }
 
+struct lines *lines_of_dwarf(struct Dwarf *dwarf)
+{
+	struct lines *lines = mem_zalloc(sizeof(*lines));
+
+	lines->dwarf = dwarf;
+	lines_read_units(lines);
+	return lines;
+}
+
 void lines_close(struct lines *lines)
 {
 	if (!lines)
@@ -124,7 +133,8 @@ void lines_close(struct lines *lines)
 		array_free(&functions->list);
 	array_free(&lines->functions);
 	array_free(&lines->units.list);
-	dwarf_end(lines->dwarf);
+	if (lines->file)
+		dwarf_end(lines->dwarf);
 	elf_end(lines->elf);
 	free(lines);
 }
@@ -219,16 +229,13 @@ static struct lines_frame frame_of_call(Dwarf_Die *unit, Dwarf_Die *call)
 	return frame_at(unit, file, die_number(call, DW_AT_call_line, 0));
 }
 
-size_t lines_lookup(struct lines *lines, uint64_t offset, struct lines_frame *frames, size_t max)
+size_t lines_at(struct lines *lines, uint64_t address, struct lines_frame *frames, size_t max)
 {
 	Dwarf_Die calls[LINES_MAX_FRAMES];
-	struct span *unit = NULL, *function;
+	struct span *unit = spans_find(&lines->units, address), *function;
 	size_t depth, count = 0;
-	uint64_t address;
 
-	if (max && elf_file_address(lines->file, offset, &address))
-		unit = spans_find(&lines->units, address);
-	if (!unit)
+	if (!unit || !max)
 		return 0;
 	frames[0] = frame_of_address(&unit->die, address);
 	function = lines_find_function(lines, unit, address);
@@ -243,6 +250,14 @@ size_t lines_lookup(struct lines *lines, uint64_t offset, struct lines_frame *fr
 					 die_string(&calls[depth], DW_AT_name);
 	}
 	return count;
+}
+
+size_t lines_lookup(struct lines *lines, uint64_t offset, struct lines_frame *frames, size_t max)
+{
+	uint64_t address;
+
+	return elf_file_address(lines->file, offset, &address) ?
+	       lines_at(lines, address, frames, max) : 0;
 }
 
 #else

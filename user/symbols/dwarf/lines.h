@@ -30,4 +30,9 @@ void lines_close(struct lines *lines);
  */
 size_t lines_lookup(struct lines *lines, uint64_t offset, struct lines_frame *frames, size_t max);
 
+/* For module_file.c: the lines of DWARF that the caller has opened and keeps, by its addresses. */
+struct Dwarf;
+struct lines *lines_of_dwarf(struct Dwarf *dwarf);
+size_t lines_at(struct lines *lines, uint64_t address, struct lines_frame *frames, size_t max);
+
 #endif

@@ -160,7 +160,7 @@ static enum step unwind_step(struct unwind *unwind, const struct unwind_sample *
 	struct cfi *cfi;
 
 	file = sample->find_file(sample->context, frame->regs[UNWIND_PC] - back, &offset);
-	cfi = unwind_cfi(unwind, file);
+	cfi = file && elf_file_info(file)->is_64bit ? unwind_cfi(unwind, file) : NULL;
 	if (!cfi)
 		return STEP_STUCK;
 	if (cfi_is_sigreturn(cfi, offset + back))

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+# 32-bit programs have whole stacks on a 64-bit kernel, whatever built them; and a walk by
+# frame pointers that may have missed a caller is marked.
+. tests/lib/callers.sh
+gcc=arm-linux-gnueabihf-gcc
+clang=(clang --target=arm-linux-gnueabihf -march=armv7-a)
+
+for set in arm thumb; do
+	callers_build gcc-$set $gcc -m$set -g
+	callers_build gcc-$set-fp $gcc -m$set -fno-omit-frame-pointer -mtune=cortex-a15
+	callers_build clang-$set "${clang[@]}" -m$set -g -fomit-frame-pointer
+	callers_build clang-$set-fp "${clang[@]}" -m$set -fno-omit-frame-pointer
+done
+callers_record bare
+expect_all_callers
+
+# With no symbols, only the tables can help. The names then come from the full file.
+mv "$tmp/board" "$tmp/before"
+callers_build gcc $gcc -funwind-tables -Wl,--build-id
+callers_build clang "${clang[@]}" -funwind-tables -Wl,--build-id
+callers_build framed aarch64-linux-gnu-gcc
+callers_build frameless aarch64-linux-gnu-gcc -fomit-frame-pointer
+cp -r "$tmp/board" "$tmp/full"
+arm-linux-gnueabihf-strip "$tmp"/board/{gcc,clang}
+scripts/lab run bare --seed 1 --out "$tmp/out" --file "$tmp/board" -c '
+	insmod armpmu_prof.ko
+	for name in gcc clang; do
+		pmuread record -q -e cycles:u --call-graph dwarf,4096 -o /out/$name.bin board/$name
+		pmuread script -i /out/$name.bin --json >/out/$name.json
+	done
+	for name in framed frameless; do
+		pmuread record -q -e cycles:u -g -o /out/$name.bin board/$name
+	done'
+for name in gcc clang; do
+	stacks=$(jq -r '.events[] | select(.stack) | [.stack[].address] | join(" ")' "$tmp/out/$name.json" |
+		while read -ra addresses; do
+			arm-linux-gnueabihf-addr2line -f -e "$tmp/full/$name" "${addresses[@]}" | sed -n '1~2p' | xargs
+		done | sort -u)
+	expect_match "$name, stripped" "$stacks" '^leaf growing mid top main '
+	expect_match "$name, stripped" "$stacks" '^after_call mid top main '
+	expect_match "$name, stripped" "$stacks" '^compare .*qsort.* mid top main '
+done
+expect_match "with frame pointers" "$(pmuread script -i "$tmp/out/framed.bin" --json | callers_stacks)" \
+	'^leaf growing mid top main$'
+expect_eq "without, unmarked" "$(pmuread script -i "$tmp/out/frameless.bin" --json | callers_stacks |
+	grep -vE ' cut$| mid top main$|^threaded$' || true)" ""
+expect_match "without, marked" "$(pmuread script -i "$tmp/out/frameless.bin" --json | callers_stacks)" \
+	'^leaf mid cut$'
