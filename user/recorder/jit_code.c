@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "symbols/perf_map.h"
+#include "recorder/perf_map.h"
 
 #define JIT_MAX_PROCESSES	64
 #define JIT_PATH		"/tmp/perf-%d.map"

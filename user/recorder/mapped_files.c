@@ -12,7 +12,7 @@
 #include "base/order.h"
 #include "capture/device.h"
 #include "symbols/elf_source.h"
-#include "symbols/frame_record.h"
+#include "symbols/frames/frame_record.h"
 
 #define MAPPED_MAX_OPEN	48
 #define MAPPED_IDLE_NS	(10 * NS_PER_S)

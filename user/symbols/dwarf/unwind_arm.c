@@ -8,8 +8,8 @@
 
 #include "base/dict.h"
 #include "base/mem.h"
-#include "symbols/arm_rule.h"
 #include "symbols/dwarf/cfi.h"
+#include "symbols/frames/arm_rule.h"
 
 #define MAX_RULES	4
 #define ENTRY_BYTES	64	/* within which a program's entry point makes its call */

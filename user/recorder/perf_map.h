@@ -3,8 +3,8 @@
  * A perf-PID.map, in which a JIT lists its code as it makes it: "START SIZE NAME", the
  * numbers in hex. A later line replaces what it overlaps. The names stay in the file.
  */
-#ifndef SYMBOLS_PERF_MAP_H
-#define SYMBOLS_PERF_MAP_H
+#ifndef RECORDER_PERF_MAP_H
+#define RECORDER_PERF_MAP_H
 
 #include "base/array.h"
 #include "symbols/elf_file.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/frame_record.h"
+#include "symbols/frames/frame_record.h"
 
 #include "symbols/elf_image.h"
 

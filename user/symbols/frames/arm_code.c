@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The few ARM and Thumb instructions that build a frame, or make a call. */
 #include "base/cursor.h"
-#include "symbols/arm_rule.h"
+#include "symbols/frames/arm_rule.h"
 
 #define MAX_PROLOGUE_BYTES	512
 #define PRESERVED		0x4ff0	/* r4 to r11, and the link register */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The unwinding tables of the ARM exception-handling ABI. Stripping leaves them. */
 #include "base/cursor.h"
-#include "symbols/arm_rule.h"
+#include "symbols/frames/arm_rule.h"
 
 #define PAIR_BYTES	8
 #define CANNOT_UNWIND	1

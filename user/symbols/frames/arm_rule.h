@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How a function of 32-bit ARM or Thumb code gets back to its caller. Private to symbols/. */
-#ifndef SYMBOLS_ARM_RULE_H
-#define SYMBOLS_ARM_RULE_H
+#ifndef SYMBOLS_FRAMES_ARM_RULE_H
+#define SYMBOLS_FRAMES_ARM_RULE_H
 
 #include "symbols/elf_image.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/perf_map.h"
+#include "recorder/perf_map.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Whether a walk by frame pointers sees a function's caller. */
-#ifndef SYMBOLS_FRAME_RECORD_H
-#define SYMBOLS_FRAME_RECORD_H
+#ifndef SYMBOLS_FRAMES_FRAME_RECORD_H
+#define SYMBOLS_FRAMES_FRAME_RECORD_H
 
 #include "symbols/elf_file.h"
 
