@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # 32-bit programs have whole stacks on a 64-bit kernel, whatever built them; and a walk by
 # frame pointers that may have missed a caller is marked.
+# slow
 . tests/lib/callers.sh
 gcc=arm-linux-gnueabihf-gcc
 clang=(clang --target=arm-linux-gnueabihf -march=armv7-a)

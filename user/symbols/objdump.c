@@ -79,7 +79,7 @@ struct error *objdump_read(const char *program, const struct objdump_code *code,
 	char from[40], to[40];
 	/* A name that starts with - or @ would be taken for options. */
 	char *path = mem_printf("%s%s", *name == '/' ? "" : "./", name);
-	char *argv[] = { (char *)program, "-d", "-C", "--no-show-raw-insn", from, to, path,
+	char *argv[10] = { (char *)program, "-d", "-C", "--no-show-raw-insn", from, to, path,
 			 code->section ? "-j" : NULL, (char *)code->section, NULL };
 
 	snprintf(from, sizeof(from), "--start-address=%#" PRIx64, code->start);

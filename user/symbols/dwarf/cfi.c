@@ -224,7 +224,8 @@ const struct cfi_rule *cfi_find(struct cfi *cfi, uint64_t offset)
 {
 	static const struct cfi_rule none;
 
-	(void)cfi, (void)offset;
+	(void)cfi;
+	(void)offset;
 	return &none;
 }
 

@@ -81,13 +81,18 @@ static void site_add_debug_frame(struct site *site, struct unwind_arm *unwind,
 	site->rules[site->nr_rules++] = rule;
 }
 
+static bool rule_leaves_signal(const struct arm_rule *rule)
+{
+	return rule->saved & 1 << ARM_PC && rule->saved & 1 << ARM_SP;
+}
+
 static void site_add_exidx(struct site *site, const struct elf_image *image, uint64_t address)
 {
 	struct arm_rule *rule = &site->rules[site->nr_rules];
 
 	if (!arm_exidx_rule(image, address, rule))
 		return;
-	site->is_signal = rule->saved >> ARM_PC & rule->saved >> ARM_SP & 1;
+	site->is_signal = rule_leaves_signal(rule);
 	site->nr_rules++;
 }
 
@@ -178,7 +183,7 @@ static bool frame_leave(const struct frame *frame, const struct unwind_sample *s
 	for (unsigned int i = 0; i < ARM_NR_REGS; i++)
 		if (rule->saved >> i & 1 && !stack_read(sample, base + rule->at[i], &caller->regs[i]))
 			return false;
-	caller->interrupted = rule->saved >> ARM_PC & rule->saved >> ARM_SP & 1;
+	caller->interrupted = rule_leaves_signal(rule);
 	if (caller->interrupted) {
 		uint32_t status;
 
