@@ -14,6 +14,9 @@
 /* Enough to get out of the C library, and to tell one sleep from another. */
 #define FRAMES_OF_STOPPED_USER 12U
 
+/* Go keeps the first half of a frame record under the stack pointer. */
+#define GO_FRAME_BELOW_SP 8
+
 /* An AArch64 frame record, which the frame pointer points at. */
 struct stack_frame {
 	unsigned long next;
@@ -276,7 +279,7 @@ u32 apmu_stack_walk_user(struct apmu_rec_stack *rec, struct task_struct *task,
 	/* 32-bit code has no frame layout, and no link register, that can be trusted. */
 	if (!apmu_user_is_32bit(regs)) {
 		pagefault_disable();
-		whole = stack_walk_user(&walk, regs->regs[29], regs->sp);
+		whole = stack_walk_user(&walk, regs->regs[29], regs->sp - GO_FRAME_BELOW_SP);
 		pagefault_enable();
 	}
 	if (!whole)
@@ -290,7 +293,7 @@ u32 apmu_stack_walk_stopped_user(struct apmu_rec_stack *rec, struct task_struct 
 {
 	struct stack_walk walk = stack_begin(rec, APMU_STACK_USER);
 	bool compat = apmu_user_is_32bit(regs);
-	unsigned long fp = regs->regs[29], floor = regs->sp ?: 1, page = 1;
+	unsigned long fp = regs->regs[29], floor = regs->sp - GO_FRAME_BELOW_SP ?: 1, page = 1;
 	struct stack_frame frame;
 	void *view = NULL;
 

@@ -2,6 +2,7 @@
 #include "cli/fold_args.h"
 
 #include "base/order.h"
+#include "cli/view.h"
 #include "render/format/notice.h"
 
 #define AT(member) offsetof(struct fold_args, member)
@@ -20,8 +21,10 @@ const struct option_spec fold_args_options[] = {
 	{}
 };
 
-static struct error *fold_args_check(const struct fold *fold, const struct time_range *range)
+static struct error *fold_args_check(const struct fold *fold, const struct model *model,
+				     const struct time_range *range)
 {
+	bool blind = fold->estimated && !(model->setup.config.record & APMU_RECORD_IRQ_ENTRY);
 	bool narrowed = fold->options.tasks.count || range->from_ns || range->to_ns;
 
 	if (!fold->root.total[fold->side])
@@ -30,8 +33,8 @@ static struct error *fold_args_check(const struct fold *fold, const struct time_
 					   fold->options.off_cpu ? "waits" : "samples",
 					   narrowed ? " that match" : ""),
 				 narrowed ? "'pmuread script' shows the tasks and times" :
-				 fold->estimated ? "record without -e: IRQs reveal the switches" :
-					    "record for longer, while the board is at work");
+				 blind ? "a plain 'pmuread record' has IRQs, which reveal switches" :
+					 "record for longer, while the board is at work");
 	if (fold->side == FOLD_BEFORE)
 		return NULL;
 	if (fold->estimated)
@@ -39,6 +42,8 @@ static struct error *fold_args_check(const struct fold *fold, const struct time_
 	else if (!fold->has_stacks)
 		notice("there are no call stacks; record with %s",
 		       fold->options.off_cpu ? "'-e sched:sched_switch -g'" : "-g");
+	else if (!fold->options.off_cpu)
+		view_warn_of_32bit(model);
 	return NULL;
 }
 
@@ -56,5 +61,5 @@ struct error *fold_args_read(struct fold *fold, enum fold_side side, struct read
 	fold_end(fold, min_u64(reader->model->end_ns, range->to_ns ?: UINT64_MAX));
 	err = reader->err;
 	reader->err = NULL;
-	return err ?: fold_args_check(fold, range);
+	return err ?: fold_args_check(fold, reader->model, range);
 }

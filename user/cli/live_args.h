@@ -17,14 +17,15 @@ struct live_args {
 	uint64_t default_record;	/* for want of -e: APMU_RECORD_* */
 	bool has_events;
 	uint32_t frequency, period;
-	bool all_tasks, stacks;
+	bool all_tasks, stacks, quiet;
 };
 
 /* Tables over a struct live_args: -d -a -C -p -t -m, and -e -F -c -g --call-graph. */
 extern const struct option_spec live_args_options[];
 extern const struct option_spec live_args_sampling_options[];
 
-/* The setter of --call-graph. */
+/* The setters of -F and of --call-graph. */
+struct error *live_args_set_frequency(void *field, const char *text);
 struct error *live_args_set_call_graph(void *field, const char *text);
 
 /* Completes the request, starts it, and warns of what the kernel cannot give. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/profile/hotspots.h"
 #include "base/nearest.h"
-#include "base/order.h"
 #include "cli/sample_filter.h"
 #include "render/format/notice.h"
 #include "render/format/text.h"
@@ -9,14 +8,10 @@
 #include "render/text/annotation.h"
 #include "symbols/objdump.h"
 
-/* Shown around code whose function is not known. */
-#define ANNOTATE_MARGIN_BYTES UINT64_C(32)
-
 struct annotate {
 	struct view view;
 	struct sample_filter filters;
 	const char *symbol, *dso, *objdump;
-	bool ignored;
 	struct hotspots hotspots;
 	ARRAY(struct annotated) lines;
 };
@@ -28,7 +23,7 @@ static const struct option_spec annotate_options[] = {
 	  AT(symbol) },
 	{ 0, "dsos", "NAME", "the object that it is in", option_set_text, AT(dso) },
 	{ 0, "objdump", "PROGRAM", "the objdump to use", option_set_text, AT(objdump) },
-	{ 0, "stdio", NULL, NULL, option_set_flag, AT(ignored) },
+	{ 0, "stdio", NULL, NULL, option_ignore, 0 },
 	{}
 };
 
@@ -67,34 +62,19 @@ static void annotate_add(struct annotate *annotate, const struct hotspot *hotspo
 	}
 }
 
-static struct error *annotate_no_file(const struct dso *dso)
-{
-	struct error *err = error_new("the code of %s is not at hand", dso->name);
-
-	if (dso->kind == DSO_KERNEL)
-		return error_fix(err, "name it with --vmlinux");
-	return dso->flags & APMU_MAP_FILE ?
-		       error_fix(err, "give --symfs a copy of the board's files") :
-		       err;
-}
-
 static struct error *annotate_disassemble(struct annotate *annotate, const struct hotspot *hotspot,
 					  struct disassembly *disassembly)
 {
-	struct elf_file *file = debuginfo_file(annotate->view.model->debuginfo, hotspot->key.dso);
+	struct debuginfo *debuginfo = annotate->view.model->debuginfo;
 	uint64_t position = ((const struct spot *)hotspot->spots.all.items[0])->position, address;
-	struct elf_range range;
+	struct dso *dso = hotspot->key.dso;
+	struct objdump_code code;
 	struct error *err;
 
-	if (!file || !elf_file_address(file, position, &address))
-		return annotate_no_file(hotspot->key.dso);
-	elf_file_lookup(file, position, &range);
-	if (!range.is_function && !range.name) {
-		range.start = position - min_u64(position - range.start, ANNOTATE_MARGIN_BYTES);
-		range.end = position + min_u64(range.end - position, ANNOTATE_MARGIN_BYTES);
-	}
-	err = objdump_read(annotate->objdump, file, address - position + range.start,
-			   address - position + range.end, disassembly);
+	if (!debuginfo_code(debuginfo, dso, position, &code, &address))
+		return debuginfo_cure(debuginfo, dso,
+				      error_new("the code of %s is not at hand", dso->name));
+	err = objdump_read(annotate->objdump, &code, disassembly);
 	array_for_each(instruction, &disassembly->instructions)
 		annotate_add(annotate, hotspot, instruction->address - address + position,
 			     instruction->address, instruction->text);
@@ -183,6 +163,7 @@ const struct command annotate_command = {
 		   "With none, as on a board, it shows addresses alone.\n"
 		   "\nExamples:\n"
 		   "  pmuread annotate --symfs build/target crc32_update\n"
-		   "  pmuread annotate --vmlinux vmlinux __arch_copy_to_user\n",
+		   "  pmuread annotate --vmlinux vmlinux __arch_copy_to_user\n"
+		   "  pmuread annotate --debug-dir build/driver radio_poll\n",
 	.run = annotate_run,
 };

@@ -83,6 +83,10 @@ static void section_read_named(struct elf_image *image, const GElf_Shdr *section
 {
 	if (strcmp(name, ".plt") == 0) {
 		image->plt = section_segment(section);
+	} else if (strcmp(name, ".text") == 0) {
+		image->text = section_segment(section);
+	} else if (strcmp(name, ".gopclntab") == 0 || strcmp(name, ".data.rel.ro.gopclntab") == 0) {
+		image->go_table = section_extent(section);
 	} else if (strcmp(name, ".iplt") == 0) {
 		image->iplt = section_segment(section);
 	} else if (strcmp(name, ".rela.plt") == 0 || strcmp(name, ".rel.plt") == 0) {
@@ -164,6 +168,8 @@ static void segments_read(struct elf_image *image, Elf *elf)
 			*array_push(&image->loads) = segment;
 		else if (header.p_type == PT_GNU_EH_FRAME)
 			image->eh_frame_hdr = segment;
+		else if (header.p_type == PT_ARM_EXIDX)
+			image->exidx = segment;
 		else if (header.p_type == PT_NOTE)
 			notes_read(image, extent, header.p_align);
 		else if (header.p_type == PT_DYNAMIC)
@@ -218,6 +224,7 @@ struct error *elf_headers_read(struct elf_image *image)
 		err = error_new("%s is neither a program nor a shared library", image->name);
 	} else {
 		image->info.machine = header.e_machine;
+		image->entry = header.e_entry;
 		sections_read(image, elf, &header);
 		segments_read(image, elf);
 	}

@@ -14,6 +14,7 @@ struct symbol {
 	const char *name;	/* mangled; NULL for a function that has none */
 	const char *module;	/* of a kernel module; else NULL */
 	bool is_gap;		/* no function is known here */
+	bool is_frameless;	/* it makes calls, and no frame record */
 };
 
 /* All zeroes is an empty table. */
@@ -26,6 +27,8 @@ void symtab_add(struct symtab *symtab, const struct symbol *symbol);
 
 /* NULL if nothing covers @address. The result lasts until the next addition. */
 const struct symbol *symtab_find(const struct symtab *symtab, uint64_t address);
+
+bool symtab_overlaps(const struct symtab *symtab, uint64_t start, uint64_t size);
 
 void symtab_free(struct symtab *symtab);
 
