@@ -97,7 +97,7 @@ struct task_timeline {
 	uint64_t seen_ns;	/* the last look that showed that it had run */
 	uint64_t left_ns;	/* and until when */
 	int32_t waker;		/* the only one that can have woken it last time, or 0 */
-	uint32_t waker_streak;	/* and so many times in a row */
+	uint32_t waker_streak;	/* and so many times before that */
 };
 
 struct task_timelines {

@@ -57,8 +57,7 @@ static void suspects_add(struct suspects *suspects, const struct task_timeline *
 {
 	const struct task_timeline *other = suspects->likeliest;
 
-	if (task->tid == suspects->woken->waker &&
-	    (prio_is_realtime(suspects->woken->actor.prio) || suspects->woken->waker_streak >= NORMAL_STREAK))
+	if (task->tid == suspects->woken->waker)
 		suspects->usual = task;
 	if (!other || timelines_descends(suspects->timelines, task->tid, other, other->roused_ns))
 		suspects->likeliest = task;
@@ -104,7 +103,6 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 {
 	struct suspects suspects = { timelines, event, woken, woken_ns, .remote = remote };
 	const struct task_timeline *task;
-	bool doubt;
 
 	dict_for_each(task, &timelines->tasks.all)
 		if (suspects_admit(&suspects, task))
@@ -116,13 +114,13 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 		woken->waker = 0;
 		return NULL;
 	}
-	doubt = !remote && event->task_state.after_softirq && !task->worker;
-	if (doubt)
-		return suspects.usual ? task : NULL;
-	doubt = !task->thread_depth && suspects_may_lack(&suspects);
-	woken->waker_streak = woken->waker == task->tid ? woken->waker_streak + 1 : 1;
+	if (!remote && event->task_state.after_softirq && !task->worker)
+		return suspects.usual;
+	woken->waker_streak = suspects.usual ? woken->waker_streak + 1 : 0;
 	woken->waker = task->tid;
-	return !doubt || suspects.usual ? task : NULL;
+	if (task->thread_depth || !suspects_may_lack(&suspects))
+		return task;
+	return woken->waker_streak >= (prio_is_realtime(woken->actor.prio) ? 1 : NORMAL_STREAK) ? task : NULL;
 }
 
 /* A disk or a timer ends these sleeps, whichever task happens to be running. */
