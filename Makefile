@@ -39,7 +39,7 @@ help:
 
 demo:
 	@scripts/setup scripts/packages
-	@scripts/lab run full scripts/demo/guest.sh
+	@scripts/lab run bare scripts/demo/guest.sh
 
 test:
 	@scripts/setup scripts/packages tests/packages

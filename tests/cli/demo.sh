@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The demo follows a wait of three hops, and its advice cuts the worst response by 70% or more.
-scripts/lab run full --seed 1 --out "$tmp/out" scripts/demo/guest.sh >"$tmp/screen"
+scripts/lab run bare --seed 1 --out "$tmp/out" scripts/demo/guest.sh >"$tmp/screen"
 cat "$tmp/screen"
 expect_match "the profile" "$(cat "$tmp/screen")" '% .* gzip +busybox'
 expect_match "the cause" "$(cat "$tmp/screen")" \
