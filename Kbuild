@@ -13,14 +13,13 @@ armpmu_prof-y += $(call apmu_in,counter,pmu pmu_regs pmu_irq pmu_wire pmu_gic)
 armpmu_prof-y += $(call apmu_in,latency,latency_probe held_irq task_poll victim long_wait)
 armpmu_prof-y += $(call apmu_in,context,sample running hook_lane task maps symbol)
 armpmu_prof-y += $(call apmu_in,context,stack stack_copy ram lock_owner irq_desc unmask label)
-armpmu_prof-y += $(call apmu_in,context,sleep futex)
+armpmu_prof-y += $(call apmu_in,context,sleep futex awaited_io)
 armpmu_prof-y += $(call apmu_in,base,ring lane config state)
 armpmu_prof-$(CONFIG_ARM64) += kmod/context/stack_arm64.o
 armpmu_prof-$(CONFIG_ARM) += kmod/context/stack_arm.o
 armpmu_prof-$(CONFIG_KPROBES) += kmod/hooks/kprobe.o
 armpmu_prof-$(CONFIG_PERF_EVENTS) += kmod/counter/perf.o kmod/hooks/switch_perf.o
 armpmu_prof-$(CONFIG_TRACEPOINTS) += kmod/base/tracepoint.o kmod/hooks/waits.o
-armpmu_prof-$(if $(CONFIG_TRACEPOINTS),,y) += kmod/context/awaited_io.o
 
 ccflags-y += -I$(src)/kmod
 include $(src)/kmod/base/compat.mk

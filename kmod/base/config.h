@@ -32,10 +32,10 @@ static inline unsigned int apmu_cpu_from(unsigned int cpu)
 #define apmu_for_each_cpu(cpu) \
 	for ((cpu) = apmu_cpu_from(0); (cpu) < APMU_MAX_CPUS; (cpu) = apmu_cpu_from((cpu) + 1))
 
-/* Whether looks have to tell of sleeps and wake-ups. Else that code is left out, if it can be. */
+/* Whether looks have to tell of sleeps and wake-ups. */
 static __always_inline bool apmu_looks_follow(void)
 {
-	return !IS_ENABLED(CONFIG_TRACEPOINTS) && apmu_config.record & APMU_RECORD_LOOKS;
+	return apmu_config.record & APMU_RECORD_LOOKS;
 }
 
 #endif

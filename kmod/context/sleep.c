@@ -70,7 +70,7 @@ void apmu_sleep_leaving(struct apmu_lane *lane, struct pt_regs *regs)
 	apmu_lane_write(lane, now_ns, APMU_REC_SLEEP, arg, &rec.wait.head, sizeof(rec), attached);
 }
 
-#if defined(CONFIG_ARM64) && !defined(CONFIG_TRACEPOINTS)
+#if defined(CONFIG_ARM64) && !defined(CONFIG_PERF_EVENTS)
 
 void apmu_sleep_found(struct apmu_lane *lane, struct task_struct *task, struct apmu_sleep *sleep,
 		      u64 now_ns)

@@ -15,7 +15,10 @@ struct apmu_sleep {
 /* For a hook on switches: the current task, if it is on its way to sleep. @regs may be NULL. */
 void apmu_sleep_leaving(struct apmu_lane *lane, struct pt_regs *regs);
 
-/* For a look: a task that is off its CPU, and may wake or exit at any moment. Only arm64. */
+/*
+ * For a look: a task that is off its CPU, and may wake or exit at any moment.
+ * Only where switches are inferred.
+ */
 void apmu_sleep_found(struct apmu_lane *lane, struct task_struct *task, struct apmu_sleep *sleep,
 		      u64 now_ns);
 

@@ -43,7 +43,7 @@ unsigned int apmu_stack_list(struct pt_regs *regs, u64 *frames, unsigned int max
 /* The kernel stack of a task that is off its CPU. */
 u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task);
 
-/* Puts the user stack of a task that is off its CPU in @rec. Only arm64. */
+/* Puts the user stack of a task that is off its CPU in @rec. Only where switches are inferred. */
 u32 apmu_stack_walk_stopped_user(struct apmu_rec_stack *rec, struct task_struct *task,
 				 struct mm_struct *mm, struct pt_regs *regs, u32 space);
 

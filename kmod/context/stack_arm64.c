@@ -288,6 +288,7 @@ u32 apmu_stack_walk_user(struct apmu_rec_stack *rec, struct task_struct *task,
 			    apmu_user_is_32bit(regs) ? 0 : stack_user_address(regs->regs[30]));
 }
 
+#ifndef CONFIG_PERF_EVENTS
 u32 apmu_stack_walk_stopped_user(struct apmu_rec_stack *rec, struct task_struct *task,
 				 struct mm_struct *mm, struct pt_regs *regs, u32 space)
 {
@@ -315,3 +316,4 @@ u32 apmu_stack_walk_stopped_user(struct apmu_rec_stack *rec, struct task_struct 
 		walk.flags |= APMU_STACK_CUT;
 	return stack_finish(&walk, task, space, compat ? 0 : stack_user_address(regs->regs[30]));
 }
+#endif

@@ -226,7 +226,7 @@ void apmu_switch_choose(struct apmu_config *config)
 	if (!(config->record & APMU_RECORD_SWITCH))
 		config->switch_source = APMU_SOURCE_NONE;
 	config->record &= ~APMU_RECORD_LOOKS;
-	if (!IS_ENABLED(CONFIG_TRACEPOINTS) && config->record & APMU_RECORD_WAITS &&
+	if (config->record & APMU_RECORD_WAITS && config->switch_source != APMU_SOURCE_TRACEPOINT &&
 	    config->switch_source != APMU_SOURCE_NONE)
 		config->record |= APMU_RECORD_LOOKS;
 	if (config->switch_source == APMU_SOURCE_INFERRED)

@@ -144,7 +144,7 @@ static void victim_write_wait(struct apmu_lane *lane, struct apmu_victim *victim
 /* With a hook on switches, each task tells of its own sleep. */
 static bool victim_finds_sleeps(void)
 {
-	return IS_ENABLED(CONFIG_ARM64) && apmu_looks_follow() &&
+	return IS_ENABLED(CONFIG_ARM64) && !IS_ENABLED(CONFIG_PERF_EVENTS) && apmu_looks_follow() &&
 	       apmu_config.switch_source == APMU_SOURCE_INFERRED;
 }
 

@@ -4,7 +4,8 @@
 
 ROOTFS_SUITE=bookworm
 ROOTFS_PACKAGES=(busybox-static util-linux linux-perf trace-cmd rt-tests sqlite3)
-# jq 1.6 takes 165 million instructions to start, which is most of many a test. 1.7 needs its own libc.
+# jq 1.6 takes 165 million instructions to start, which is most of many a test. The arm64 guests
+# get 1.7, with the libc that it needs.
 ROOTFS_JQ_SUITE=trixie
 # What jq and chrt need, so that they run without touching 9p.
 ROOTFS_LIBRARIES=(libc.so.6 libm.so.6 libjq.so.1 libonig.so.5)
@@ -21,6 +22,7 @@ cpio_pack() {
 # rootfs_fill ARCH DIR
 rootfs_fill() {
 	local root=$2/root small=$2/small jq=$2/jq triplet library packages=("${ROOTFS_PACKAGES[@]}")
+	local suite=$ROOTFS_JQ_SUITE
 
 	triplet=$(cross_prefix "$1")
 	triplet=${triplet%-}
@@ -28,9 +30,9 @@ rootfs_fill() {
 	mkdir -p "$root"/usr/{bin,sbin,lib} "$small"/{bin,"lib/$triplet"}
 	ln -s usr/bin usr/sbin usr/lib "$root"
 	# No 32-bit guest mounts /usr.
-	[[ $1 == arm64 ]] || packages=(busybox-static util-linux)
+	[[ $1 == arm64 ]] || packages=(busybox-static util-linux) suite=$ROOTFS_SUITE
 	debian_unpack "$1" "$ROOTFS_SUITE" "$root" install "${packages[@]}"
-	debian_unpack "$1" "$ROOTFS_JQ_SUITE" "$jq" install jq
+	debian_unpack "$1" "$suite" "$jq" install jq
 
 	cp "$root"/usr/bin/{busybox,chrt} "$jq/usr/bin/jq" "$small/bin"
 	ln -s busybox "$small/bin/sh"

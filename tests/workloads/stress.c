@@ -183,6 +183,9 @@ static void reader_watch(struct reader *reader)
 
 	for (unsigned int i = 0; i < watch.nr_tids; i++)
 		watch.tids[i] = one_in(2) ? random_below(64) : getpid() + random_below(8) - 3;
+	watch.nr_workers = random_below(APMU_MAX_WORKERS + 1);
+	for (unsigned int i = 0; i < watch.nr_workers; i++)
+		watch.workers[i] = one_in(4) ? getpid() + random_below(8) - 3 : random_below(64);
 	ioctl(reader->fd, APMU_IOC_WATCH, &watch);
 }
 
