@@ -224,8 +224,14 @@ static int poll_set_role(enum apmu_victim_role role, const u32 *tids, unsigned i
 	for (index = 0; index < MAX_VICTIMS; index++) {
 		struct apmu_victim *victim = victim_at(index);
 
-		if (victim && victim->role == role && !poll_lists(tids, count, task_pid_vnr(victim->task)))
-			apmu_victim_remove(victim);
+		if (!victim || victim->role != role || poll_lists(tids, count, task_pid_vnr(victim->task)))
+			continue;
+		/* It is freed after a grace period, and no look may follow its last record. */
+		local_irq_disable();
+		apmu_victim_remove(victim);
+		if (apmu_looks_follow())
+			apmu_victim_write_dropped(victim);
+		local_irq_enable();
 	}
 	for (index = 0; index < count; index++) {
 		struct pid *pid = find_get_pid(tids[index]);

@@ -105,6 +105,9 @@ void apmu_victim_end_work(struct apmu_lane *lane, struct apmu_victim *victim, u6
 
 void apmu_victim_set_active(const struct apmu_victim *victim, bool on);
 
+/* Context: IRQs off, on any CPU. */
+void apmu_victim_write_dropped(struct apmu_victim *victim);
+
 /* @flags are for its record. Returns APMU_SAW_*. */
 unsigned int apmu_victim_look(struct apmu_lane *lane, struct apmu_victim *victim, unsigned int how,
 			      u16 flags, u64 now_ns);

@@ -4,6 +4,7 @@
 
 #include "base/config.h"
 #include "context/label.h"
+#include "context/running.h"
 #include "context/stack.h"
 #include "context/task.h"
 #include "latency/task_poll.h"
@@ -102,6 +103,17 @@ static void victim_write_state(struct apmu_lane *lane, struct apmu_victim *victi
 	apmu_task_name(lane, victim->task, now_ns);
 	apmu_lane_write(lane, now_ns, APMU_REC_TASK_STATE, victim->state | flags, &rec.head,
 			sizeof(rec), 0);
+}
+
+void apmu_victim_write_dropped(struct apmu_victim *victim)
+{
+	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
+	u64 now_ns = apmu_now();
+
+	if (!lane->live || victim->state == APMU_VICTIM_UNSEEN || !pid_alive(victim->task))
+		return;
+	apmu_running_notice(lane, now_ns);
+	victim_write_state(lane, victim, APMU_STATE_DROPPED, now_ns);
 }
 
 static struct apmu_rec_lock_wait victim_lock_wait(const struct apmu_victim *victim,

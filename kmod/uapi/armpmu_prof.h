@@ -240,6 +240,7 @@ struct apmu_rec_timer_due {
 #define APMU_STATE_EARLIER	0x0020	/* it was so before the present handler ran */
 #define APMU_STATE_SOFTIRQ	0x0040	/* in the window, softirqs ran that can wake a task */
 #define APMU_STATE_WORKER	0x0080	/* see struct apmu_watch */
+#define APMU_STATE_DROPPED	0x0100	/* no look: it is no longer watched */
 
 /*
  * A look at a watched task or a busy IRQ thread found it changed since the

@@ -27,8 +27,9 @@ rootfs_fill() {
 	triplet=$(cross_prefix "$1")
 	triplet=${triplet%-}
 	say "fetching the guest's programs from Debian $ROOTFS_SUITE"
-	mkdir -p "$root"/usr/{bin,sbin,lib} "$small"/{bin,"lib/$triplet"}
+	mkdir -p {"$root","$jq"}/usr/{bin,sbin,lib} "$small"/{bin,"lib/$triplet"}
 	ln -s usr/bin usr/sbin usr/lib "$root"
+	ln -s usr/bin usr/sbin usr/lib "$jq"
 	# No 32-bit guest mounts /usr.
 	[[ $1 == arm64 ]] || packages=(busybox-static util-linux) suite=$ROOTFS_SUITE
 	debian_unpack "$1" "$ROOTFS_SUITE" "$root" install "${packages[@]}"

@@ -7,15 +7,15 @@
 
 /*
  * Each letter is a sleep: i for input, r for a reply there and a in another place, t and u
- * until a deadline, d for a delay, k in a driver and l on a lock. Returns a '.' for each
- * that is rest, and an 'x' for each that is not.
+ * until a deadline, d for a delay, k in a driver and l on a lock; ? is a whose end nobody saw.
+ * Returns a '.' for each that is rest, and an 'x' for each that is not.
  */
 static const char *judge(struct rest *rest, const char *sleeps)
 {
 	static const struct { char letter; uint32_t place; enum site_kind kind; uint32_t ms; } table[] = {
 		{ 'i', 1, SITE_INPUT, 8 }, { 'r', 1, SITE_INPUT, 1 }, { 'a', 2, SITE_INPUT, 5 },
 		{ 't', 3, SITE_DEADLINE, 9 }, { 'u', 4, SITE_DEADLINE, 6 }, { 'd', 5, SITE_DELAY, 6 },
-		{ 'k', 6, SITE_DRIVER, 9 }, { 'l', 7, SITE_BUSY, 9 },
+		{ 'k', 6, SITE_DRIVER, 9 }, { 'l', 7, SITE_BUSY, 9 }, { '?', 2, SITE_INPUT, 5 },
 	};
 	static char said[64];
 	size_t count = 0;
@@ -25,6 +25,7 @@ static const char *judge(struct rest *rest, const char *sleeps)
 		enum rest_end end = *sleeps == 'r' || *sleeps == 'a' ? REST_END_REPLY : REST_END_OTHER;
 		__auto_type sleep = table;
 
+		end = *sleeps == '?' ? REST_END_UNKNOWN : end;
 		while (sleep->letter != *sleeps)
 			sleep++;
 		said[count++] = rest_learn(rest, sleep->place, sleep->kind, sleep->ms * NS_PER_MS,
@@ -35,6 +36,14 @@ static const char *judge(struct rest *rest, const char *sleeps)
 }
 
 static struct rest rest;
+
+UNIT_TEST(a_sleep_whose_end_was_not_seen_teaches_nothing)
+{
+	assert_string_equal(judge(&rest, "?iaiaia?"), "......xx");
+	assert_string_equal(judge(&rest, "i?i?i?i?"), "........");
+	/* A periodic task does not rest on input as well. */
+	assert_string_equal(judge(&rest, "t?t?t?t?"), ".....x.x");
+}
 
 UNIT_TEST(a_sleep_in_the_midst_of_a_job_is_no_rest)
 {
@@ -75,6 +84,7 @@ UNIT_TEST(a_slow_job_does_not_move_the_usual)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_sleep_whose_end_was_not_seen_teaches_nothing),
 		cmocka_unit_test(a_sleep_in_the_midst_of_a_job_is_no_rest),
 		cmocka_unit_test(a_healthy_loop_is_not_taken_for_one_long_job),
 		cmocka_unit_test(an_event_loop_needs_marks),

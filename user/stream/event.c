@@ -104,7 +104,7 @@ static void task_state_decode(struct event *event, const void *raw)
 	event->task_state = (struct event_task_state){
 		task_unpack(rec->task), arg & APMU_STATE_MASK, arg & APMU_STATE_ON_CPU,
 		arg & APMU_STATE_EARLIER, arg & APMU_STATE_SOFTIRQ, arg & APMU_STATE_WORKER,
-		rec->switches, rec->window_ns, rec->cpu, .sleeps = rec->sleeps,
+		arg & APMU_STATE_DROPPED, rec->switches, rec->window_ns, rec->cpu, .sleeps = rec->sleeps,
 	};
 	if (record_size(&rec->head) < sizeof(*rec))
 		return;

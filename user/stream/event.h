@@ -126,7 +126,7 @@ struct event_syscall {
 struct event_task_state {
 	struct event_task task;
 	enum apmu_state state;
-	bool on_cpu, earlier, after_softirq, worker;
+	bool on_cpu, earlier, after_softirq, worker, dropped;
 	uint32_t switches, window_ns, cpu, sleeps;
 	uint32_t ran_ns, left_ns;
 };

@@ -209,6 +209,21 @@ static void latency_begin_at_edge(struct latency *latency, struct followed *task
 		cpu->judged_ns = max_u64(cpu->judged_ns, entry_ns);
 }
 
+/* Nobody can say who woke a victim. If a late job has just ended that was to reach one, that is no pass. */
+static void latency_doubt_waker(struct latency *latency, const struct event *event)
+{
+	const struct job *job;
+
+	for_each_job(job, latency) {
+		if (job->kind != JOB_TASK || !job->over_ns || job->handed || job->choices ||
+		    job->over_ns + event->task_state.window_ns < event->time_ns ||
+		    !job_is_late(latency, job, job->over_ns))
+			continue;
+		latency->findings.abandoned += latency->options.tasks.count &&
+					       (job->response->irq_choices || job->task->leads);
+	}
+}
+
 static void latency_task_roused(struct latency *latency, struct followed *task,
 				const struct event *event, const struct change *change)
 {
@@ -224,6 +239,8 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 		followed_of(waker)->leads = true;
 	if (from && latency_hand_to_task(latency, from, task))
 		return;
+	if (victim && !edge->kind && event->type == EVENT_TASK_STATE)
+		latency_doubt_waker(latency, event);
 	if (victim && change->due && latency_overrun(latency, task, event))
 		return;
 	if (victim || (latency->options.tasks.count && latency_may_lead(latency, task) && !task->timeline.worker))

@@ -111,6 +111,21 @@ static void look_at_worker(struct timelines *timelines, struct look *look)
 	task_timeline_enter(&timelines->tasks, task, INTERVAL_ASLEEP, look->since_ns)->cpu = event->cpu;
 }
 
+/* The end of its job would never be seen. */
+static void look_drop(struct timelines *timelines, const struct look *look)
+{
+	struct task_timeline *task = look->task;
+
+	task->polled = false;
+	task->worker = false;
+	task->poll_known = false;
+	if (timelines->exact_switches)
+		return;
+	task->site = 0;
+	task_timeline_split(&timelines->tasks, task, look->event->time_ns)->vague = true;
+	timelines->change.strayed = task;
+}
+
 void timelines_add_look(struct timelines *timelines, const struct event *event)
 {
 	const struct event_task_state *seen = &event->task_state;
@@ -122,6 +137,8 @@ void timelines_add_look(struct timelines *timelines, const struct event *event)
 		.slept = task->sleeps != seen->sleeps,
 	};
 
+	if (seen->dropped)
+		return look_drop(timelines, &look);
 	if (seen->worker)
 		look_at_worker(timelines, &look);
 	task->polled = true;

@@ -30,7 +30,7 @@ struct change {
 	struct task_timeline *ran;	/* it got its CPU, at some time in a window */
 	uint64_t ran_ns, window_ns;
 
-	struct task_timeline *strayed;	/* it is back from a CPU that is not recorded */
+	struct task_timeline *strayed;	/* it is back from a CPU that is not recorded, or no longer watched */
 	struct task_timeline *slept;	/* see its @resting */
 	uint64_t asleep_ns;
 	bool exited;

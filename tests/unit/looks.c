@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is made of the module's looks, on a kernel that has no hook on switches or wake-ups. */
+#include "base/clock.h"
+#include "support/synth.h"
+#include "support/unit.h"
+
+enum { TIMER_IRQ = 3, UART_IRQ = 9, PERIOD_US = 100 };
+enum { READ = 0x1000, MSLEEP = 0x2000, CALLER = 0x3000 };
+
+struct player {
+	uint32_t field;
+	uint32_t switches, sleeps;
+};
+
+static struct synth *synth;
+static struct player peer, other, victim, hog;
+static uint64_t now_us;
+
+static void cast(struct player *player, uint32_t tid, int prio, const char *name)
+{
+	*player = (struct player){ .field = APMU_TASK(tid, prio) };
+	synth_task(synth, tid, name);
+}
+
+/* The probe's interrupt comes, and finds @running on the CPU. */
+static void look_begin(uint64_t after_us, const struct player *running, uint16_t irq)
+{
+	now_us += after_us;
+	synth_at(synth, 0, now_us * NS_PER_US);
+	synth_running(synth, running ? running->field : 0, running ? running->switches : 0);
+	synth_irq_entry(synth, irq);
+}
+
+static void look_end(uint16_t irq)
+{
+	synth_at(synth, 0, now_us * NS_PER_US + 500);
+	synth_irq_exit(synth, irq);
+}
+
+static void found(const struct player *player, uint16_t arg, uint32_t ran_us, uint32_t left_us)
+{
+	SYNTH_RECORD(synth, APMU_REC_TASK_STATE, arg, apmu_rec_task_state, .task = player->field,
+		     .switches = player->switches, .window_ns = PERIOD_US * NS_PER_US,
+		     .sleeps = player->sleeps, .ran_ns = ran_us * NS_PER_US, .left_ns = left_us * NS_PER_US);
+}
+
+static void found_asleep(struct player *player, uint64_t place, uint32_t ran_us, uint32_t left_us)
+{
+	player->switches++;
+	player->sleeps++;
+	found(player, APMU_STATE_SLEEPING | APMU_STATE_EARLIER, ran_us, left_us);
+	SYNTH_RECORD(synth, APMU_REC_SLEEP, APMU_WAIT_FOUND, apmu_rec_sleep, .wait.task = player->field,
+		     .syscall = APMU_NO_SYSCALL);
+	synth_stack(synth, player->field, 0, 0, (uint64_t[]){ place + 8, CALLER + 8, 0 });
+}
+
+static void idle_look(void)
+{
+	look_begin(PERIOD_US, NULL, TIMER_IRQ);
+}
+
+static void stage(int victim_prio)
+{
+	struct setup setup = synth_setup();
+
+	setup.info.online_cpus = 1;
+	setup.config.cpus = 1;
+	setup.config.record |= APMU_RECORD_LOOKS;
+	setup.config.switch_source = APMU_SOURCE_INFERRED;
+	setup.config.probe_ns = PERIOD_US * NS_PER_US;
+	setup.config.probe_source = APMU_SOURCE_TIMER;
+	synth = synth_new(&setup);
+	note_send(&synth->notes, &(struct note){ NOTE_IRQ, .irq = {
+		.number = TIMER_IRQ, .flags = APMU_IRQ_TIMER | APMU_IRQ_PER_CPU, .name = "arch_timer",
+	} });
+	synth_irq_name(synth, UART_IRQ, "uart");
+	synth_kernel_symbol(synth, "pipe_read", READ, 0x100);
+	synth_kernel_symbol(synth, "msleep", MSLEEP, 0x100);
+	synth_kernel_symbol(synth, "await_flash", CALLER, 0x100);
+	cast(&peer, 50, 40, "peer");
+	cast(&other, 51, 45, "other");
+	cast(&victim, 52, victim_prio, "victim");
+	cast(&hog, 53, 120, "hog");
+	now_us = 0;
+	idle_look();
+	found_asleep(&peer, READ, 0, 0);
+	found_asleep(&other, READ, 0, 0);
+	found_asleep(&victim, READ, 0, 0);
+	look_end(TIMER_IRQ);
+}
+
+/* An interrupt wakes @player, which then runs for @us. */
+static void wake_and_run(uint16_t irq, struct player *player, uint32_t us)
+{
+	look_begin(10000, NULL, irq);
+	found(player, APMU_STATE_RUNNABLE, 0, 0);
+	look_end(irq);
+	for (uint32_t ran_us = 0; ran_us < us; ran_us += PERIOD_US) {
+		look_begin(PERIOD_US, player, TIMER_IRQ);
+		if (!ran_us)
+			found(player, APMU_STATE_ON_CPU | APMU_STATE_EARLIER, 0, 0);
+		look_end(TIMER_IRQ);
+	}
+}
+
+static const char *ask(const char *option, const char *value)
+{
+	look_begin(20000, NULL, TIMER_IRQ);
+	look_end(TIMER_IRQ);
+	return synth_run(synth, &latency_command, "--irq", "uart", option, value, NULL);
+}
+
+UNIT_TEST(a_job_ends_when_the_scheduler_says_and_not_at_the_look)
+{
+	stage(50);
+	wake_and_run(UART_IRQ, &victim, 2000);
+	idle_look();
+	found_asleep(&victim, READ, 2030, 70);
+	look_end(TIMER_IRQ);
+	assert_contains(ask("--task", "victim"), "Worst  2.03 ms");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_sleep_in_the_midst_of_a_job_is_part_of_it)
+{
+	stage(50);
+	for (int round = 0; round < 4; round++) {
+		wake_and_run(UART_IRQ, &victim, 0);
+		idle_look();
+		found_asleep(&victim, round < 3 ? READ : MSLEEP, 20, 80);
+		look_end(TIMER_IRQ);
+	}
+	wake_and_run(TIMER_IRQ, &victim, 0);
+	idle_look();
+	found_asleep(&victim, READ, 20, 80);
+	look_end(TIMER_IRQ);
+	assert_contains(ask("--task", "victim"), "Cause  sleep: await_flash");
+	assert_contains(synth->output, "Worst  10.1 ms");
+	synth_free(synth);
+}
+
+/* The peer has run for 3 ms. In the last window it ends, and the victim runs from start to end. */
+static const char *pass_on(const struct player *running, uint16_t flags, bool with_other)
+{
+	wake_and_run(UART_IRQ, &peer, 3000);
+	if (with_other) {
+		look_begin(1, &peer, TIMER_IRQ);
+		found(&other, APMU_STATE_RUNNABLE, 0, 0);
+		look_end(TIMER_IRQ);
+	}
+	look_begin(PERIOD_US, running, TIMER_IRQ);
+	found_asleep(&peer, READ, 3020, 80);
+	if (with_other)
+		found_asleep(&other, READ, 20, 60);
+	victim.switches++;
+	found(&victim, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER | flags, 20, 40);
+	look_end(TIMER_IRQ);
+	idle_look();
+	found_asleep(&victim, READ, 10, 90);
+	look_end(TIMER_IRQ);
+	return ask("--task", "victim");
+}
+
+UNIT_TEST(the_only_task_that_ran_is_the_probable_waker)
+{
+	stage(50);
+	assert_contains(pass_on(NULL, 0, false), "Cause  slow-peer: peer (probable)");
+	synth_free(synth);
+}
+
+UNIT_TEST(of_two_that_ran_neither_is_named)
+{
+	stage(50);
+	assert_contains(pass_on(NULL, 0, true), "could not be followed");
+	synth_free(synth);
+}
+
+UNIT_TEST(nor_is_one_if_a_softirq_may_have_done_it)
+{
+	stage(50);
+	assert_contains(pass_on(NULL, APMU_STATE_SOFTIRQ, false), "could not be followed");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too)
+{
+	stage(120);
+	assert_contains(pass_on(NULL, 0, false), "slow-peer: peer");
+	synth_free(synth);
+	stage(120);
+	assert_contains(pass_on(&hog, 0, false), "could not be followed");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_task_that_is_no_longer_watched_is_not_late_for_ever)
+{
+	for (int dropped = 0; dropped < 2; dropped++) {
+		stage(50);
+		wake_and_run(UART_IRQ, &victim, 100);
+		if (dropped)
+			found(&victim, APMU_STATE_ON_CPU | APMU_STATE_DROPPED, 0, 0);
+		assert_contains(ask("--task", "victim"), dropped ? "Nothing was seen" : "at least 20");
+		synth_free(synth);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_job_ends_when_the_scheduler_says_and_not_at_the_look),
+		cmocka_unit_test(a_sleep_in_the_midst_of_a_job_is_part_of_it),
+		cmocka_unit_test(the_only_task_that_ran_is_the_probable_waker),
+		cmocka_unit_test(of_two_that_ran_neither_is_named),
+		cmocka_unit_test(nor_is_one_if_a_softirq_may_have_done_it),
+		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
+		cmocka_unit_test(a_task_that_is_no_longer_watched_is_not_late_for_ever),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
