@@ -18,7 +18,7 @@ void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK) {
 		attached = apmu_sample_stacks(lane, regs, sample->time_ns);
 		copied = apmu_stack_copy_room();
-	} else if (sample->explain && apmu_config.record & APMU_RECORD_WAITS) {
+	} else if (sample->explain && apmu_config.record & (APMU_RECORD_WAITS | APMU_RECORD_LOOKS)) {
 		attached = apmu_stack_capture(lane, regs, sample->time_ns);
 	} else if (sample->explain && !(arg & APMU_SAMPLE_USER)) {
 		attached = apmu_stack_capture_kernel(lane, regs);

@@ -108,7 +108,7 @@ static struct apmu_tracepoint switch_tracepoints[] = {
 static noinline void switch_look(struct apmu_lane *lane, struct pt_regs *regs)
 {
 	if (apmu_task_poll_any())
-		apmu_task_poll(lane, apmu_now(), APMU_LOOK_BRIEFLY);
+		apmu_task_poll(lane, apmu_now(), APMU_LOOK_FOR_RISEN);
 	apmu_sleep_leaving(lane, regs);
 }
 

@@ -10,10 +10,7 @@
 #include "context/task.h"
 #include "hooks/waits.h"
 #include "latency/latency_probe.h"
-
-/* The kernel's own housekeeping, which no device sets going. */
-#define TICK_SOFTIRQS \
-	(BIT(TIMER_SOFTIRQ) | BIT(SCHED_SOFTIRQ) | BIT(HRTIMER_SOFTIRQ) | BIT(RCU_SOFTIRQ))
+#include "latency/task_poll.h"
 
 /* A timer that is later than this has its due time recorded. */
 #define LATE_NS (10 * NSEC_PER_USEC)
@@ -142,7 +139,7 @@ static void waits_softirq_raise(void *data, unsigned int vector)
 	struct apmu_rec rec;
 	unsigned long flags;
 
-	lane = BIT(vector) & TICK_SOFTIRQS ? NULL : waits_enter(&flags);
+	lane = BIT(vector) & APMU_TICK_SOFTIRQS ? NULL : waits_enter(&flags);
 	if (!lane)
 		return;
 	apmu_lane_write(lane, apmu_now(), APMU_REC_SOFTIRQ_RAISE, vector, &rec, sizeof(rec), 0);
@@ -165,7 +162,7 @@ static void waits_softirq_exit(void *data, unsigned int vector)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (local_softirq_pending() & ~TICK_SOFTIRQS)
+	if (local_softirq_pending() & ~APMU_TICK_SOFTIRQS)
 		apmu_latency_probe_hold();
 	local_irq_restore(flags);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of victims, and a look at all those on one CPU. */
 #include <linux/bitmap.h>
-#include <linux/interrupt.h>
 #include <linux/kernel_stat.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
@@ -26,6 +25,7 @@ struct poll_cpu {
 
 static DEFINE_PER_CPU(struct poll_cpu, poll_cpus);
 static struct apmu_victim __rcu *victims[MAX_VICTIMS];
+static unsigned int nr_slots;	/* of those, that have been in use */
 
 /* Those that need every look; and the workers. apmu_nr_victims counts the bits of both. */
 static DECLARE_BITMAP(active, MAX_VICTIMS);
@@ -75,6 +75,7 @@ static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim
 		victim->adopted = apmu_desc_thread_is_busy(line, task);
 		victim->working = victim->adopted;
 	}
+	WRITE_ONCE(nr_slots, max(nr_slots, index + 1));
 	rcu_assign_pointer(victims[index], victim);
 	apmu_victim_set_active(victim, role == APMU_VICTIM_LISTED || victim->adopted);
 	poll_set_bit(workers, index, role == APMU_VICTIM_WORKER);
@@ -109,11 +110,11 @@ void apmu_victim_remove(struct apmu_victim *victim)
 static u16 poll_window_flags(struct poll_cpu *cpu, unsigned int how)
 {
 	const unsigned int *counts = kstat_this_cpu->softirqs;
-	unsigned int softirqs = -counts[SCHED_SOFTIRQ] - counts[RCU_SOFTIRQ], i;
+	unsigned int softirqs = counts[HI_SOFTIRQ] + counts[TIMER_SOFTIRQ] + counts[NET_TX_SOFTIRQ] +
+				counts[NET_RX_SOFTIRQ] + counts[BLOCK_SOFTIRQ] + counts[IRQ_POLL_SOFTIRQ] +
+				counts[TASKLET_SOFTIRQ] + counts[HRTIMER_SOFTIRQ];
 	u16 flags = how & APMU_LOOK_BEFORE_HANDLER ? APMU_STATE_EARLIER : 0;
 
-	for (i = 0; i < NR_SOFTIRQS; i++)
-		softirqs += counts[i];
 	if (softirqs != cpu->softirqs || cpu->in_softirq)
 		flags |= APMU_STATE_SOFTIRQ;
 	cpu->softirqs = softirqs;
@@ -142,40 +143,64 @@ static struct apmu_victim *poll_take_earliest(unsigned long *risen)
 	return earliest;
 }
 
+struct poll_round {
+	struct apmu_lane *lane;
+	u64 now_ns;
+	unsigned int how, saw;
+	u16 flags;
+	bool any_risen;
+	DECLARE_BITMAP(risen, MAX_VICTIMS);
+};
+
+/* Most are asleep as they were, which must cost little. */
+static __always_inline void poll_one(struct poll_round *round, struct apmu_victim *victim)
+{
+	struct task_struct *task = victim->task;
+
+	if (task_cpu(task) != smp_processor_id())
+		return;
+	if (victim->state & APMU_STATE_MASK && victim->state != APMU_VICTIM_UNSEEN &&
+	    victim->role != APMU_VICTIM_THREAD) {
+		bool risen = apmu_task_queued(task) || victim->sleeps != (u32)task->nvcsw;
+
+		if (likely(!risen && !victim->sleep.wait.holder)) {
+			victim->looked_ns = round->now_ns;
+			return;
+		}
+		if (risen) {
+			__set_bit(victim->index, round->risen);
+			round->any_risen = true;
+			return;
+		}
+	}
+	if (!(round->how & APMU_LOOK_FOR_RISEN))
+		round->saw |= apmu_victim_look(round->lane, victim, round->how, round->flags, round->now_ns);
+}
+
 /* A task that has woken another is told of before it. */
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how)
 {
+	struct poll_round round = { lane, now_ns, how };
 	struct poll_cpu *cpu = this_cpu_ptr(&poll_cpus);
-	DECLARE_BITMAP(risen, MAX_VICTIMS) = {};
-	DECLARE_BITMAP(wide, MAX_VICTIMS);
-	const unsigned long *due = active;
+	unsigned int word, words = BITS_TO_LONGS(READ_ONCE(nr_slots));
 	struct apmu_victim *victim;
-	unsigned int index, saw = 0;
-	bool any_risen = false;
-	u16 flags = 0;
+	unsigned long wide = 0, due;
 
 	if (apmu_looks_follow()) {
-		flags = poll_window_flags(cpu, how);
-		if (how & APMU_LOOK_WIDELY || cpu->handed_on) {
-			bitmap_or(wide, active, workers, MAX_VICTIMS);
-			due = wide;
-		}
+		round.flags = poll_window_flags(cpu, how);
+		wide = how & APMU_LOOK_WIDELY || cpu->handed_on ? ~0UL : 0;
 		cpu->handed_on = how & APMU_LOOK_WIDELY && local_softirq_pending();
 	}
-	for_each_set_bit(index, due, MAX_VICTIMS) {
-		victim = rcu_dereference_sched(victims[index]);
-		if (!victim || task_cpu(victim->task) != smp_processor_id())
-			continue;
-		if (apmu_looks_follow() && apmu_victim_has_risen(victim)) {
-			__set_bit(index, risen);
-			any_risen = true;
-		} else {
-			saw |= apmu_victim_look(lane, victim, how, flags, now_ns);
+	for (word = 0; word < words; word++) {
+		for (due = READ_ONCE(active[word]) | (READ_ONCE(workers[word]) & wide); due; due &= due - 1) {
+			victim = rcu_dereference_sched(victims[word * BITS_PER_LONG + __ffs(due)]);
+			if (victim)
+				poll_one(&round, victim);
 		}
 	}
-	while (any_risen && (victim = poll_take_earliest(risen)))
-		saw |= apmu_victim_look(lane, victim, how, flags, now_ns);
-	return saw;
+	while (round.any_risen && (victim = poll_take_earliest(round.risen)))
+		round.saw |= apmu_victim_look(lane, victim, how, round.flags, now_ns);
+	return round.saw;
 }
 
 bool apmu_task_runs_long(u64 now_ns)
@@ -264,5 +289,6 @@ void apmu_task_poll_release(void)
 		apmu_victim_remove(victim_at(index));
 		poll_set_bit(active, index, false);
 	}
+	nr_slots = 0;
 	rcu_barrier();
 }

@@ -10,12 +10,17 @@
 #define APMU_TASK_POLL_H
 
 #include <linux/atomic.h>
+#include <linux/interrupt.h>
 
 #include "base/lane.h"
 #include "context/irq_desc.h"
 #include "context/sleep.h"
 #include "context/task.h"
 #include "latency/long_wait.h"
+
+/* The kernel's own housekeeping, which no device sets going. */
+#define APMU_TICK_SOFTIRQS \
+	(BIT(TIMER_SOFTIRQ) | BIT(SCHED_SOFTIRQ) | BIT(HRTIMER_SOFTIRQ) | BIT(RCU_SOFTIRQ))
 
 #define APMU_VICTIM_UNSEEN U16_MAX	/* as a state */
 
@@ -58,6 +63,7 @@ struct apmu_victim {
 #define APMU_LOOK_CLOSELY		BIT(0)	/* time each wait, and find out what it is for */
 #define APMU_LOOK_WIDELY		BIT(1)	/* at idle workers too */
 #define APMU_LOOK_BEFORE_HANDLER	BIT(2)
+#define APMU_LOOK_FOR_RISEN		BIT(3)	/* and at no other: a switch is half done */
 
 extern atomic_t apmu_nr_victims;
 
@@ -73,7 +79,7 @@ static __always_inline bool apmu_task_poll_any(void)
 /*
  * Records what has changed, and returns APMU_SAW_*. After a close look the ring
  * may be left urgent, for the sample: the caller ends with apmu_task_poll_end().
- * Context: IRQs off, after apmu_running_notice(). Only a brief look may hold a scheduler lock.
+ * Context: IRQs off, after apmu_running_notice(). A look for the risen may hold a scheduler lock.
  */
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how);
 
@@ -111,13 +117,6 @@ void apmu_victim_write_dropped(struct apmu_victim *victim);
 /* @flags are for its record. Returns APMU_SAW_*. */
 unsigned int apmu_victim_look(struct apmu_lane *lane, struct apmu_victim *victim, unsigned int how,
 			      u16 flags, u64 now_ns);
-
-/* Whether it was asleep at the last look, and has been woken since. */
-static inline bool apmu_victim_has_risen(const struct apmu_victim *victim)
-{
-	return victim->state & APMU_STATE_MASK &&
-	       (apmu_task_queued(victim->task) || victim->sleeps != (u32)victim->task->nvcsw);
-}
 
 /* When one that has risen began to run, on the scheduler's clock; U64_MAX if it has not yet. */
 static inline u64 apmu_victim_began_ns(const struct apmu_victim *victim)

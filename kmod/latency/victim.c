@@ -272,11 +272,13 @@ static unsigned int victim_look_closely(struct apmu_lane *lane, struct apmu_vict
 	       victim_sample_due(victim, now_ns, told ? 0 : wait->told_ns / SAMPLE_SHARE);
 }
 
-/* Whether a kworker or ksoftirqd has work. In the midst of an item it may sleep too. */
-static bool worker_is_busy(struct task_struct *task, u16 state)
+/* A kworker may sleep in the midst of an item. ksoftirqd is followed only for a device's softirq. */
+static bool worker_is_busy(const struct apmu_victim *victim, u16 state)
 {
-	return state == APMU_STATE_SLEEPING ? task->flags & PF_WQ_WORKER :
-					      (state & APMU_STATE_MASK) <= APMU_STATE_BLOCKED;
+	if (victim->task->flags & PF_WQ_WORKER)
+		return (state & APMU_STATE_MASK) <= APMU_STATE_BLOCKED;
+	return !(state & APMU_STATE_MASK) &&
+	       (victim->working || local_softirq_pending() & ~APMU_TICK_SOFTIRQS);
 }
 
 /* What it has done since the last look was for no device. */
@@ -298,10 +300,10 @@ unsigned int apmu_victim_look(struct apmu_lane *lane, struct apmu_victim *victim
 
 	if (state == APMU_STATE_RUNNABLE)
 		victim_note_blocker(victim);
-	if (apmu_looks_follow() && victim->role == APMU_VICTIM_WORKER && changed) {
+	if (apmu_looks_follow() && victim->role == APMU_VICTIM_WORKER && (changed || !victim->working)) {
 		bool was_busy = victim->working;
 
-		victim->working = worker_is_busy(task, state);
+		victim->working = worker_is_busy(victim, state);
 		apmu_victim_set_active(victim, victim->working);
 		changed = was_busy || victim->working;
 		if (!changed)

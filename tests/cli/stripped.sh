@@ -1,12 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # A stripped C++ program, recorded on the board, gives whole stacks with names and lines on
 # the PC: with frame pointers, and without.
-. scripts/lib/base.sh
-. scripts/lib/debian.sh
-. scripts/lib/rootfs.sh
 source=$PWD/tests/fixtures/programs/gateway.cc
 mkdir -p "$tmp"/{board,full/lab/board,wrong/lab/board}
-install -D "$(rootfs_dir arm64)/root/lib/aarch64-linux-gnu/libc.so.6" -t "$tmp/full/lib/aarch64-linux-gnu"
 
 build() {
 	aarch64-linux-gnu-g++ -g -Wl,--build-id,--as-needed "${@:2}" -o "$tmp/$1" "$source"
@@ -22,7 +18,8 @@ scripts/lab run bare --seed 1 --out "$tmp/out" --file "$tmp/board" -c '
 	pmuread record -o /tmp/framed.bin -g -e cycles:u board/framed
 	pmuread record -o /tmp/frameless.bin --call-graph dwarf -e cycles:u board/frameless
 	pmuread annotate -i /tmp/framed.bin >/tmp/annotated 2>&1
-	cp /tmp/*.bin /tmp/annotated /out'
+	cp /tmp/*.bin /tmp/annotated /lib/aarch64-linux-gnu/libc.so.6 /out'
+install -D "$tmp/out/libc.so.6" -t "$tmp/full/lib/aarch64-linux-gnu"
 
 line() {
 	echo "gateway.cc:$(grep -n "// $1" "$source" | cut -d : -f 1)"

@@ -8,7 +8,7 @@ insmod radio.ko period_us=10000
 (chrt -f 45 radiod &)
 
 pmuread latency --json -d 0.5 --max 1ms >"$tmp/verdict"
-expect_eq "healthy" "$(verdict '"\(.verdict) \(.incident_count) \(.probe_us)"')" "on-time 0 100"
+expect_eq "healthy" "$(verdict '"\(.verdict) \(.incident_count) \(.probe_us == 100)"')" "on-time 0 true"
 load_start
 pmuread latency --json -d 0.3 >"$tmp/verdict"
 load_stop

@@ -7,7 +7,7 @@ load_module
 insmod radio.ko period_us=0
 
 share() {
-	view_query report "$tmp/t.bin" '[.rows[] | select(.symbol | test($names)).percent] | add // 0' \
+	view_query report "$tmp/t.bin" '[.rows[] | select(.symbol + .dso | test($names)).percent] | add // 0' \
 		--arg names "$1"
 }
 
@@ -15,12 +15,13 @@ share() {
 for length_us in 600 60; do
 	insmod uart.ko by=handler fault=spin length_us=$length_us period_us=$((length_us * 10 / 3))
 	for event in cycles cpu-clock; do
-		pmuread record -a -g -e $event,irq:irq_handler_entry,irq:irq_handler_exit -o "$tmp/t.bin" \
+		# At this rate the samples fall evenly across both periods.
+		pmuread record -a -g -F 3618 -e $event,irq:irq_handler_entry,irq:irq_handler_exit -o "$tmp/t.bin" \
 			-- two_loops 4000
 		label="$event, $length_us us"
 		pmuread report -i "$tmp/t.bin" --percent-limit 1 | head -n 20
-		# An NMI lands in the clock that the handler reads.
-		expect_near "$label: row" "$(share '^uart_interrupt$|ktime_get|arch_counter|arch_timer_read')" 6.3 1.2
+		# An NMI lands in the clock that the handler reads, and in the module's veneer for that call.
+		expect_near "$label: row" "$(share '^uart_interrupt|\[uart]$|ktime_get|arch_counter|arch_timer_read')" 6.3 1.2
 		expect_between "$label: the rest" "$(share '^loop_')" 80 94
 		expect_near "$label: time" "$(view_query report "$tmp/t.bin" \
 			'.handlers[] | select(.name == "uart").time_percent')" 6.3 0.7

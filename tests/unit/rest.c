@@ -7,7 +7,8 @@
 
 /*
  * Each letter is a sleep: i for input, r for a reply there and a in another place, t and u
- * until a deadline, d for a delay, k in a driver and l on a lock; ? is a whose end nobody saw.
+ * until a deadline, d for a delay, k in a driver and l on a lock; ? is a whose end nobody saw, and ! one
+ * that a stranger has probably ended.
  * Returns a '.' for each that is rest, and an 'x' for each that is not.
  */
 static const char *judge(struct rest *rest, const char *sleeps)
@@ -16,6 +17,7 @@ static const char *judge(struct rest *rest, const char *sleeps)
 		{ 'i', 1, SITE_INPUT, 8 }, { 'r', 1, SITE_INPUT, 1 }, { 'a', 2, SITE_INPUT, 5 },
 		{ 't', 3, SITE_DEADLINE, 9 }, { 'u', 4, SITE_DEADLINE, 6 }, { 'd', 5, SITE_DELAY, 6 },
 		{ 'k', 6, SITE_DRIVER, 9 }, { 'l', 7, SITE_BUSY, 9 }, { '?', 2, SITE_INPUT, 5 },
+		{ '!', 2, SITE_INPUT, 5 },
 	};
 	static char said[64];
 	size_t count = 0;
@@ -25,7 +27,7 @@ static const char *judge(struct rest *rest, const char *sleeps)
 		enum rest_end end = *sleeps == 'r' || *sleeps == 'a' ? REST_END_REPLY : REST_END_OTHER;
 		__auto_type sleep = table;
 
-		end = *sleeps == '?' ? REST_END_UNKNOWN : end;
+		end = *sleeps == '?' ? REST_END_UNKNOWN : *sleeps == '!' ? REST_END_PROBABLY_OTHER : end;
 		while (sleep->letter != *sleeps)
 			sleep++;
 		said[count++] = rest_learn(rest, sleep->place, sleep->kind, sleep->ms * NS_PER_MS,
@@ -41,6 +43,8 @@ UNIT_TEST(a_sleep_whose_end_was_not_seen_teaches_nothing)
 {
 	assert_string_equal(judge(&rest, "?iaiaia?"), "......xx");
 	assert_string_equal(judge(&rest, "i?i?i?i?"), "........");
+	assert_string_equal(judge(&rest, "i!iaiaiaia"), ".......x.x");
+	assert_string_equal(judge(&rest, "i!i!i!iai!"), "..........");
 	/* A periodic task does not rest on input as well. */
 	assert_string_equal(judge(&rest, "t?t?t?t?"), ".....x.x");
 }

@@ -16,9 +16,14 @@ static bool place_is_timed(const struct rest_place *place)
 	return place->kind >= SITE_DELAY;
 }
 
+static uint32_t place_jobs(const struct rest_place *place)
+{
+	return place->visits - place->replies - place->unknowns - place->doubts;
+}
+
 static bool place_has_only_replies(const struct rest_place *place)
 {
-	return place->replies && place->replies + place->unknowns == place->visits;
+	return !place_jobs(place) && place->replies > 2 * place->doubts;
 }
 
 /* A task rests for longer than it pauses, and more likely for input than for a time. */
@@ -75,14 +80,19 @@ static bool rest_expects_reply(const struct rest *rest, const struct rest_place 
 bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t ns, enum rest_end end)
 {
 	struct rest_place place = rest_place(rest, key, kind), *slot = rest->places;
-	bool reply = end == REST_END_UNKNOWN ? rest_expects_reply(rest, &place) : end == REST_END_REPLY;
 	bool rested = rest_expects(rest, key, kind);
 
 	if (kind == SITE_BUSY)
 		return false;
+	if (end == REST_END_UNKNOWN && rest_expects_reply(rest, &place))
+		end = REST_END_REPLY;
+	place.visits++;
+	place.replies += end == REST_END_REPLY && kind == SITE_INPUT;
+	place.doubts += end == REST_END_PROBABLY_OTHER;
+	place.unknowns += end == REST_END_UNKNOWN;
+	place.ns += ns;
 	if (kind == SITE_INPUT)
-		rested = !reply || place.replies + place.unknowns < place.visits ||
-			 !rest_elsewhere(rest, &place, REST_SETTLED);
+		rested = !place_has_only_replies(&place) || !rest_elsewhere(rest, &place, REST_SETTLED);
 	for (size_t i = 0; i < REST_PLACES; i++) {
 		if (rest->places[i].key == key && rest->places[i].kind == kind) {
 			slot = &rest->places[i];
@@ -91,10 +101,6 @@ bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t n
 		if (rest->places[i].visits < slot->visits)
 			slot = &rest->places[i];
 	}
-	place.visits++;
-	place.replies += reply && kind == SITE_INPUT;
-	place.unknowns += !reply && end == REST_END_UNKNOWN;
-	place.ns += ns;
 	*slot = place;
 	return rested;
 }
@@ -102,8 +108,7 @@ bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t n
 bool rest_is_mixed(const struct rest *rest)
 {
 	for (const struct rest_place *place = rest->places; place < rest->places + REST_PLACES; place++)
-		if (place->replies >= REST_SETTLED &&
-		    place->visits - place->replies - place->unknowns >= REST_SETTLED)
+		if (place->replies >= REST_SETTLED && place_jobs(place) >= REST_SETTLED)
 			return true;
 	return false;
 }

@@ -20,6 +20,7 @@ struct rest_place {
 	uint32_t visits;
 	uint32_t replies;	/* those of them that a task which it had asked ended */
 	uint32_t unknowns;	/* those of which that could not be told */
+	uint32_t doubts;	/* those that another task is only likely to have ended */
 	uint64_t ns;
 };
 
@@ -36,6 +37,7 @@ bool rest_expects(const struct rest *rest, uint32_t place, enum site_kind kind);
 enum rest_end {
 	REST_END_REPLY,		/* by a task that the sleeper had asked */
 	REST_END_OTHER,
+	REST_END_PROBABLY_OTHER,
 	REST_END_UNKNOWN,
 };
 

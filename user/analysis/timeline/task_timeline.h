@@ -11,6 +11,7 @@
 #include "analysis/timeline/rest.h"
 
 #define TASK_INTERVALS	2048
+#define USUAL_WAKERS	3
 
 enum edge_kind {
 	EDGE_NONE,
@@ -60,6 +61,12 @@ struct interval {
 	bool reclaiming : 1;
 };
 
+struct usual_waker {
+	uint32_t place;
+	int32_t tid;		/* the only one that can have ended the last sleep there, or 0 */
+	uint32_t streak;	/* and so many before that */
+};
+
 struct task_timeline {
 	int32_t tid, pid;
 	struct actor actor;
@@ -96,8 +103,7 @@ struct task_timeline {
 	uint32_t switches, sleeps;
 	uint64_t seen_ns;	/* the last look that showed that it had run */
 	uint64_t left_ns;	/* and until when */
-	int32_t waker;		/* the only one that can have woken it last time, or 0 */
-	uint32_t waker_streak;	/* and so many times before that */
+	struct usual_waker wakers[USUAL_WAKERS];	/* of the places that it last slept in, the latest first */
 };
 
 struct task_timelines {

@@ -128,7 +128,7 @@ static enum rest_end timelines_sleep_end(const struct timelines *timelines,
 		return REST_END_REPLY;
 	if (timelines->looks && (!edge->kind || (waker && !waker->polled && !waker->irq_thread)))
 		return REST_END_UNKNOWN;
-	return REST_END_OTHER;
+	return edge->probable ? REST_END_PROBABLY_OTHER : REST_END_OTHER;
 }
 
 void timelines_wake(struct timelines *timelines, struct task_timeline *task, struct edge edge,

@@ -48,8 +48,11 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 	if (task->seen_ns != event->time_ns || task->roused_ns > suspects->woken_ns)
 		return false;
 	/* One that it outranks would have had to make way at once. */
-	return task->left_ns + BLACKOUT_BREAK_NS >= suspects->woken_ns ||
-	       task->actor.prio <= suspects->woken->actor.prio || suspects->woken_ns == event->time_ns;
+	if (task->actor.prio <= suspects->woken->actor.prio)
+		return true;
+	if (suspects->woken_ns == event->time_ns)
+		return event->task->prio <= suspects->woken->actor.prio;
+	return task->left_ns + BLACKOUT_BREAK_NS >= suspects->woken_ns;
 }
 
 /* Of the tasks of one chain, the last to have been woken is the likeliest. */
@@ -57,7 +60,7 @@ static void suspects_add(struct suspects *suspects, const struct task_timeline *
 {
 	const struct task_timeline *other = suspects->likeliest;
 
-	if (task->tid == suspects->woken->waker)
+	if (task->tid == suspects->woken->wakers[0].tid)
 		suspects->usual = task;
 	if (!other || timelines_descends(suspects->timelines, task->tid, other, other->roused_ns))
 		suspects->likeliest = task;
@@ -102,6 +105,7 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 					      struct task_timeline *woken, uint64_t woken_ns, bool remote)
 {
 	struct suspects suspects = { timelines, event, woken, woken_ns, .remote = remote };
+	struct usual_waker *usual = woken->wakers;
 	const struct task_timeline *task;
 
 	dict_for_each(task, &timelines->tasks.all)
@@ -111,16 +115,16 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 	if (suspects.several)
 		return suspects.usual;
 	if (!task) {
-		woken->waker = 0;
+		usual->tid = 0;
 		return NULL;
 	}
 	if (!remote && event->task_state.after_softirq && !task->worker)
 		return suspects.usual;
-	woken->waker_streak = suspects.usual ? woken->waker_streak + 1 : 0;
-	woken->waker = task->tid;
+	usual->streak = suspects.usual ? usual->streak + 1 : 0;
+	usual->tid = task->tid;
 	if (task->thread_depth || !suspects_may_lack(&suspects))
 		return task;
-	return woken->waker_streak >= (prio_is_realtime(woken->actor.prio) ? 1 : NORMAL_STREAK) ? task : NULL;
+	return usual->streak >= (prio_is_realtime(woken->actor.prio) ? 1 : NORMAL_STREAK) ? task : NULL;
 }
 
 /* A disk or a timer ends these sleeps, whichever task happens to be running. */
@@ -136,6 +140,19 @@ static bool irq_is_device(const struct timelines *timelines, int32_t irq)
 	return !(model_irq(timelines->model, irq)->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS | APMU_IRQ_TIMER));
 }
 
+static void wakers_turn_to(struct usual_waker wakers[USUAL_WAKERS], uint32_t place)
+{
+	struct usual_waker found = { .place = place };
+	size_t at = 0;
+
+	while (at < USUAL_WAKERS - 1 && wakers[at].place != place)
+		at++;
+	if (wakers[at].place == place)
+		found = wakers[at];
+	memmove(wakers + 1, wakers, at * sizeof(*wakers));
+	wakers[0] = found;
+}
+
 struct edge timelines_guess_waker(struct timelines *timelines, const struct event *event,
 				  struct task_timeline *task, uint64_t woken_ns)
 {
@@ -146,13 +163,14 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 	bool remote = timelines_in_ipi(timelines, event);
 	const struct task_timeline *waker = NULL;
 
+	wakers_turn_to(task->wakers, task->site ? task->place : 0);
 	edge.guessed = true;
 	if (in_handler && !remote && !seen->earlier && (edge.kind == EDGE_TIMER || irq_is_device(timelines, edge.irq)))
 		return edge;
 	/* A device's softirq runs as soon as its handler ends, before any task. */
 	if (!remote && seen->after_softirq && handled->time_ns && irq_is_device(timelines, handled->irq) &&
 	    handled->time_ns + seen->window_ns + BLACKOUT_BREAK_NS >= event->time_ns &&
-	    (!task->waker || task->worker))
+	    (!task->wakers[0].tid || task->worker))
 		return (struct edge){
 			max_u64(woken_ns, handled->time_ns), handled->since_ns, .irq = handled->irq,
 			.kind = EDGE_SOFTIRQ, .cpu = event->cpu, .guessed = true,
