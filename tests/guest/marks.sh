@@ -17,8 +17,7 @@ cp "$tmp/stdout" "$tmp/verdict"
 expect_eq "each has its ID" "$(verdict -c '[.victims[] | [.victim, .responses, .incidents]]')" \
 	'[["boot",2,1]]'
 expect_between "its length" "$(verdict '.incidents[0].latency_us')" 20000 30000
-expect_match "its cause" "$(verdict '.incidents[0].cause')" \
-	"^$([ "$GUEST" = full ] && echo sleep || echo unknown)$"
+expect_eq "its cause" "$(verdict '.incidents[0].cause')" sleep
 
 expect_status "no end" 3 pmuread latency --max 5ms --json -- sh -c "echo begin lost >$mark; usleep 20000"
 expect_eq "no end" "$(jq -r '.incidents[0] | "\(.victim) \(.at_least)"' "$tmp/stdout")" "lost true"

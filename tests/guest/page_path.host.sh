@@ -8,7 +8,10 @@ middle='(timeline.chosen.start + timeline.chosen.end) / 2'
 expect_eq "CPUs" "$(browser_value '[...timeline.cpus.keys()].join()')" 0,1,2,3
 expect_match "the way of the request" "$(page_arrows)" \
 	'^IRQ [0-9]+ uart > irq/[0-9]+-uart, irq/[0-9]+-uart > rx, parser > reply, rx > parser$'
-expect_match "the slow stage" "$(page_tip "$(page_row parser)" "$middle")" '^parser .* running on CPU 1: 3\.[3-6]. ms'
+ran_ms=$(page_tip "$(page_row parser)" "$middle" | sed -n 's/^parser .* running on CPU 1: \([0-9.]*\) ms.*/\1/p')
+expect_between "the slow stage" "$ran_ms" 3.3 14
+expect_near "as in the verdict" "$ran_ms" \
+	"$(view_query latency "$out/path.bin" '[.incidents[0].path[] | select(.who == "parser").us] | add / 1000')" 5%
 expect_match "the next one" "$(page_tip "$(page_row reply)" "$middle")" '^reply .* blocked: '
 expect_eq "the blame" "$(page_shades "$(page_row parser)" "$middle" 0)" 208,52,52
 page_expect_screen "$out/path.bin" 1

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # A recording to tmpfs ends before the board's memory does, and pmuread is the OOM killer's choice.
-# guest: bare --mem 64
+# guest: bare --mem 72
 # guest: full --mem 80
 load_module
 insmod radio.ko

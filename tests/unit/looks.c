@@ -175,7 +175,24 @@ UNIT_TEST(of_two_that_ran_neither_is_named)
 	synth_free(synth);
 }
 
-UNIT_TEST(nor_is_one_if_a_softirq_may_have_done_it)
+UNIT_TEST(a_task_that_it_outranks_was_not_running_if_it_follows_another)
+{
+	stage(50);
+	wake_and_run(UART_IRQ, &peer, 3000);
+	cast(&other, 51, 70, "other");
+	look_begin(1, &peer, TIMER_IRQ);
+	found(&other, APMU_STATE_RUNNABLE, 0, 0);
+	look_end(TIMER_IRQ);
+	look_begin(PERIOD_US, &other, TIMER_IRQ);
+	found_asleep(&peer, READ, 3020, 80);
+	found(&other, APMU_STATE_ON_CPU | APMU_STATE_EARLIER, 0, 0);
+	found_asleep(&victim, READ, 20, 60);
+	look_end(TIMER_IRQ);
+	assert_contains(ask("--task", "victim"), "Cause  slow-peer: peer");
+	synth_free(synth);
+}
+
+UNIT_TEST(none_is_named_if_a_softirq_may_have_done_it)
 {
 	stage(50);
 	assert_contains(pass_on(NULL, APMU_STATE_SOFTIRQ, false), "could not be followed");
@@ -211,7 +228,8 @@ int main(void)
 		cmocka_unit_test(a_sleep_in_the_midst_of_a_job_is_part_of_it),
 		cmocka_unit_test(the_only_task_that_ran_is_the_probable_waker),
 		cmocka_unit_test(of_two_that_ran_neither_is_named),
-		cmocka_unit_test(nor_is_one_if_a_softirq_may_have_done_it),
+		cmocka_unit_test(a_task_that_it_outranks_was_not_running_if_it_follows_another),
+		cmocka_unit_test(none_is_named_if_a_softirq_may_have_done_it),
 		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
 		cmocka_unit_test(a_task_that_is_no_longer_watched_is_not_late_for_ever),
 	};

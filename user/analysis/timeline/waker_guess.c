@@ -18,6 +18,7 @@ struct suspects {
 	const struct task_timeline *woken;
 	uint64_t woken_ns;
 	bool remote;
+	bool queued;		/* it got the CPU just as a task that it does not outrank left it */
 
 	const struct task_timeline *likeliest, *usual;
 	bool several;
@@ -43,16 +44,26 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 		return task_is_current(timelines, task);
 	if (!followed || suspects->remote)
 		return followed;
-	if (task_is_current(timelines, task))
-		return !task->roused_ns || task->roused_ns <= suspects->woken_ns;
-	if (task->seen_ns != event->time_ns || task->roused_ns > suspects->woken_ns)
+	if (task->roused_ns > suspects->woken_ns ||
+	    (task->seen_ns != event->time_ns && !task_is_current(timelines, task)))
 		return false;
-	/* One that it outranks would have had to make way at once. */
 	if (task->actor.prio <= suspects->woken->actor.prio)
+		return true;
+	/* One that it outranks would have had to make way at once. */
+	if (suspects->queued)
+		return false;
+	if (task_is_current(timelines, task))
 		return true;
 	if (suspects->woken_ns == event->time_ns)
 		return event->task->prio <= suspects->woken->actor.prio;
 	return task->left_ns + BLACKOUT_BREAK_NS >= suspects->woken_ns;
+}
+
+static bool suspects_follow(const struct suspects *suspects, const struct task_timeline *task)
+{
+	return task->seen_ns == suspects->event->time_ns && task->now.cpu == suspects->event->cpu &&
+	       task->actor.prio <= suspects->woken->actor.prio && task != suspects->woken &&
+	       task->left_ns - suspects->woken_ns + BLACKOUT_BREAK_NS < 2ULL * BLACKOUT_BREAK_NS;
 }
 
 /* Of the tasks of one chain, the last to have been woken is the likeliest. */
@@ -108,6 +119,8 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 	struct usual_waker *usual = woken->wakers;
 	const struct task_timeline *task;
 
+	dict_for_each(task, &timelines->tasks.all)
+		suspects.queued |= prio_is_realtime(task->actor.prio) && suspects_follow(&suspects, task);
 	dict_for_each(task, &timelines->tasks.all)
 		if (suspects_admit(&suspects, task))
 			suspects_add(&suspects, task);
