@@ -32,7 +32,9 @@ expect_eq "it is whole" "$(view_query info t.bin .complete)" true
 expect_between "it is of use" "$(wc -c <t.bin)" 1000000 8000000
 rm t.bin
 
-# With 3.7 MB left there is room for little more than pmuread itself.
+# With 3.7 MB left there is room for little more than pmuread itself. From here on, a boost
+# of the kernel's watermarks would be fatal with or without it.
+echo 0 >/proc/sys/vm/watermark_boost_factor
 head -c $(($(available_kib) - 3700))k /dev/zero >filler
 expect_status "nearly full" 0 pmuread record --call-graph dwarf,1024 -o t.bin -- deep_stack 60000
 expect_match "nearly full" "$(cat stderr)" "t.bin is in RAM, and was ended after"
@@ -41,8 +43,7 @@ rm filler
 expect_eq "nearly full: it is whole" "$(view_query info t.bin .complete)" true
 rm t.bin
 
-# Another program takes most of what is left, meanwhile. With a boost, that alone would be fatal.
-echo 0 >/proc/sys/vm/watermark_boost_factor
+# Another program takes most of what is left, meanwhile.
 expect_status "latency" 0 pmuread latency --max 1ms -o t.bin -- sh -c \
 	'while left=$(awk "/MemAvailable/ { print \$2 }" /proc/meminfo) && [ "$left" -gt 300 ]; do
 		head -c $((left / 2))k /dev/zero >>filler

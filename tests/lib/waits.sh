@@ -285,7 +285,7 @@ expect_hidden() {
 	"wait_$2"
 	usleep $((2 * period))
 	expect_between "$label: unwatched" "$(worst_in $span | cut -d ' ' -f 1)" $least 1e9
-	expect_status "$label" 4 pmuread latency --irq uart --max 1ms --json -d ${span}us
+	expect_status "$label" 4 pmuread latency --irq uart --max 1ms --json -d ${span}us -o "/out/$1-$2.bin"
 	wait_stop
 	expect_eq "$label: why it cannot tell" "$(jq -c '[.doubts[].kind]' "$tmp/stdout")" '["hidden"]'
 }

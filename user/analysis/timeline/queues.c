@@ -3,6 +3,7 @@
 #include "analysis/timeline/timelines.h"
 #include "base/hash.h"
 
+#define QUEUED_WAYS		8
 #define TIMER_SOFTIRQS		(1U << 1 | 1U << 8)
 #define TASKLET_SOFTIRQS	(1U << 0 | 1U << 6)
 
@@ -37,10 +38,27 @@ void timelines_add_softirq(struct timelines *timelines, const struct event *even
 		};
 }
 
+/* The slot of @work; or else of those near it a free one, or the oldest. */
+static struct queued_work *queued_find(struct timelines *timelines, uint32_t work)
+{
+	size_t first = hash_mix(0, work) >> 32;
+	struct queued_work *spare = NULL;
+
+	for (size_t i = first; i < first + QUEUED_WAYS; i++) {
+		struct queued_work *queued = &timelines->queued[i % TIMELINES_QUEUED];
+
+		if (queued->work == work)
+			return queued;
+		if (!spare || (spare->edge.kind && (!queued->edge.kind || queued->edge.time_ns < spare->edge.time_ns)))
+			spare = queued;
+	}
+	return spare;
+}
+
 void timelines_add_work(struct timelines *timelines, const struct event *event)
 {
 	uint32_t work = event->change.value;
-	__auto_type queued = &timelines->queued[(hash_mix(0, work) >> 32) % TIMELINES_QUEUED];
+	struct queued_work *queued = queued_find(timelines, work);
 	struct callers function;
 	struct interval *now;
 

@@ -44,6 +44,11 @@ struct change {
 	bool turned;			/* a quarter of some window has passed */
 };
 
+struct queued_work {
+	uint32_t work;
+	struct edge edge;
+};
+
 struct timelines {
 	struct model *model;
 	bool exact_switches, exact_wakes, exact_sleeps;
@@ -51,7 +56,7 @@ struct timelines {
 	struct task_timelines tasks;
 	struct dict sites;
 	struct timelines_cpu *cpus[APMU_MAX_CPUS];
-	struct { uint32_t work; struct edge edge; } queued[TIMELINES_QUEUED];
+	struct queued_work queued[TIMELINES_QUEUED];
 	uint32_t turned_intervals;
 	struct change change;
 };

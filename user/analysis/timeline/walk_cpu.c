@@ -8,6 +8,7 @@ struct visit {
 	const struct hop *hop;
 	const struct interval *interval;
 	const struct cpu_timeline *cpu;
+	bool throttled;		/* as of the slice before */
 };
 
 static struct callers handler_stack(struct model *model, int32_t number)
@@ -169,7 +170,18 @@ static struct part visit_slice(const struct visit *visit, const struct slice *sl
 	return part;
 }
 
-static void visit_slices(const struct visit *visit, uint64_t from_ns, uint64_t to_ns)
+/* Throttling lasts until a real-time task runs again, so a normal task's turn needs no sample of its own. */
+static void visit_carry_throttle(struct visit *visit, const struct slice *slice, struct part *part)
+{
+	if (slice->kind != SLICE_TASK)
+		return;
+	if (visit->throttled && !part->cause && !prio_is_realtime(slice->task.prio))
+		visit_blame_throttle(visit, part);
+	visit->throttled = part->cause == CAUSE_RT_THROTTLED ||
+			   (visit->throttled && !prio_is_realtime(slice->task.prio));
+}
+
+static void visit_slices(struct visit *visit, uint64_t from_ns, uint64_t to_ns)
 {
 	const struct cpu_timeline *cpu = visit->cpu;
 	uint64_t number = cpu_timeline_find(cpu, from_ns);
@@ -181,6 +193,7 @@ static void visit_slices(const struct visit *visit, uint64_t from_ns, uint64_t t
 		uint64_t end_ns, length_ns, ns, brief_ns = 0;
 		struct part part = visit_slice(visit, slice);
 
+		visit_carry_throttle(visit, slice, &part);
 		next = cpu_timeline_slice(cpu, ++number);
 		end_ns = next ? next->start_ns : max_u64(to_ns, cpu->last_ns);
 		length_ns = end_ns - slice->start_ns;
@@ -218,8 +231,8 @@ static struct part visit_mask(const struct visit *visit, const struct mask *mask
 void walk_awake(const struct walk *walk, const struct hop *hop, const struct interval *interval,
 		uint64_t from_ns, uint64_t to_ns)
 {
-	const struct visit visit = {
-		walk, hop, interval, &timelines_cpu(walk->timelines, interval->cpu)->timeline
+	struct visit visit = {
+		walk, hop, interval, .cpu = &timelines_cpu(walk->timelines, interval->cpu)->timeline
 	};
 	const struct mask *mask;
 	struct part part;
