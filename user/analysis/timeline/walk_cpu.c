@@ -3,12 +3,13 @@
 #include "analysis/timeline/walk.h"
 #include "base/order.h"
 
+#define NEAR_SLICES 16
+
 struct visit {
 	const struct walk *walk;
 	const struct hop *hop;
 	const struct interval *interval;
 	const struct cpu_timeline *cpu;
-	bool throttled;		/* as of the slice before */
 };
 
 static struct callers handler_stack(struct model *model, int32_t number)
@@ -170,18 +171,48 @@ static struct part visit_slice(const struct visit *visit, const struct slice *sl
 	return part;
 }
 
-/* Throttling lasts until a real-time task runs again, so a normal task's turn needs no sample of its own. */
-static void visit_carry_throttle(struct visit *visit, const struct slice *slice, struct part *part)
+/* Since when the task has wanted its CPU. A loss of records ends an interval, but no wait. */
+static uint64_t visit_awake_ns(const struct visit *visit)
 {
-	if (slice->kind != SLICE_TASK)
-		return;
-	if (visit->throttled && !part->cause && !prio_is_realtime(slice->task.prio))
-		visit_blame_throttle(visit, part);
-	visit->throttled = part->cause == CAUSE_RT_THROTTLED ||
-			   (visit->throttled && !prio_is_realtime(slice->task.prio));
+	const struct interval *interval = visit->interval, *before;
+
+	while (!interval->edge.time_ns && (before = interval_before(&visit->walk->timelines->tasks, interval)) &&
+	       before->state == INTERVAL_AWAKE && before->cpu == interval->cpu)
+		interval = before;
+	return interval->start_ns;
 }
 
-static void visit_slices(struct visit *visit, uint64_t from_ns, uint64_t to_ns)
+/* Whether a sample shows the task passed over, in the normal tasks' turns before that slice. */
+static bool visit_finds_throttle(const struct visit *visit, uint64_t number)
+{
+	const struct cpu_timeline *cpu = visit->cpu;
+
+	for (int i = 0; i < NEAR_SLICES; i++) {
+		const struct slice *slice = cpu_timeline_slice(cpu, --number);
+		const struct cpu_sample *sample = slice ? cpu_timeline_sample(cpu, slice) : NULL;
+
+		if (!slice || cpu->nr_slices - number > CPU_SLICES || slice->kind == SLICE_LOST ||
+		    prio_is_realtime(slice->task.prio))
+			break;
+		if (sample)
+			return !(sample->flags & APMU_SAMPLE_RESCHED) && sample->time_ns >= visit_awake_ns(visit);
+	}
+	return false;
+}
+
+/* Throttling lasts until a real-time task runs again, so a normal task's turn needs no sample of its own. */
+static void visit_extend_throttle(const struct visit *visit, uint64_t number, struct part *part)
+{
+	const struct slice *slice = cpu_timeline_slice(visit->cpu, number);
+
+	if (!part->cause && !part->passed_over && !slice->sample && slice->kind == SLICE_TASK &&
+	    slice->task.tid > 0 && !prio_is_realtime(slice->task.prio) && !visit->interval->vague &&
+	    prio_is_realtime(visit->hop->who.prio) && cpu_timeline_hog(visit->cpu) &&
+	    visit_finds_throttle(visit, number))
+		visit_blame_throttle(visit, part);
+}
+
+static void visit_slices(const struct visit *visit, uint64_t from_ns, uint64_t to_ns)
 {
 	const struct cpu_timeline *cpu = visit->cpu;
 	uint64_t number = cpu_timeline_find(cpu, from_ns);
@@ -193,7 +224,7 @@ static void visit_slices(struct visit *visit, uint64_t from_ns, uint64_t to_ns)
 		uint64_t end_ns, length_ns, ns, brief_ns = 0;
 		struct part part = visit_slice(visit, slice);
 
-		visit_carry_throttle(visit, slice, &part);
+		visit_extend_throttle(visit, number, &part);
 		next = cpu_timeline_slice(cpu, ++number);
 		end_ns = next ? next->start_ns : max_u64(to_ns, cpu->last_ns);
 		length_ns = end_ns - slice->start_ns;
@@ -231,8 +262,8 @@ static struct part visit_mask(const struct visit *visit, const struct mask *mask
 void walk_awake(const struct walk *walk, const struct hop *hop, const struct interval *interval,
 		uint64_t from_ns, uint64_t to_ns)
 {
-	struct visit visit = {
-		walk, hop, interval, .cpu = &timelines_cpu(walk->timelines, interval->cpu)->timeline
+	const struct visit visit = {
+		walk, hop, interval, &timelines_cpu(walk->timelines, interval->cpu)->timeline
 	};
 	const struct mask *mask;
 	struct part part;
