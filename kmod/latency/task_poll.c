@@ -189,7 +189,8 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 	if (apmu_looks_follow()) {
 		round.flags = poll_window_flags(cpu, how);
 		wide = how & APMU_LOOK_WIDELY || cpu->handed_on ? ~0UL : 0;
-		cpu->handed_on = how & APMU_LOOK_WIDELY && local_softirq_pending();
+		cpu->handed_on = (how & APMU_LOOK_WIDELY && local_softirq_pending()) ||
+				 (cpu->handed_on && cpu->in_softirq);
 	}
 	for (word = 0; word < words; word++) {
 		for (due = READ_ONCE(active[word]) | (READ_ONCE(workers[word]) & wide); due; due &= due - 1) {

@@ -94,14 +94,12 @@ static void look_at_worker(struct timelines *timelines, struct look *look)
 {
 	struct task_timeline *task = look->task;
 	const struct event *event = look->event;
-	const struct edge *handled = &timelines_cpu(timelines, event->cpu)->handled;
 
 	if (look->known && (!task->poll_asleep || !task->resting))
 		return;
 	/* If the handler, its softirq or another CPU's handler woke it, it has not been busy for long. */
 	look->known = !look->seen->earlier || (timelines_in_ipi(timelines, event) && !look->seen->on_cpu) ||
-		      (look->seen->after_softirq && handled->time_ns <= look->since_ns + BLACKOUT_BREAK_NS &&
-		       handled->time_ns + BLACKOUT_BREAK_NS >= look->since_ns);
+		      timelines_softirq_source(timelines, event);
 	look->known &= !!look->seen->window_ns;
 	look->ran = look->seen->on_cpu;
 	look->slept = false;

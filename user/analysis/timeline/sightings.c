@@ -171,7 +171,7 @@ static void sight_exit(struct timelines *timelines, const struct event *event)
 
 void timelines_sight(struct timelines *timelines, const struct event *event)
 {
-	if (event->type == EVENT_IRQ_EXIT)
+	if (event->type == EVENT_IRQ_EXIT && timelines->looks && timelines_irq_is_device(timelines, event->irq.number))
 		sight_exit(timelines, event);
 	else if (event->type == EVENT_RUNNING)
 		sight_running(timelines, event);

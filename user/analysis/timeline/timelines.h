@@ -21,7 +21,7 @@ struct timelines_cpu {
 	const char *disk;	/* whose I/O the running context is completing */
 	uint64_t disk_ns;
 	uint32_t disk_level;
-	struct edge handled;	/* the latest handler, from its entry to its exit */
+	struct edge handled;	/* the latest device's handler, from its entry to its exit */
 	uint64_t turned[3];	/* its counts, when the window last turned */
 };
 
@@ -119,6 +119,11 @@ void timelines_add_softirq(struct timelines *timelines, const struct event *even
 void timelines_add_work(struct timelines *timelines, const struct event *event);
 void timelines_sight(struct timelines *timelines, const struct event *event);
 void timelines_add_look(struct timelines *timelines, const struct event *event);
+
+bool timelines_irq_is_device(const struct timelines *timelines, int32_t irq);
+
+/* The handler whose softirq has run in the window of the look @event; or NULL. */
+const struct edge *timelines_softirq_source(struct timelines *timelines, const struct event *event);
 
 /* Who is likely to have woken @task, which the look @event has found awake since @woken_ns. */
 struct edge timelines_guess_waker(struct timelines *timelines, const struct event *event,

@@ -9,6 +9,9 @@
 /* A task on another CPU may have gone to sleep this long before its IPI is taken. */
 #define IPI_NS	50000
 
+/* A device's softirq is taken to last no longer. */
+#define SOFTIRQ_NS	50000
+
 /* A normal task waits long and often, so a job that is wrongly handed to one would make an incident. */
 #define NORMAL_STREAK	6
 
@@ -148,9 +151,18 @@ static bool sleep_ends_by_itself(const struct timelines *timelines, const struct
 	return site && (site->io || site->fault || site->timed);
 }
 
-static bool irq_is_device(const struct timelines *timelines, int32_t irq)
+bool timelines_irq_is_device(const struct timelines *timelines, int32_t irq)
 {
 	return !(model_irq(timelines->model, irq)->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS | APMU_IRQ_TIMER));
+}
+
+/* It runs as soon as the handler ends, before any task; a look may have come in its midst. */
+const struct edge *timelines_softirq_source(struct timelines *timelines, const struct event *event)
+{
+	const struct edge *handled = &timelines_cpu(timelines, event->cpu)->handled;
+
+	return event->task_state.after_softirq && handled->time_ns &&
+	       handled->time_ns + event->task_state.window_ns + SOFTIRQ_NS >= event->time_ns ? handled : NULL;
 }
 
 static void wakers_turn_to(struct usual_waker wakers[USUAL_WAKERS], uint32_t place)
@@ -170,7 +182,7 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 				  struct task_timeline *task, uint64_t woken_ns)
 {
 	const struct event_task_state *seen = &event->task_state;
-	const struct edge *handled = &timelines_cpu(timelines, event->cpu)->handled;
+	const struct edge *handled = timelines_softirq_source(timelines, event);
 	struct edge edge = timelines_context(timelines, event);
 	bool in_handler = edge.kind == EDGE_IRQ || edge.kind == EDGE_TIMER;
 	bool remote = timelines_in_ipi(timelines, event);
@@ -178,12 +190,10 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 
 	wakers_turn_to(task->wakers, task->site ? task->place : 0);
 	edge.guessed = true;
-	if (in_handler && !remote && !seen->earlier && (edge.kind == EDGE_TIMER || irq_is_device(timelines, edge.irq)))
+	if (in_handler && !remote && !seen->earlier &&
+	    (edge.kind == EDGE_TIMER || timelines_irq_is_device(timelines, edge.irq)))
 		return edge;
-	/* A device's softirq runs as soon as its handler ends, before any task. */
-	if (!remote && seen->after_softirq && handled->time_ns && irq_is_device(timelines, handled->irq) &&
-	    handled->time_ns + seen->window_ns + BLACKOUT_BREAK_NS >= event->time_ns &&
-	    (!task->wakers[0].tid || task->worker))
+	if (!remote && handled && (!task->wakers[0].tid || task->worker))
 		return (struct edge){
 			max_u64(woken_ns, handled->time_ns), handled->since_ns, .irq = handled->irq,
 			.kind = EDGE_SOFTIRQ, .cpu = event->cpu, .guessed = true,
