@@ -10,7 +10,7 @@
 #include "model/inferred_switch.h"
 
 #define MODEL_SWEEP_NS		(60 * NS_PER_S)
-#define MODEL_SHED_NAMINGS	1024
+#define MODEL_SHED_NAMINGS	512
 #define MODEL_MAX_INCIDENTS	4096
 
 struct model *model_new(void)

@@ -10,6 +10,9 @@
 
 #define RESOLVE_CACHE_BITS 12
 
+/* The latency probe takes few samples, and may run for weeks. The rest of the cache is never touched. */
+#define RESOLVE_PROBE_BITS 10
+
 struct resolve_cache {
 	struct resolve_entry {
 		struct location location;
@@ -93,12 +96,12 @@ static void resolve_user(struct model *model, struct resolve_entry *entry)
 
 const struct location *resolve_address(struct model *model, uint32_t space, uint64_t address)
 {
+	unsigned int bits = model->setup.config.probe_ns ? RESOLVE_PROBE_BITS : RESOLVE_CACHE_BITS;
 	struct resolve_entry *entry;
 
 	if (!model->resolve_cache)
 		model->resolve_cache = mem_zalloc(sizeof(*model->resolve_cache));
-	entry = &model->resolve_cache->entries[hash_slot(hash_mix(space, address),
-							 RESOLVE_CACHE_BITS)];
+	entry = &model->resolve_cache->entries[hash_slot(hash_mix(space, address), bits)];
 	if (entry->location.address == address && entry->space == space &&
 	    entry->version == model->code.version && model->now_ns < entry->location.until_ns)
 		return &entry->location;
