@@ -119,6 +119,17 @@ static struct job *latency_waker(struct latency *latency, const struct event *ev
 	return oldest;
 }
 
+/* Looks may have taken a task's wait for a reply for its rest. It joins again after a long one. */
+static bool latency_may_join(const struct latency *latency, const struct job *from,
+			     const struct followed *task)
+{
+	const struct response *response = from->response;
+
+	return !response_has(response, task->timeline.tid) ||
+	       (latency->timelines.looks && response->nr_members < ARRAY_SIZE(response->members) &&
+		from->born_ns + latency->findings.threshold_ns < latency->model->now_ns);
+}
+
 static void latency_note_worker(struct latency *latency, struct response *response,
 				const struct followed *worker)
 {
@@ -140,8 +151,7 @@ static bool latency_hand_to_task(struct latency *latency, struct job *from, stru
 	struct line *line;
 	struct job *job;
 
-	if ((!counts && !wanted && !latency_may_lead(latency, task)) ||
-	    response_has(response, task->timeline.tid))
+	if ((!counts && !wanted && !latency_may_lead(latency, task)) || !latency_may_join(latency, from, task))
 		return false;
 	job = job_hand_on(latency, from, JOB_TASK);
 	if (!job)
@@ -210,17 +220,18 @@ static void latency_begin_at_edge(struct latency *latency, struct followed *task
 }
 
 /* Nobody can say who woke a victim. If a late job has just ended that was to reach one, that is no pass. */
-static void latency_doubt_waker(struct latency *latency, const struct event *event)
+static void latency_doubt_waker(struct latency *latency, const struct event *event,
+				const struct followed *task)
 {
 	const struct job *job;
 
 	for_each_job(job, latency) {
-		if (job->kind != JOB_TASK || !job->over_ns || job->handed || job->choices ||
+		if (job->kind != JOB_TASK || !job->over_ns || job->handed || job->task == task || job->choices ||
 		    job->over_ns + event->task_state.window_ns < event->time_ns ||
 		    !job_is_late(latency, job, job->over_ns))
 			continue;
-		latency->findings.abandoned += latency->options.tasks.count &&
-					       (job->response->irq_choices || job->task->leads);
+		latency->findings.abandoned += response_has(job->response, task->timeline.tid) ||
+			(latency->options.tasks.count && (job->response->irq_choices || job->task->leads));
 	}
 }
 
@@ -240,7 +251,7 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 	if (from && latency_hand_to_task(latency, from, task))
 		return;
 	if (victim && !edge->kind && event->type == EVENT_TASK_STATE)
-		latency_doubt_waker(latency, event);
+		latency_doubt_waker(latency, event, task);
 	if (victim && change->due && latency_overrun(latency, task, event))
 		return;
 	if (victim || (latency->options.tasks.count && latency_may_lead(latency, task) && !task->timeline.worker))

@@ -150,6 +150,7 @@ void timelines_wake(struct timelines *timelines, struct task_timeline *task, str
 					    edge.time_ns - task->now.start_ns,
 					    timelines_sleep_end(timelines, task, &edge));
 	task->site = 0;
+	task->woken_by = edge.tid;
 	now = timelines_rise(timelines, task, edge.time_ns, cpu);
 	now->edge = edge;
 	now->roused = change->rested;

@@ -23,7 +23,7 @@ struct suspects {
 	bool remote;
 	bool queued;		/* it got the CPU just as a task that it does not outrank left it */
 
-	const struct task_timeline *likeliest, *usual;
+	const struct task_timeline *likeliest, *usual, *asked;
 	bool several;
 };
 
@@ -69,6 +69,20 @@ static bool suspects_follow(const struct suspects *suspects, const struct task_t
 	       task->left_ns - suspects->woken_ns + BLACKOUT_BREAK_NS < 2ULL * BLACKOUT_BREAK_NS;
 }
 
+static bool task_follows(const struct timelines *timelines, const struct task_timeline *task,
+			 const struct task_timeline *other)
+{
+	return task->woken_by == other->tid || timelines_descends(timelines, task->tid, other, other->roused_ns);
+}
+
+/* Whether @task was given its job by @asker, in the job that that one is in, and has had it all along. */
+static bool task_was_asked(const struct task_timeline *task, const struct task_timeline *asker,
+			   const struct event *event)
+{
+	return task->roused_by == asker->tid && task->roused_ns >= asker->roused_ns &&
+	       task->roused_ns + event->task_state.window_ns < event->time_ns;
+}
+
 /* Of the tasks of one chain, the last to have been woken is the likeliest. */
 static void suspects_add(struct suspects *suspects, const struct task_timeline *task)
 {
@@ -76,9 +90,11 @@ static void suspects_add(struct suspects *suspects, const struct task_timeline *
 
 	if (task->tid == suspects->woken->wakers[0].tid)
 		suspects->usual = task;
-	if (!other || timelines_descends(suspects->timelines, task->tid, other, other->roused_ns))
+	if (task_was_asked(task, suspects->woken, suspects->event))
+		suspects->asked = task;
+	if (!other || task_follows(suspects->timelines, task, other))
 		suspects->likeliest = task;
-	else if (!timelines_descends(suspects->timelines, other->tid, task, task->roused_ns))
+	else if (!task_follows(suspects->timelines, other, task))
 		suspects->several = true;
 }
 
@@ -129,16 +145,16 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 			suspects_add(&suspects, task);
 	task = suspects.likeliest;
 	if (suspects.several)
-		return suspects.usual;
+		return suspects.usual ?: suspects.asked;
 	if (!task) {
 		usual->tid = 0;
 		return NULL;
 	}
 	if (!remote && event->task_state.after_softirq && !task->worker)
-		return suspects.usual;
+		return suspects.usual ?: suspects.asked;
 	usual->streak = suspects.usual ? usual->streak + 1 : 0;
 	usual->tid = task->tid;
-	if (task->thread_depth || !suspects_may_lack(&suspects))
+	if (task->thread_depth || task == suspects.asked || !suspects_may_lack(&suspects))
 		return task;
 	return usual->streak >= (prio_is_realtime(woken->actor.prio) ? 1 : NORMAL_STREAK) ? task : NULL;
 }
