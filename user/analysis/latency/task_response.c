@@ -97,9 +97,11 @@ static struct job *latency_waker(struct latency *latency, const struct event *ev
 		return edge->kind && event->type != EVENT_SWITCH ? job_acting(latency, event) : NULL;
 	if (edge->kind == EDGE_TASK) {
 		waker = followed_of(timelines_find(&latency->timelines, edge->tid));
-		if (!waker || waker->job || !latency->timelines.looks)
+		if (!waker || !latency->timelines.looks)
 			return waker ? waker->job : NULL;
-		return latency_job_just_over(latency, waker, 0);
+		/* Of a job that has ended in this window and one that has begun in it, the first. */
+		job = latency_job_just_over(latency, waker, 0);
+		return job && (!waker->job || waker->job->born_ns == event->time_ns) ? job : waker->job;
 	}
 	if (edge->kind == EDGE_SOFTIRQ)
 		return latency_job_just_over(latency, NULL, edge->irq);

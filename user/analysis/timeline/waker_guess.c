@@ -21,7 +21,7 @@ struct suspects {
 	const struct task_timeline *woken;
 	uint64_t woken_ns;
 	bool remote;
-	bool queued;		/* it got the CPU just as a task that it does not outrank left it */
+	int32_t top_prio;	/* of the real-time tasks that wanted the CPU just before it got that */
 
 	const struct task_timeline *likeliest, *usual, *asked;
 	bool several;
@@ -52,8 +52,8 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 		return false;
 	if (task->actor.prio <= suspects->woken->actor.prio)
 		return true;
-	/* One that it outranks would have had to make way at once. */
-	if (suspects->queued)
+	/* One that it outranks would have had to make way at once, and so was running just then. */
+	if (task->actor.prio > suspects->top_prio)
 		return false;
 	if (task_is_current(timelines, task))
 		return true;
@@ -62,11 +62,13 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 	return task->left_ns + BLACKOUT_BREAK_NS >= suspects->woken_ns;
 }
 
-static bool suspects_follow(const struct suspects *suspects, const struct task_timeline *task)
+static void suspects_weigh(struct suspects *suspects, const struct task_timeline *task)
 {
-	return task->seen_ns == suspects->event->time_ns && task->now.cpu == suspects->event->cpu &&
-	       task->actor.prio <= suspects->woken->actor.prio && task != suspects->woken &&
-	       task->left_ns - suspects->woken_ns + BLACKOUT_BREAK_NS < 2ULL * BLACKOUT_BREAK_NS;
+	if (task->seen_ns == suspects->event->time_ns && task->now.cpu == suspects->event->cpu &&
+	    task != suspects->woken && prio_is_realtime(task->actor.prio) &&
+	    task->actor.prio < suspects->top_prio && task->roused_ns <= suspects->woken_ns &&
+	    task->left_ns + BLACKOUT_BREAK_NS >= suspects->woken_ns)
+		suspects->top_prio = task->actor.prio;
 }
 
 static bool task_follows(const struct timelines *timelines, const struct task_timeline *task,
@@ -134,12 +136,12 @@ static bool suspects_may_lack(const struct suspects *suspects)
 static const struct task_timeline *guess_task(struct timelines *timelines, const struct event *event,
 					      struct task_timeline *woken, uint64_t woken_ns, bool remote)
 {
-	struct suspects suspects = { timelines, event, woken, woken_ns, .remote = remote };
+	struct suspects suspects = { timelines, event, woken, woken_ns, remote, .top_prio = INT32_MAX };
 	struct usual_waker *usual = woken->wakers;
 	const struct task_timeline *task;
 
 	dict_for_each(task, &timelines->tasks.all)
-		suspects.queued |= prio_is_realtime(task->actor.prio) && suspects_follow(&suspects, task);
+		suspects_weigh(&suspects, task);
 	dict_for_each(task, &timelines->tasks.all)
 		if (suspects_admit(&suspects, task))
 			suspects_add(&suspects, task);
