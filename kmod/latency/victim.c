@@ -12,7 +12,7 @@
 /* A long wait is sampled each time that it has grown by this share. */
 #define SAMPLE_SHARE	32
 
-/* From reading our clock to reading the scheduler's, in a look at several tasks. */
+/* The scheduler may have read its clock a little before the look before. */
 #define CLOCK_SLACK_NS	(20 * NSEC_PER_USEC)
 
 static void victim_note_blocker(struct apmu_victim *victim)
@@ -74,12 +74,13 @@ void apmu_victim_end_work(struct apmu_lane *lane, struct apmu_victim *victim, u6
 }
 
 /* The scheduler's clock may leave out interrupts and stolen time, and so fall behind for good. */
-static u32 victim_left_ns(const struct apmu_victim *victim, u32 window_ns)
+static u32 victim_left_ns(const struct apmu_victim *victim, u32 window_ns, u64 now_ns)
 {
-	u64 ago_ns = local_clock() - READ_ONCE(victim->task->se.exec_start);
+	u64 look_ns = local_clock() - (apmu_now() - now_ns);
+	s64 ago_ns = look_ns - READ_ONCE(victim->task->se.exec_start);
 
-	if (ago_ns <= window_ns + (u64)CLOCK_SLACK_NS)
-		return min_t(u64, ago_ns, window_ns);
+	if (ago_ns <= (s64)window_ns + CLOCK_SLACK_NS)
+		return clamp_t(s64, ago_ns, 0, window_ns);
 	return window_ns - min(window_ns / 2, apmu_config.probe_ns / 2);
 }
 
@@ -96,7 +97,8 @@ static void victim_write_state(struct apmu_lane *lane, struct apmu_victim *victi
 		.ran_ns = apmu_clamp_u32(runtime_ns - victim->runtime_ns),
 	};
 
-	rec.left_ns = victim_left_ns(victim, rec.window_ns);
+	if (rec.ran_ns || victim->state != APMU_STATE_RUNNABLE)
+		rec.left_ns = victim_left_ns(victim, rec.window_ns, now_ns);
 	victim->runtime_ns = runtime_ns;
 	if (victim->role == APMU_VICTIM_WORKER)
 		flags |= APMU_STATE_WORKER;

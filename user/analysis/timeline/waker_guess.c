@@ -9,6 +9,9 @@
 /* A task on another CPU may have gone to sleep this long before its IPI is taken. */
 #define IPI_NS	50000
 
+/* The scheduler's account of one task's end and of the next one's start agree this well. */
+#define SWITCH_NS	1000
+
 /* A device's softirq is taken to last no longer. */
 #define SOFTIRQ_NS	50000
 
@@ -59,7 +62,7 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 		return true;
 	if (suspects->woken_ns == event->time_ns)
 		return event->task->prio <= suspects->woken->actor.prio;
-	return task->left_ns + BLACKOUT_BREAK_NS >= suspects->woken_ns;
+	return task->left_ns + SWITCH_NS >= suspects->woken_ns;
 }
 
 static void suspects_weigh(struct suspects *suspects, const struct task_timeline *task)
@@ -67,7 +70,7 @@ static void suspects_weigh(struct suspects *suspects, const struct task_timeline
 	if (task->seen_ns == suspects->event->time_ns && task->now.cpu == suspects->event->cpu &&
 	    task != suspects->woken && prio_is_realtime(task->actor.prio) &&
 	    task->actor.prio < suspects->top_prio && task->roused_ns <= suspects->woken_ns &&
-	    task->left_ns + BLACKOUT_BREAK_NS >= suspects->woken_ns)
+	    task->left_ns + SWITCH_NS >= suspects->woken_ns)
 		suspects->top_prio = task->actor.prio;
 }
 
