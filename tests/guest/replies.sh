@@ -3,7 +3,7 @@
 # found however it is asked, whether the server is above the victim or below.
 # guest: bare
 # slow guest: vendor
-# shellcheck disable=SC2086
+# shellcheck disable=SC2034,SC2086
 . /lab/lib/waits.sh
 load_module
 wait_draw

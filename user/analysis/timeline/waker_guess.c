@@ -80,7 +80,7 @@ static bool task_follows(const struct timelines *timelines, const struct task_ti
 	return task->woken_by == other->tid || timelines_descends(timelines, task->tid, other, other->roused_ns);
 }
 
-/* Whether @task was given its job by @asker, in the job that that one is in, and has had it all along. */
+/* Whether @task was given its job by @asker, in its present job, and has had it all along. */
 static bool task_was_asked(const struct task_timeline *task, const struct task_timeline *asker,
 			   const struct event *event)
 {
