@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := armpmu_prof.o
 
+apmu_kmod := $(src)/kmod
+include $(apmu_kmod)/compat/features.mk
+ccflags-y += -D'pr_fmt(format)=KBUILD_MODNAME ": " format'
+
 # $(call apmu_in,FOLDER,NAMES). Old kernels key flags by base name, so none is used twice.
 apmu_in = $(patsubst %,kmod/$(1)/%.o,$(2))
 
-armpmu_prof-y := kmod/device.o kmod/session.o
+armpmu_prof-y := kmod/device.o kmod/session.o kmod/build_check.o
 armpmu_prof-y += $(call apmu_in,watchdog,watchdog history dump)
 armpmu_prof-y += $(call apmu_in,hooks,irq irq_wrap irq_thread switch syscall point)
 armpmu_prof-y += $(call apmu_in,hooks,lock lock_poll stat stat_task mark)
@@ -20,9 +24,7 @@ armpmu_prof-$(CONFIG_ARM) += kmod/context/stack_arm.o
 armpmu_prof-$(CONFIG_KPROBES) += kmod/hooks/kprobe.o
 armpmu_prof-$(CONFIG_PERF_EVENTS) += kmod/counter/perf.o kmod/hooks/switch_perf.o
 armpmu_prof-$(CONFIG_TRACEPOINTS) += kmod/base/tracepoint.o kmod/hooks/waits.o
-
-ccflags-y += -I$(src)/kmod
-include $(src)/kmod/base/compat.mk
+armpmu_prof-y += $(if $(filter -DAPMU_HAVE_CPUHP,$(ccflags-y)),,kmod/compat/hotplug.o)
 
 # Size comes first, but for what runs on each IRQ, switch or sample. With -Os,
 # GCC drops the alignment of functions that ftrace's call ops depend on.
@@ -31,5 +33,6 @@ apmu_hot += $(call apmu_in,counter,sampler pmu pmu_regs timer)
 apmu_hot += $(call apmu_in,context,sample running stack stack_arm stack_arm64 stack_copy)
 $(foreach file,$(apmu_hot:.o=.c),$(if $(wildcard $(src)/$(file)),,$(error $(file) is gone)))
 ifndef CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS
-$(foreach object,$(filter-out $(apmu_hot),$(armpmu_prof-y)),$(eval CFLAGS_$(object) += -Os))
+$(foreach object,$(filter-out $(apmu_hot),$(armpmu_prof-y)), \
+	$(eval CFLAGS_$(object) += -Os) $(eval CFLAGS_$(notdir $(object)) += -Os))
 endif

@@ -13,6 +13,7 @@
 #include "base/config.h"
 #include "base/lane.h"
 #include "base/state.h"
+#include "build_check.h"
 #include "context/maps.h"
 #include "context/symbol.h"
 #include "counter/pmu_wire.h"
@@ -201,7 +202,7 @@ static struct miscdevice device = {
 
 static int __init device_init(void)
 {
-	int err = apmu_watchdog_init();
+	int err = apmu_build_check() ?: apmu_watchdog_init();
 
 	if (err)
 		return err;

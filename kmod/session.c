@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/cpuhotplug.h>
 #include <linux/hrtimer.h>
 #include <linux/log2.h>
 #include <linux/slab.h>
 
-#include "base/compat.h"
 #include "base/config.h"
 #include "base/lane.h"
 #include "base/state.h"
+#include "compat/compat.h"
+#include "compat/locks.h"
 #include "context/maps.h"
 #include "context/stack.h"
 #include "context/symbol.h"
@@ -60,7 +60,10 @@ void apmu_session_info(struct apmu_info *info)
 		       (IS_ENABLED(CONFIG_PREEMPTION) ? APMU_KERNEL_PREEMPT : 0) |
 		       (IS_ENABLED(CONFIG_PREEMPT_RT) ? APMU_KERNEL_RT : 0) |
 		       (apmu_kernel_has_nmi() ? APMU_KERNEL_NMI : 0) |
-		       (IS_ENABLED(CONFIG_64BIT) ? APMU_KERNEL_64BIT : 0);
+		       (IS_ENABLED(CONFIG_64BIT) ? APMU_KERNEL_64BIT : 0) |
+		       (APMU_MUTEX_OWNER == APMU_NO_OWNER && !IS_ENABLED(CONFIG_PREEMPT_RT) ?
+			APMU_KERNEL_NO_OWNERS : 0) |
+		       (num_possible_cpus() > 1 && !APMU_IPIS_ARE_IRQS ? APMU_KERNEL_NO_IPIS : 0);
 }
 
 static bool session_counter_valid(const struct apmu_counter *counter)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
-#include "base/compat.h"
 #include "base/config.h"
 #include "base/lane.h"
+#include "compat/compat.h"
 
 DEFINE_PER_CPU(struct apmu_lane, apmu_irq_lane);
 DEFINE_PER_CPU(struct apmu_lane, apmu_nmi_lane);

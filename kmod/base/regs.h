@@ -4,11 +4,11 @@
 #define APMU_REGS_H
 
 #include <linux/ptrace.h>
-#include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
 #include <asm/syscall.h>
 
+#include "compat/compat.h"
 #include "uapi/armpmu_prof.h"
 
 #ifdef CONFIG_ARM64
@@ -37,11 +37,7 @@ static inline unsigned long apmu_regs_status(const struct pt_regs *regs)
 
 static inline enum apmu_abi apmu_syscall_abi(struct task_struct *task)
 {
-#ifdef CONFIG_ARM64
-	if (!is_compat_thread(task_thread_info(task)))
-		return APMU_ABI_ARM64;
-#endif
-	return APMU_ABI_ARM32;
+	return IS_ENABLED(CONFIG_ARM64) && !apmu_task_is_compat(task) ? APMU_ABI_ARM64 : APMU_ABI_ARM32;
 }
 
 /* The call that @task sleeps in, or -1. Its stack may be freed at any moment. */

@@ -6,6 +6,8 @@
 #include <linux/errno.h>
 #include <linux/types.h>
 
+#include "compat/hooks.h"
+
 struct module;
 struct tracepoint;
 
@@ -17,6 +19,9 @@ struct apmu_tracepoint {
 	struct tracepoint *found;
 	bool attached;
 };
+
+/* The first two members of one. */
+#define APMU_HOOK(event, hook) #event, APMU_CHECKED_HOOK(event, hook)
 
 #ifdef CONFIG_TRACEPOINTS
 

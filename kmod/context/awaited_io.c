@@ -6,8 +6,8 @@
  */
 #include <linux/fdtable.h>
 #include <linux/pagemap.h>
-#include <linux/sched/task_stack.h>
 
+#include "compat/compat.h"
 #include "context/awaited_io.h"
 #include "context/label.h"
 #include "context/ram.h"
@@ -20,15 +20,12 @@
 #define ARM32_NR_FSYNC		(118 | APMU_SYSCALL_ARM32)
 #define ARM32_NR_FDATASYNC	(148 | APMU_SYSCALL_ARM32)
 
-/* The pointer in that member, of what may be no such structure. */
-#define awaited_peek(object, type, member) apmu_kernel_peek((object) + offsetof(type, member))
-
 static unsigned long awaited_inode_of_page(unsigned long page)
 {
-	unsigned long mapping = awaited_peek(page, struct page, mapping);
-	unsigned long inode = awaited_peek(mapping, struct address_space, host);
+	unsigned long mapping = apmu_member_peek(page, struct page, mapping);
+	unsigned long inode = apmu_member_peek(mapping, struct address_space, host);
 
-	return inode && awaited_peek(inode, struct inode, i_mapping) == mapping ? inode : 0;
+	return inode && apmu_member_peek(inode, struct inode, i_mapping) == mapping ? inode : 0;
 }
 
 static unsigned long awaited_inode_on_stack(struct task_struct *task)
@@ -42,7 +39,7 @@ static unsigned long awaited_inode_on_stack(struct task_struct *task)
 		    copy_from_kernel_nofault(words, stack, sizeof(words)))
 			break;
 		for (i = 0; i < SCAN_WORDS && !inode; i++) {
-			waiter = (unsigned long)&stack[i] - offsetof(struct wait_page_queue, wait.private);
+			waiter = (unsigned long)&stack[i] - APMU_PAGE_WAITER_TASK;
 			if (words[i] == (unsigned long)task)
 				inode = awaited_inode_of_page(apmu_kernel_peek(waiter));
 		}
@@ -52,10 +49,11 @@ static unsigned long awaited_inode_on_stack(struct task_struct *task)
 
 static unsigned long awaited_inode_of_fd(struct task_struct *task, unsigned int fd)
 {
-	unsigned long table = awaited_peek((unsigned long)READ_ONCE(task->files), struct files_struct, fdt);
-	unsigned long file = apmu_kernel_peek(awaited_peek(table, struct fdtable, fd) + fd * sizeof(file));
+	unsigned long files = (unsigned long)READ_ONCE(task->files);
+	unsigned long table = apmu_member_peek(files, struct files_struct, fdt);
+	unsigned long file = apmu_kernel_peek(apmu_member_peek(table, struct fdtable, fd) + fd * sizeof(file));
 
-	return file ? awaited_peek(file, struct file, f_inode) : 0;
+	return file ? apmu_member_peek(file, struct file, f_inode) : 0;
 }
 
 static void awaited_write_name(struct apmu_lane *lane, enum apmu_label kind, struct task_struct *task,
@@ -75,14 +73,14 @@ void apmu_awaited_io_write(struct apmu_lane *lane, struct task_struct *task, u32
 		inode = awaited_inode_of_fd(task, first_arg);
 	} else {
 		inode = awaited_inode_on_stack(task);
-		alias = awaited_peek(inode, struct inode, i_dentry.first);
+		alias = apmu_member_peek(inode, struct inode, i_dentry.first);
 	}
 	if (alias)
 		awaited_write_name(lane, APMU_LABEL_FILE, task,
-				   awaited_peek(alias - offsetof(struct dentry, d_u.d_alias),
-						struct dentry, d_name.name), now_ns);
-	super = awaited_peek(inode, struct inode, i_sb);
-	if (awaited_peek(super, struct super_block, s_bdev))
+				   apmu_member_peek(alias - APMU_DENTRY_ALIAS, struct dentry, d_name.name),
+				   now_ns);
+	super = apmu_member_peek(inode, struct inode, i_sb);
+	if (apmu_member_peek(super, struct super_block, s_bdev))
 		awaited_write_name(lane, APMU_LABEL_AWAITED, task,
 				   super + offsetof(struct super_block, s_id), now_ns);
 }

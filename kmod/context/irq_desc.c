@@ -1,48 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/kobject.h>
-#include <linux/rcupdate.h>
-
 #include "context/irq_desc.h"
 #include "context/task.h"
 
-struct irq_desc *apmu_desc_get(unsigned int irq)
-{
-	struct irq_desc *desc;
-
-	rcu_read_lock();
-	desc = apmu_desc_find(irq);
-#ifdef CONFIG_SPARSE_IRQ
-	/* The kernel drops its own reference only after a grace period. */
-	if (desc)
-		kobject_get(&desc->kobj);
-#endif
-	rcu_read_unlock();
-	return desc;
-}
-
-void apmu_desc_put(struct irq_desc *desc)
-{
-#ifdef CONFIG_SPARSE_IRQ
-	if (desc)
-		kobject_put(&desc->kobj);
-#endif
-}
-
 bool apmu_desc_is_per_cpu(unsigned int irq)
 {
-	struct irq_desc *desc = apmu_desc_get(irq);
-	bool per_cpu = desc && desc->status_use_accessors & IRQ_PER_CPU_DEVID;
+	struct irq_desc *desc;
+	bool per_cpu;
 
-	apmu_desc_put(desc);
+	apmu_descs_lock();
+	desc = apmu_desc_find(irq);
+	per_cpu = desc && desc->status_use_accessors & IRQ_PER_CPU_DEVID;
+	apmu_descs_unlock();
 	return per_cpu;
 }
 
 bool apmu_desc_in_use(unsigned int irq)
 {
-	struct irq_desc *desc = apmu_desc_get(irq);
-	bool in_use = desc && READ_ONCE(desc->action);
+	struct irq_desc *desc;
+	bool in_use;
 
-	apmu_desc_put(desc);
+	apmu_descs_lock();
+	desc = apmu_desc_find(irq);
+	in_use = desc && READ_ONCE(desc->action);
+	apmu_descs_unlock();
 	return in_use;
 }
 
@@ -121,20 +101,22 @@ int apmu_desc_describe(struct apmu_irq_info *info,
 	bool found = false;
 	unsigned int irq;
 
-	for (irq = info->irq; irq < nr_irqs && !found; irq++) {
-		struct irq_desc *desc = apmu_desc_get(irq);
+	for (irq = info->irq; irq < irq_get_nr_irqs() && !found; irq++) {
+		struct irq_desc *desc;
 
-		if (!desc)
-			continue;
-		*info = (struct apmu_irq_info){ .irq = irq };
-		raw_spin_lock_irq(&desc->lock);
-		found = desc->action && (flow_of || !apmu_desc_is_chained(desc));
-		if (found)
-			desc_fill(info, desc);
-		if (found && apmu_desc_is_chained(desc))
-			desc_name_chained(info, flow_of(desc));
-		raw_spin_unlock_irq(&desc->lock);
-		apmu_desc_put(desc);
+		apmu_descs_lock();
+		desc = apmu_desc_find(irq);
+		if (desc) {
+			*info = (struct apmu_irq_info){ .irq = irq };
+			raw_spin_lock_irq(&desc->lock);
+			found = desc->action && (flow_of || !apmu_desc_is_chained(desc));
+			if (found)
+				desc_fill(info, desc);
+			if (found && apmu_desc_is_chained(desc))
+				desc_name_chained(info, flow_of(desc));
+			raw_spin_unlock_irq(&desc->lock);
+		}
+		apmu_descs_unlock();
 	}
 	return found ? 0 : -ENOENT;
 }

@@ -6,20 +6,30 @@
 #include <linux/interrupt.h>
 #include <linux/irq.h>
 #include <linux/irqdesc.h>
+#include <linux/rcupdate.h>
 
 #include "uapi/armpmu_prof.h"
 
-/* Context: RCU, which keeps the descriptor. */
+/* Keeps the descriptors. Linux 4.4 frees one with no grace period, so no task may come between. */
+static inline void apmu_descs_lock(void)
+{
+	rcu_read_lock();
+	preempt_disable();
+}
+
+static inline void apmu_descs_unlock(void)
+{
+	preempt_enable();
+	rcu_read_unlock();
+}
+
+/* Context: apmu_descs_lock(), or IRQs off. */
 static inline struct irq_desc *apmu_desc_find(unsigned int irq)
 {
 	struct irq_data *data = irq_get_irq_data(irq);
 
 	return data ? irq_data_to_desc(data) : NULL;
 }
-
-/* A descriptor that stays across sleeps, or NULL. */
-struct irq_desc *apmu_desc_get(unsigned int irq);
-void apmu_desc_put(struct irq_desc *desc);
 
 /* A demultiplexer, whose children are IRQs of their own. Context: desc->lock. */
 static inline bool apmu_desc_is_chained(const struct irq_desc *desc)

@@ -35,18 +35,17 @@ void apmu_label_write(struct apmu_lane *lane, enum apmu_label kind, struct task_
 #ifdef CONFIG_CFS_BANDWIDTH
 
 /* Its path, from the top down. */
-static size_t label_append_cgroup(struct apmu_rec_label *rec, struct cgroup *cgroup)
+static size_t label_append_cgroup(struct apmu_rec_label *rec, struct cgroup_subsys_state *group)
 {
+	struct cgroup_subsys_state *done = NULL, *css;
 	size_t length = 0;
-	int level;
 
-	for (level = 1; level <= cgroup->level && length < sizeof(rec->text) - 1; level++) {
-		struct cgroup *above = cgroup;
-
-		while (above->level > level)
-			above = cgroup_parent(above);
-		length = label_append(rec, length, level > 1 ? "/" : "");
-		length = label_append(rec, length, READ_ONCE(above->kn->name));
+	while (done != group && length < sizeof(rec->text) - 1) {
+		for (css = group; css->parent != done && css->parent->parent;)
+			css = css->parent;
+		length = label_append(rec, length, done ? "/" : "");
+		length = label_append(rec, length, (const char __force *)READ_ONCE(css->cgroup->kn->name));
+		done = css;
 	}
 	return length;
 }
@@ -69,7 +68,7 @@ bool apmu_label_throttled(struct apmu_lane *lane, struct task_struct *task)
 		struct apmu_rec_label rec = {};
 
 		label_commit(lane, APMU_LABEL_CGROUP, task, &rec,
-			     label_append_cgroup(&rec, css->cgroup), apmu_now());
+			     label_append_cgroup(&rec, css), apmu_now());
 	}
 	rcu_read_unlock();
 	return true;

@@ -3,13 +3,13 @@
 #include <linux/delay.h>
 #include <linux/file.h>
 #include <linux/hash.h>
-#include <linux/sched/mm.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
 #include <asm/irq_regs.h>
 
-#include "base/compat.h"
+#include "compat/compat.h"
 #include "context/maps.h"
 #include "context/ram.h"
 
@@ -68,18 +68,11 @@ static u32 known[1 << KNOWN_BITS][KNOWN_WAYS];
 static u32 files[1 << FILE_BITS];
 static bool has_new_file;
 
-static u64 maps_mtime_ns(const struct inode *inode)
-{
-	struct timespec64 mtime = inode_get_mtime(inode);
-
-	return timespec64_to_ns(&mtime);
-}
-
 static u32 maps_file_hash(struct file *file)
 {
 	const struct inode *inode = file_inode(file);
 
-	return hash_64(inode->i_ino + maps_mtime_ns(inode), 32);
+	return hash_64(inode->i_ino + apmu_inode_mtime_ns(inode), 32);
 }
 
 /* Returns the set of @known that the mapping belongs to. */
@@ -130,7 +123,7 @@ static void maps_stat(struct maps_entry *entry)
 	u32 hash = maps_file_hash(entry->file), *slot = &files[hash >> (32 - FILE_BITS)];
 
 	entry->size = i_size_read(file_inode(entry->file));
-	entry->mtime_ns = maps_mtime_ns(d_inode(file_user_path(entry->file)->dentry));
+	entry->mtime_ns = apmu_inode_mtime_ns(d_inode(file_user_path(entry->file)->dentry));
 	if (*slot != hash)
 		WRITE_ONCE(has_new_file, true);
 	*slot = hash;
@@ -451,6 +444,10 @@ int apmu_maps_next(struct apmu_map *map)
 	maps_describe_file(map, taken->file);
 	return 0;
 }
+
+/* Android's trees export dentry_open() in one of these. MODULE_IMPORT_NS() has had two forms. */
+MODULE_INFO(import_ns, "VFS_internal_I_am_really_a_filesystem_and_am_NOT_a_driver");
+MODULE_INFO(import_ns, "ANDROID_GKI_VFS_EXPORT_ONLY");
 
 int apmu_maps_open(void)
 {

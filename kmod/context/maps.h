@@ -8,6 +8,8 @@
 #ifndef APMU_MAPS_H
 #define APMU_MAPS_H
 
+#include <linux/hash.h>
+
 #include "base/lane.h"
 #include "context/task.h"
 

@@ -2,7 +2,7 @@
 #include <linux/highmem.h>
 #include <linux/uaccess.h>
 
-#include "base/compat.h"
+#include "compat/compat.h"
 #include "context/ram.h"
 
 unsigned long apmu_kernel_peek(unsigned long address)
@@ -31,11 +31,11 @@ void *apmu_mm_translate(struct mm_struct *mm, unsigned long address)
 
 		entry = apmu_kernel_peek(table + (address >> shift) * sizeof(entry));
 		address &= BIT(shift) - 1;
-		phys = __pte_to_phys(__pte(entry));
+		phys = PFN_PHYS(pte_pfn(__pte(entry)));
 		if (!(entry & PTE_VALID) || !pfn_valid(PHYS_PFN(phys)))
 			return NULL;
 		table = (unsigned long)phys_to_virt(phys);
-		if (level == 3 || !(entry & PTE_TABLE_BIT))
+		if (level == 3 || (entry & PMD_TYPE_MASK) != PMD_TYPE_TABLE)
 			return apmu_kernel_is_ram(table + address) ? (void *)table + address : NULL;
 	}
 }

@@ -59,6 +59,9 @@ bool apmu_user_is_ram(unsigned long address);
 /* A word of the kernel's; 0 if it is not RAM, or not aligned. */
 unsigned long apmu_kernel_peek(unsigned long address);
 
+/* The pointer in that member, of what may be no such structure. */
+#define apmu_member_peek(object, type, member) apmu_kernel_peek((object) + offsetof(type, member))
+
 /* As copy_from_user_nofault(), within one page, but true if it was RAM and was read. */
 bool apmu_user_read(void *to, unsigned long address, size_t size);
 

@@ -7,8 +7,6 @@
 #ifndef APMU_STACK_H
 #define APMU_STACK_H
 
-#include <linux/sched/task_stack.h>
-
 #include "base/lane.h"
 
 /* Another task's stack is read the slow, safe way. */

@@ -112,7 +112,7 @@ static void stack_walk_task(struct stack_walk *walk, unsigned long fp, unsigned 
 		fp = frame.next;
 	}
 	walk->depth = to - walk->frames;
-	if (fp)
+	if (fp & BIT_ULL(55))
 		walk->flags |= APMU_STACK_CUT;
 }
 
@@ -145,6 +145,9 @@ static void stack_walk_kernel(struct stack_walk *walk, unsigned long fp)
 			return;
 		frame.caller = stack_kernel_address(apmu_true_caller(frame.caller, frame.next));
 		if (!walk->depth && within_module(frame.caller, THIS_MODULE))
+			continue;
+		/* On older kernels the IRQ stack's last record holds the task's stack pointer. */
+		if (stack_holds(task_stack, frame.caller))
 			continue;
 		if (walk->depth == walk->max)
 			goto cut;

@@ -2,8 +2,8 @@
 /* Copies of the user stack, for unwinding on the PC. */
 #include <linux/uaccess.h>
 
-#include "base/compat.h"
 #include "base/config.h"
+#include "compat/compat.h"
 #include "context/ram.h"
 #include "context/stack.h"
 

@@ -3,8 +3,8 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "base/compat.h"
 #include "base/ring.h"
+#include "compat/compat.h"
 #include "context/symbol.h"
 
 /* The most that insmod or rmmod is delayed by a reader that does not answer. */

@@ -5,8 +5,8 @@
 
 #include <linux/sched.h>
 
-#include "base/compat.h"
 #include "base/lane.h"
+#include "compat/compat.h"
 
 /* A task as a lane last named it. */
 struct apmu_task_entry {

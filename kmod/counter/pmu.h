@@ -41,6 +41,9 @@ void apmu_pmu_irq_quench(int irq, void *data);
 /* Fills in a struct apmu_cpu_info. It only reads, and is safe without a PMU. */
 void apmu_pmu_identify(void *info);
 
+/* Whether a counter can leave out the user or the kernel. */
+bool apmu_pmu_can_filter(void);
+
 /*
  * From the next reset on, cycles stop wherever events may not be counted. That is in
  * the Secure state, so it must not be asked of a kernel that runs there itself.

@@ -10,6 +10,8 @@
 #include "counter/pmu_v7.h"
 #endif
 
+#include "counter/pmu_arm11.h"
+
 #define PMCR_ENABLE		BIT(0)
 #define PMCR_DP			BIT(5)
 #define PMCR_COUNTERS		GENMASK(15, 11)
@@ -18,6 +20,18 @@
 #define FILTER_NO_USER		BIT(30)
 
 static u32 pmcr_extra;
+
+/* One kernel may serve ARMv6 and ARMv7. */
+static __always_inline bool pmu_is_arm11(void)
+{
+	return (IS_ENABLED(CONFIG_CPU_V6) || IS_ENABLED(CONFIG_CPU_V6K)) &&
+	       arm11_is_core(read_cpuid_id());
+}
+
+bool apmu_pmu_can_filter(void)
+{
+	return !pmu_is_arm11();
+}
 
 void apmu_pmu_pause_in_firmware(bool pause)
 {
@@ -29,6 +43,14 @@ void apmu_pmu_identify(void *data)
 	struct apmu_cpu_info *info = data;
 
 	info->midr = read_cpuid_id();
+	if (pmu_is_arm11()) {
+		info->pmu_version = APMU_PMU_ARM11;
+		info->nr_counters = ARM11_NR_COUNTERS;
+		/* The kernel's own driver does not know the architecture's numbers. */
+		info->common_events = IS_ENABLED(CONFIG_HW_PERF_EVENTS) ? BIT(APMU_EVENT_CYCLES) :
+									  arm11_common_events();
+		return;
+	}
 	info->pmu_version = pmu_version(info->midr);
 	info->nr_counters = 0;
 	info->common_events = 0;
@@ -40,6 +62,10 @@ void apmu_pmu_identify(void *data)
 
 void apmu_pmu_reset(bool enable)
 {
+	if (pmu_is_arm11()) {
+		arm11_reset(enable);
+		return;
+	}
 	pmu_set(PMCNTENCLR, U32_MAX);
 	pmu_set(PMINTENCLR, U32_MAX);
 	isb();
@@ -59,7 +85,9 @@ void apmu_pmu_program(unsigned int counter, u32 event, u32 flags)
 	u32 filter = (flags & APMU_COUNT_NO_USER ? FILTER_NO_USER : 0) |
 		     (flags & APMU_COUNT_NO_KERNEL ? FILTER_NO_KERNEL : FILTER_KERNEL);
 
-	if (counter == APMU_CYCLE_COUNTER) {
+	if (pmu_is_arm11()) {
+		arm11_program(counter, event);
+	} else if (counter == APMU_CYCLE_COUNTER) {
 		pmu_filter_cycles(filter);
 	} else {
 		pmu_select(counter);
@@ -69,6 +97,10 @@ void apmu_pmu_program(unsigned int counter, u32 event, u32 flags)
 
 void apmu_pmu_enable(unsigned int counter, bool interrupt)
 {
+	if (pmu_is_arm11()) {
+		arm11_enable(counter, interrupt);
+		return;
+	}
 	if (interrupt)
 		pmu_set(PMINTENSET, BIT(counter));
 	isb();
@@ -78,6 +110,10 @@ void apmu_pmu_enable(unsigned int counter, bool interrupt)
 
 void apmu_pmu_disable(unsigned int counter)
 {
+	if (pmu_is_arm11()) {
+		arm11_disable(counter);
+		return;
+	}
 	pmu_set(PMCNTENCLR, BIT(counter));
 	pmu_set(PMINTENCLR, BIT(counter));
 	isb();
@@ -87,6 +123,8 @@ void apmu_pmu_disable(unsigned int counter)
 
 u32 apmu_pmu_read(unsigned int counter)
 {
+	if (pmu_is_arm11())
+		return arm11_read(counter);
 	if (counter == APMU_CYCLE_COUNTER)
 		return pmu_get(PMCCNTR);
 	pmu_select(counter);
@@ -95,7 +133,9 @@ u32 apmu_pmu_read(unsigned int counter)
 
 void apmu_pmu_write(unsigned int counter, u32 value)
 {
-	if (counter == APMU_CYCLE_COUNTER) {
+	if (pmu_is_arm11()) {
+		arm11_write(counter, value);
+	} else if (counter == APMU_CYCLE_COUNTER) {
 		pmu_set(PMCCNTR, CYCLES_HIGH | value);
 	} else {
 		pmu_select(counter);
@@ -105,8 +145,11 @@ void apmu_pmu_write(unsigned int counter, u32 value)
 
 u32 apmu_pmu_take_overflows(void)
 {
-	u32 flags = pmu_get(PMOVSR);
+	u32 flags;
 
+	if (pmu_is_arm11())
+		return arm11_take_overflows();
+	flags = pmu_get(PMOVSR);
 	pmu_set(PMOVSR, flags);
 	/* The line must have dropped before the interrupt is ended. */
 	isb();

@@ -3,8 +3,6 @@
 #ifndef APMU_PMU_V7_H
 #define APMU_PMU_V7_H
 
-#include <linux/bitfield.h>
-
 #include <asm/cputype.h>
 
 #include "counter/pmu.h"
@@ -33,6 +31,17 @@
 	asm volatile("mcr p15, 0, %0, c9, " reg : : "r" ((u32)(value)));	\
 })
 
+#define arm11_get(reg) ({								\
+	u32 __value;									\
+											\
+	asm volatile("mrc p15, 0, %0, c15, c12, " __stringify(reg) : "=r" (__value));	\
+	__value;									\
+})
+
+#define arm11_set(reg, value) ({							\
+	asm volatile("mcr p15, 0, %0, c15, c12, " __stringify(reg) : : "r" ((u32)(value)));	\
+})
+
 #define MIDR_ARCHITECTURE	GENMASK(19, 16)	/* all ones: there are ID registers */
 #define DFR0_PMU_VERSION	GENMASK(27, 24)
 #define PMU_VERSION_2		2
@@ -47,7 +56,7 @@
 
 #define FILTER_KERNEL		0
 
-/* PMUv1 and ARM11's counters cannot tell user from kernel, and are left alone. */
+/* PMUv1 is left alone. */
 static inline u32 pmu_version(u32 midr)
 {
 	u32 version;

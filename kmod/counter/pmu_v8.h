@@ -3,8 +3,6 @@
 #ifndef APMU_PMU_V8_H
 #define APMU_PMU_V8_H
 
-#include <linux/bitfield.h>
-
 #include <asm/cputype.h>
 #include <asm/sysreg.h>
 
@@ -23,6 +21,10 @@
 
 #define pmu_get(reg)		read_sysreg(reg)
 #define pmu_set(reg, value)	write_sysreg(value, reg)
+
+/* No ARM11 runs AArch64. */
+#define arm11_get(reg)		0U
+#define arm11_set(reg, value)	((void)(value))
 
 #define DFR0_PMU_VERSION	GENMASK_ULL(11, 8)
 #define PMU_VERSION_PRIVATE	0xf

@@ -136,7 +136,7 @@ static bool wire_node_matches(const struct device_node *node)
 	of_property_for_each_string(node, "compatible", property, name) {
 		if (!strcmp(name, "armpmu-prof,pmu") || !strcmp(name, "arm,armv8-pmuv3"))
 			return true;
-		if ((str_has_prefix(name, "arm,cortex-") ||
+		if ((str_has_prefix(name, "arm,cortex-") || str_has_prefix(name, "arm,arm11") ||
 		     str_has_prefix(name, "arm,neoverse-")) &&
 		    !strcmp(name + strlen(name) - 4, "-pmu"))
 			return true;
@@ -144,19 +144,19 @@ static bool wire_node_matches(const struct device_node *node)
 	return false;
 }
 
-/* Where @cpu stands in the node's affinity list: -ENOENT if not, -ENODATA with no list. */
-static int wire_place(struct device_node *node, unsigned int cpu)
+/* Where @cpu stands in a @list of the node's: -ENOENT if not, -ENODATA with no list. */
+static int wire_place(struct device_node *node, const char *list, unsigned int cpu)
 {
-	struct device_node *core;
-	int index, id;
+	struct device_node *own = of_get_cpu_node(cpu, NULL), *core;
+	int index;
 
-	for (index = 0; (core = of_parse_phandle(node, "interrupt-affinity", index)); index++) {
-		id = of_cpu_node_to_id(core);
+	for (index = 0; (core = of_parse_phandle(node, list, index)); index++) {
 		of_node_put(core);
-		if (id == cpu)
-			return index;
+		if (core == own)
+			break;
 	}
-	return index ? -ENOENT : -ENODATA;
+	of_node_put(own);
+	return core ? index : index ? -ENOENT : -ENODATA;
 }
 
 static bool wire_map_node(struct apmu_wire *wire, struct device_node *node, unsigned int index)
@@ -171,16 +171,21 @@ static bool wire_map_node(struct apmu_wire *wire, struct device_node *node, unsi
 	return found;
 }
 
-static bool wire_partition_has(unsigned int irq, unsigned int cpu)
+/* A GICv3's fourth cell may keep a PPI to some of the CPUs. */
+static bool wire_partition_has(struct device_node *node, unsigned int cpu)
 {
-	cpumask_var_t cpus;
+	struct device_node *partition;
+	struct of_phandle_args spec;
 	bool has;
 
-	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
+	if (of_irq_parse_one(node, 0, &spec))
 		return false;
-	irq_get_percpu_devid_partition(irq, cpus);
-	has = cpumask_test_cpu(cpu, cpus);
-	free_cpumask_var(cpus);
+	of_node_put(spec.np);
+	if (spec.args_count <= GIC_CELLS || !spec.args[GIC_CELLS])
+		return true;
+	partition = of_find_node_by_phandle(spec.args[GIC_CELLS]);
+	has = wire_place(partition, "affinity", cpu) >= 0;
+	of_node_put(partition);
 	return has;
 }
 
@@ -188,13 +193,13 @@ static bool wire_partition_has(unsigned int irq, unsigned int cpu)
 static bool wire_from_node(struct device_node *node, unsigned int cpu, bool strict,
 			   struct apmu_wire *wire)
 {
-	int place = wire_place(node, cpu);
+	int place = wire_place(node, "interrupt-affinity", cpu);
 	struct apmu_wire second;
 
 	if (!wire_map_node(wire, node, 0))
 		return false;
 	if (wire->per_cpu)
-		return (place != -ENOENT || !strict) && wire_partition_has(wire->irq, cpu);
+		return (place != -ENOENT || !strict) && wire_partition_has(node, cpu);
 	if (place == -ENOENT)
 		return false;
 	/* A lone SPI is for all the node's cores. Several are in the order of the CPUs. */

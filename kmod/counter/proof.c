@@ -147,10 +147,10 @@ static bool proof_unmask(void)
 {
 	struct proof_timer trial = {};
 
-	hrtimer_init_on_stack(&trial.timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	trial.timer.function = proof_timer_fire;
+	hrtimer_setup_on_stack(&trial.timer, proof_timer_fire, CLOCK_MONOTONIC,
+			       HRTIMER_MODE_REL_PINNED_HARD);
 	local_irq_disable();
-	hrtimer_start(&trial.timer, NSEC_PER_USEC, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&trial.timer, ns_to_ktime(NSEC_PER_USEC), HRTIMER_MODE_REL_PINNED_HARD);
 	apmu_spin_us(MASKED_US);
 	local_irq_enable();
 	apmu_spin_us(MASKED_US);

@@ -146,17 +146,18 @@ static struct apmu_sampler *source_add(unsigned int cpu, const struct apmu_sampl
 static int source_add_counter(unsigned int cpu, u16 index)
 {
 	const struct apmu_counter *counter = &apmu_config.counters[index];
+	bool unfiltered = counter->flags && !apmu_pmu_can_filter();
 	bool timer_only = apmu_config.sample_source == APMU_SOURCE_TIMER;
 
 	if (counter->cpus && !apmu_cpu_in(cpu, counter->cpus))
 		return 0;
 	if (counter->event == APMU_EVENT_CPU_CLOCK ||
-	    (timer_only && counter->event == APMU_EVENT_CYCLES))
+	    ((timer_only || unfiltered) && counter->event == APMU_EVENT_CYCLES))
 		source_add(cpu, &apmu_timer_ops, counter, index);
-	else if (!timer_only)
-		source_add(cpu, hardware, counter, index);
+	else if (timer_only || unfiltered)
+		return timer_only ? -ENOENT : -EDOM;
 	else
-		return -ENOENT;
+		source_add(cpu, hardware, counter, index);
 	return 0;
 }
 

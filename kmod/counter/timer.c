@@ -9,7 +9,7 @@ static enum hrtimer_restart timer_fire(struct hrtimer *hrtimer)
 {
 	struct apmu_sampler *sampler = container_of(hrtimer, struct apmu_sampler, timer.hrtimer);
 	ktime_t now = ktime_get();
-	u64 overdue_ns = ktime_sub(now, hrtimer_get_expires(hrtimer));
+	u64 overdue_ns = ktime_to_ns(ktime_sub(now, hrtimer_get_expires(hrtimer)));
 
 	/* A timer that runs off the tick is not late until the tick is. */
 	apmu_sampler_overflow(sampler, get_irq_regs(),
@@ -22,8 +22,7 @@ static enum hrtimer_restart timer_fire(struct hrtimer *hrtimer)
 
 static int timer_start(struct apmu_sampler *sampler)
 {
-	hrtimer_init(&sampler->timer.hrtimer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
-	sampler->timer.hrtimer.function = timer_fire;
+	hrtimer_setup(&sampler->timer.hrtimer, timer_fire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 	sampler->timer.armed = sampler->period;
 	hrtimer_start(&sampler->timer.hrtimer, ktime_add_ns(ktime_get(), sampler->period),
 		      HRTIMER_MODE_ABS_PINNED_HARD);

@@ -203,10 +203,10 @@ static void irq_soft_exit_traced(void *data, unsigned int vector)
 }
 
 static struct apmu_tracepoint irq_tracepoints[] = {
-	{ "irq_handler_entry", irq_entry_traced, RECORD_HARDIRQ },
-	{ "irq_handler_exit", irq_exit_traced, RECORD_HARDIRQ },
-	{ "softirq_entry", irq_soft_entry_traced, APMU_RECORD_SOFTIRQ },
-	{ "softirq_exit", irq_soft_exit_traced, APMU_RECORD_SOFTIRQ },
+	{ APMU_HOOK(irq_handler_entry, irq_entry_traced), RECORD_HARDIRQ },
+	{ APMU_HOOK(irq_handler_exit, irq_exit_traced), RECORD_HARDIRQ },
+	{ APMU_HOOK(softirq_entry, irq_soft_entry_traced), APMU_RECORD_SOFTIRQ },
+	{ APMU_HOOK(softirq_exit, irq_soft_exit_traced), APMU_RECORD_SOFTIRQ },
 	{}
 };
 
@@ -226,7 +226,7 @@ static void irq_scan(bool first)
 {
 	unsigned int irq;
 
-	for (irq = 0; irq < min_t(unsigned int, nr_irqs, apmu_nr_irq_slots); irq++) {
+	for (irq = 0; irq < min(irq_get_nr_irqs(), apmu_nr_irq_slots); irq++) {
 		if (apmu_config.irq_source == APMU_SOURCE_WRAP || apmu_config.probe_ns)
 			apmu_wrap_scan(irq, first);
 		if (apmu_config.record & APMU_RECORD_THREADS)
@@ -244,7 +244,7 @@ void apmu_irq_rescan(bool urgent)
 int apmu_irq_start(void)
 {
 	const u64 extras = APMU_RECORD_IRQS | APMU_RECORD_IRQ_STACK | APMU_RECORD_COUNTS;
-	unsigned int nr_slots = min(nr_irqs + SPARE_SLOTS, U16_MAX + 1);
+	unsigned int nr_slots = min(irq_get_nr_irqs() + SPARE_SLOTS, U16_MAX + 1U);
 	unsigned int cpu;
 
 	apmu_for_each_cpu(cpu) {

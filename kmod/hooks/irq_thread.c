@@ -3,9 +3,9 @@
  * The start and end of IRQ threads' work, by swapping each action's thread_fn.
  * No kernel has tracepoints for these.
  *
- * free_irq() unlinks an action first and stops its thread afterwards, all under
- * desc->request_mutex. Whoever holds that mutex therefore sees every action
- * that can still call the wrapper, and no irqaction pointer is ever kept.
+ * Actions are reached only under their descriptor's lock, and no pointer to one is
+ * kept. free_irq() unlinks an action first and stops its thread afterwards, so a wrap
+ * that no action leads to any more is freed only once its IRQ has been seen idle.
  *
  * A thread may be stuck in its driver, with the wrapper on its stack, long after
  * the session. So a wrap outlives its session until the IRQ is seen idle, holds
@@ -33,7 +33,7 @@
 
 struct thread_wrap {
 	struct hlist_node node;
-	unsigned int irq;
+	struct apmu_thread_line line;
 	irq_handler_t function;
 	void *dev_id;
 	struct task_struct *task;	/* NULL if it runs in its parent IRQ's thread */
@@ -47,6 +47,9 @@ struct thread_wrap {
 static DEFINE_HASHTABLE(wraps, 5);
 static DEFINE_MUTEX(wraps_lock);
 
+/* For the next action, since nothing can be allocated under a descriptor's lock. */
+static struct thread_wrap *spare;
+
 /* Context: IRQs off. */
 static struct thread_wrap *thread_find(unsigned int irq, void *dev_id, struct task_struct *task)
 {
@@ -57,8 +60,8 @@ static struct thread_wrap *thread_find(unsigned int irq, void *dev_id, struct ta
 	 * parent's thread may call any action, even one with a thread of its own;
 	 * the newest wrap is then the one in force.
 	 */
-	hash_for_each_possible_rcu(wraps, wrap, node, irq, true) {
-		if (wrap->irq != irq)
+	hash_for_each_possible_rcu_notrace(wraps, wrap, node, irq) {
+		if (wrap->line.irq != irq)
 			continue;
 		if (wrap->task == task)
 			return wrap;
@@ -123,7 +126,7 @@ static void thread_start(struct thread_wrap *wrap)
 	if (!lane->live)
 		return;
 	attached += apmu_source_put_counts(lane->scratch + attached);
-	thread_write(lane, APMU_REC_THREAD_START, wrap->irq, current, now_ns, attached);
+	thread_write(lane, APMU_REC_THREAD_START, wrap->line.irq, current, now_ns, attached);
 }
 
 /* Context: IRQs off. */
@@ -137,7 +140,7 @@ static void thread_end(struct thread_wrap *wrap)
 		apmu_running_notice(lane, now_ns);
 		if (apmu_task_poll_any())
 			apmu_latency_probe_poll(lane, now_ns, APMU_LOOK_WIDELY);
-		thread_write(lane, APMU_REC_THREAD_END, wrap->irq, current, now_ns,
+		thread_write(lane, APMU_REC_THREAD_END, wrap->line.irq, current, now_ns,
 			     apmu_source_put_counts(lane->scratch));
 	}
 	if (victim)
@@ -169,11 +172,12 @@ static irqreturn_t thread_wrapper(int irq, void *dev_id)
 /* Context: wraps_lock, from here on. */
 static struct thread_wrap *thread_wrap_new(unsigned int irq, const struct irqaction *action)
 {
-	struct thread_wrap *wrap = kzalloc(sizeof(*wrap), GFP_KERNEL);
+	struct thread_wrap *wrap = spare;
 
 	if (!wrap)
 		return NULL;
-	wrap->irq = irq;
+	spare = NULL;
+	wrap->line.irq = irq;
 	wrap->dev_id = action->dev_id;
 	wrap->retired = true;
 	if (action->thread)
@@ -215,26 +219,25 @@ static struct thread_wrap *thread_of_action(unsigned int irq, const struct irqac
 	struct thread_wrap *wrap;
 
 	hash_for_each_possible(wraps, wrap, node, irq)
-		if (wrap->irq == irq && wrap->task == action->thread &&
+		if (wrap->line.irq == irq && wrap->task == action->thread &&
 		    wrap->dev_id == action->dev_id)
 			return wrap;
 	return NULL;
 }
 
-/* Context: also request_mutex. */
-static void thread_wrap_action(struct irq_desc *desc, struct irqaction *action, bool secondary)
+/* Returns false if it needs a spare. Context: also desc->lock. */
+static bool thread_wrap_action(struct irq_desc *desc, struct irqaction *action, bool secondary)
 {
-	struct apmu_thread_line line = {
-		.irq = irq_desc_get_irq(desc),
-		.shared = desc->action->next || desc->action->secondary,
-	};
+	unsigned int irq = irq_desc_get_irq(desc);
 	struct thread_wrap *wrap;
 
 	if (!action || !action->thread_fn)
-		return;
-	wrap = thread_of_action(line.irq, action) ?: thread_wrap_new(line.irq, action);
+		return true;
+	wrap = thread_of_action(irq, action) ?: thread_wrap_new(irq, action);
 	if (!wrap)
-		return;
+		return false;
+	wrap->line.mask = action->thread_mask;
+	wrap->line.shared = desc->action->next || desc->action->secondary;
 	wrap->secondary = secondary;
 	wrap->claimed = true;
 	if (action->thread_fn != thread_wrapper) {
@@ -242,15 +245,57 @@ static void thread_wrap_action(struct irq_desc *desc, struct irqaction *action, 
 		/* Pairs with the barrier in thread_wrapper(). */
 		smp_store_release(&action->thread_fn, thread_wrapper);
 	}
-	line.mask = action->thread_mask;
-	if (wrap->retired && wrap->task) {
-		/* The hooks reach the victim through its pointer alone. */
-		smp_store_release(&wrap->victim, apmu_victim_add_thread(wrap->task, &line));
-	}
-	WRITE_ONCE(wrap->retired, false);
+	return true;
 }
 
-/* Frees the wraps that no action has claimed, and unmarks the others. */
+static bool thread_wrap_line(unsigned int irq)
+{
+	struct irqaction *action;
+	struct irq_desc *desc;
+	bool whole = true;
+
+	apmu_descs_lock();
+	desc = apmu_desc_find(irq);
+	if (desc) {
+		raw_spin_lock_irq(&desc->lock);
+		for (action = desc->action; action; action = action->next) {
+			whole &= thread_wrap_action(desc, action, false);
+			whole &= thread_wrap_action(desc, action->secondary, true);
+		}
+		raw_spin_unlock_irq(&desc->lock);
+	}
+	apmu_descs_unlock();
+	return whole;
+}
+
+/* Whether no thread of the IRQ is in the wrapper, or on its way there or back. */
+static bool thread_line_is_idle(unsigned int irq)
+{
+	struct irq_desc *desc;
+	bool idle = true;
+
+	apmu_descs_lock();
+	desc = apmu_desc_find(irq);
+	if (desc) {
+		raw_spin_lock_irq(&desc->lock);
+		idle = !irqd_irq_inprogress(&desc->irq_data) && !atomic_read(&desc->threads_active);
+		raw_spin_unlock_irq(&desc->lock);
+	}
+	apmu_descs_unlock();
+	return idle;
+}
+
+static void thread_wrap_enlist(struct thread_wrap *wrap)
+{
+	if (wrap->retired && wrap->task) {
+		/* The hooks reach the victim through its pointer alone. */
+		smp_store_release(&wrap->victim, apmu_victim_add_thread(wrap->task, &wrap->line));
+	}
+	WRITE_ONCE(wrap->retired, false);
+	wrap->claimed = false;
+}
+
+/* Puts to work the wraps that an action has claimed, and frees the others when it can. */
 static void thread_sweep(unsigned int irq)
 {
 	struct thread_wrap *wrap;
@@ -258,57 +303,31 @@ static void thread_sweep(unsigned int irq)
 	bool threaded = false;
 
 	hash_for_each_possible_safe(wraps, wrap, next, node, irq) {
-		if (wrap->irq != irq)
+		if (wrap->line.irq != irq)
 			continue;
-		threaded |= wrap->claimed;
-		if (wrap->claimed)
-			wrap->claimed = false;
-		else
+		if (wrap->claimed) {
+			thread_wrap_enlist(wrap);
+		} else if (thread_line_is_idle(irq)) {
 			thread_wrap_remove(wrap);
+			continue;
+		}
+		threaded = true;
 	}
 	WRITE_ONCE(apmu_irq_slots[irq].threaded, threaded);
 }
 
 void apmu_thread_scan(unsigned int irq)
 {
-	struct irqaction *action;
-	struct irq_desc *desc;
-
 	if (!apmu_irq_slots[irq].threaded && !apmu_desc_in_use(irq))
 		return;
-	desc = apmu_desc_get(irq);
 	mutex_lock(&wraps_lock);
-	if (!desc) {
-		thread_sweep(irq);
-	} else if (mutex_trylock(&desc->request_mutex)) {
-		/* A per-CPU IRQ has no thread, and is freed without the mutex. */
-		action = desc->status_use_accessors & IRQ_PER_CPU_DEVID ? NULL : desc->action;
-		for (; action; action = action->next) {
-			thread_wrap_action(desc, action, false);
-			thread_wrap_action(desc, action->secondary, true);
-		}
-		thread_sweep(irq);
-		mutex_unlock(&desc->request_mutex);
+	while (!thread_wrap_line(irq)) {
+		spare = kzalloc(sizeof(*spare), GFP_KERNEL);
+		if (!spare)
+			break;
 	}
+	thread_sweep(irq);
 	mutex_unlock(&wraps_lock);
-	apmu_desc_put(desc);
-}
-
-/* Whether no thread of the IRQ is in the wrapper, or on its way there or back. */
-static bool thread_line_is_idle(unsigned int irq)
-{
-	struct irq_desc *desc = apmu_desc_get(irq);
-	bool idle = !desc;
-
-	/* A free_irq() that is waiting for its thread has the mutex. */
-	if (desc && mutex_trylock(&desc->request_mutex)) {
-		raw_spin_lock_irq(&desc->lock);
-		idle = !irqd_irq_inprogress(&desc->irq_data) && !atomic_read(&desc->threads_active);
-		raw_spin_unlock_irq(&desc->lock);
-		mutex_unlock(&desc->request_mutex);
-	}
-	apmu_desc_put(desc);
-	return idle;
 }
 
 /* Frees the retired wraps that no thread can reach, and returns whether any are left. */
@@ -323,7 +342,7 @@ static bool threads_reap(void)
 	hash_for_each_safe(wraps, bucket, next, wrap, node) {
 		if (!wrap->retired)
 			continue;
-		if (thread_line_is_idle(wrap->irq))
+		if (thread_line_is_idle(wrap->line.irq))
 			thread_wrap_remove(wrap);
 		else
 			left = true;
@@ -349,9 +368,11 @@ static void thread_restore_action(const struct thread_wrap *wrap, struct irqacti
 
 static void thread_restore(struct thread_wrap *wrap)
 {
-	struct irq_desc *desc = apmu_desc_get(wrap->irq);
 	struct irqaction *action;
+	struct irq_desc *desc;
 
+	apmu_descs_lock();
+	desc = apmu_desc_find(wrap->line.irq);
 	if (desc) {
 		raw_spin_lock_irq(&desc->lock);
 		for (action = desc->action; action; action = action->next) {
@@ -360,7 +381,7 @@ static void thread_restore(struct thread_wrap *wrap)
 		}
 		raw_spin_unlock_irq(&desc->lock);
 	}
-	apmu_desc_put(desc);
+	apmu_descs_unlock();
 	thread_wrap_retire(wrap);
 }
 
@@ -389,4 +410,5 @@ void apmu_threads_exit(void)
 {
 	cancel_delayed_work_sync(&reap_work);
 	rcu_barrier();
+	kfree(spare);
 }

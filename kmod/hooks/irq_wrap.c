@@ -83,11 +83,14 @@ static bool wrap_is_wanted(const struct irq_desc *desc)
 /* Context: desc->lock. */
 static void wrap_install(struct apmu_irq_slot *slot, struct irq_desc *desc, bool first)
 {
+	unsigned int cpu;
+
 	if (desc->handle_irq == wrap_flow || desc->handle_irq == handle_bad_irq ||
 	    !desc->handle_irq || !wrap_is_wanted(desc))
 		return;
-	if (!first && !slot->known)
-		unseen += desc->tot_count;
+	if (!first && !slot->known && desc->kstat_irqs)
+		for_each_possible_cpu(cpu)
+			unseen += apmu_desc_count(desc, cpu);
 	WRITE_ONCE(slot->flow, desc->handle_irq);
 	/* Pairs with the barrier in wrap_flow(). */
 	smp_store_release(&desc->handle_irq, wrap_flow);
@@ -99,7 +102,7 @@ void apmu_wrap_scan(unsigned int irq, bool first)
 	struct apmu_irq_slot *slot = &apmu_irq_slots[irq];
 	struct irq_desc *desc;
 
-	rcu_read_lock();
+	apmu_descs_lock();
 	desc = apmu_desc_find(irq);
 	if (desc && READ_ONCE(desc->handle_irq) != wrap_flow && wrap_is_wanted(desc)) {
 		raw_spin_lock_irq(&desc->lock);
@@ -109,7 +112,7 @@ void apmu_wrap_scan(unsigned int irq, bool first)
 	slot->known = desc;
 	slot->brings_work = desc && (!(desc->status_use_accessors & IRQ_PER_CPU) ||
 				     desc->irq_data.hwirq < NR_SGIS);
-	rcu_read_unlock();
+	apmu_descs_unlock();
 }
 
 void apmu_wrap_restore(unsigned int irq)
@@ -118,7 +121,7 @@ void apmu_wrap_restore(unsigned int irq)
 
 	if (!apmu_irq_slots[irq].flow)
 		return;
-	rcu_read_lock();
+	apmu_descs_lock();
 	desc = apmu_desc_find(irq);
 	if (desc) {
 		raw_spin_lock_irq(&desc->lock);
@@ -126,5 +129,5 @@ void apmu_wrap_restore(unsigned int irq)
 			WRITE_ONCE(desc->handle_irq, apmu_irq_slots[irq].flow);
 		raw_spin_unlock_irq(&desc->lock);
 	}
-	rcu_read_unlock();
+	apmu_descs_unlock();
 }

@@ -8,8 +8,6 @@
 #include <linux/hrtimer.h>
 #include <linux/kthread.h>
 #include <linux/random.h>
-#include <linux/sched/mm.h>
-#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "base/config.h"
@@ -158,7 +156,7 @@ static void poll_rest(u64 worked_ns)
 
 	set_current_state(TASK_IDLE);
 	schedule_hrtimeout(&due, HRTIMER_MODE_ABS);
-	late_ns = ktime_sub(ktime_get(), due) - hrtimer_resolution;
+	late_ns = ktime_to_ns(ktime_sub(ktime_get(), due)) - hrtimer_resolution;
 	if (late_ns > period_ns)
 		WRITE_ONCE(late_ms, late_ms + div_u64(late_ns, NSEC_PER_MSEC));
 }

@@ -71,13 +71,13 @@ static int point_find(struct point *point, const struct apmu_point *request)
 	switch (request->kind) {
 	case APMU_POINT_TRACEPOINT:
 		/* Control-flow integrity wants a hook of each tracepoint's own type. */
-		if (IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI))
+		if (APMU_HAS_CFI)
 			return -ENOEXEC;
 		return point_find_tracepoint(point, request->name, point_traced);
 	case APMU_POINT_SYSCALL_ENTRY:
-		return point_find_tracepoint(point, "sys_enter", point_syscall_traced);
+		return point_find_tracepoint(point, APMU_HOOK(sys_enter, point_syscall_traced));
 	case APMU_POINT_SYSCALL_EXIT:
-		return point_find_tracepoint(point, "sys_exit", point_syscall_traced);
+		return point_find_tracepoint(point, APMU_HOOK(sys_exit, point_syscall_traced));
 	case APMU_POINT_KPROBE:
 		return apmu_kprobe_use(request->name, point - points);
 	}

@@ -107,7 +107,7 @@ static void count_paced(void)
 }
 
 /* Context: the scheduler, IRQs off, the old task still current; as for the next. */
-static void count_switch_traced(void *data, APMU_SWITCH_PROTO)
+static void count_switch_traced(APMU_PARAMETERS(sched_switch))
 {
 	count_look(__this_cpu_read(count_cpus), false);
 }
@@ -119,7 +119,7 @@ static void count_switch_counted(struct perf_event *event, struct perf_sample_da
 }
 
 static struct apmu_tracepoint count_tracepoints[] = {
-	{ "sched_switch", count_switch_traced, APMU_RECORD_TALLY },
+	{ APMU_HOOK(sched_switch, count_switch_traced), APMU_RECORD_TALLY },
 	{}
 };
 
@@ -157,7 +157,7 @@ static enum hrtimer_restart count_tick(struct hrtimer *timer)
 	count_look(count, !count->pacer.started);
 	if (count_is_shared(count))
 		count_take_turns(count);
-	hrtimer_forward_now(timer, count->timer_ns);
+	hrtimer_forward_now(timer, ns_to_ktime(count->timer_ns));
 	return HRTIMER_RESTART;
 }
 
@@ -227,7 +227,7 @@ int apmu_stat_cpu_start(void)
 	local_irq_disable();
 	count_gather(count, NULL);
 	count->running = true;
-	hrtimer_start(&count->timer, count->timer_ns, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&count->timer, ns_to_ktime(count->timer_ns), HRTIMER_MODE_REL_PINNED_HARD);
 	local_irq_enable();
 	return 0;
 }
@@ -275,8 +275,7 @@ static int count_alloc(const struct apmu_count *events)
 
 		if (!count)
 			return -ENOMEM;
-		hrtimer_init(&count->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-		count->timer.function = count_tick;
+		hrtimer_setup(&count->timer, count_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 		per_cpu(count_cpus, cpu) = count;
 	}
 	return apmu_stat_task_start();
@@ -284,11 +283,15 @@ static int count_alloc(const struct apmu_count *events)
 
 int apmu_stat_setup(const struct apmu_count *count)
 {
+	unsigned int i;
 	int err;
 
 	if (!apmu_session_exists() || apmu_session_is(APMU_SESSION_RUNNING) || wanted ||
 	    !(apmu_config.record & APMU_RECORD_TALLY) || !count_valid(count))
 		return -EINVAL;
+	for (i = 0; i < count->nr_events; i++)
+		if (count->events[i].flags && apmu_source_owns_pmu() && !apmu_pmu_can_filter())
+			return -EDOM;
 	switch_source = apmu_tracepoints_find(count_tracepoints) ? APMU_SOURCE_TRACEPOINT :
 			IS_ENABLED(CONFIG_PERF_EVENTS) ? APMU_SOURCE_PERF : APMU_SOURCE_INFERRED;
 	err = count_alloc(count);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/hashtable.h>
 #include <linux/mm.h>
-#include <linux/sched/signal.h>
-#include <linux/sched/task.h>
 
 #include "context/task.h"
 #include "hooks/stat_task.h"
@@ -117,7 +115,7 @@ static void usage_settle(struct usage_entry *entry)
 		return;
 	raw_spin_lock_irq(&usage_lock);
 	usage_credit(entry);
-	dead = refcount_read(&task->usage) == 1;
+	dead = apmu_task_references(task) == 1;
 	if (dead) {
 		entry->task = NULL;
 		hlist_del(&entry->node);

@@ -44,7 +44,7 @@ static_assert(TASK_UNINTERRUPTIBLE == APMU_STATE_BLOCKED);
  *
  * Context: the scheduler, IRQs off, runqueue lock held.
  */
-static void switch_traced(void *data, APMU_SWITCH_PROTO)
+static void switch_traced(APMU_PARAMETERS(sched_switch))
 {
 	struct apmu_lane *lane = apmu_lane_here();
 	unsigned int arg = APMU_SWITCH_PREEMPTED;
@@ -99,8 +99,8 @@ static void switch_waking(void *data, struct task_struct *task)
 }
 
 static struct apmu_tracepoint switch_tracepoints[] = {
-	{ "sched_switch", switch_traced, APMU_RECORD_SWITCH },
-	{ "sched_waking", switch_waking, APMU_RECORD_WAKE },
+	{ APMU_HOOK(sched_switch, switch_traced), APMU_RECORD_SWITCH },
+	{ APMU_HOOK(sched_waking, switch_waking), APMU_RECORD_WAKE },
 	{}
 };
 

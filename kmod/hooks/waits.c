@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/blk-mq.h>
 #include <linux/interrupt.h>
 #include <linux/workqueue.h>
+
+#ifdef CONFIG_BLOCK
+#include <linux/blk-mq.h>
+#endif
 
 #include "base/config.h"
 #include "base/tracepoint.h"
@@ -14,8 +17,6 @@
 
 /* A timer that is later than this has its due time recorded. */
 #define LATE_NS (10 * NSEC_PER_USEC)
-
-struct pool_workqueue;
 
 struct waits_cpu {
 	u64 due_ns;		/* of the late timer whose function is running, or 0 */
@@ -65,7 +66,7 @@ static void waits_write_change(u8 type, struct task_struct *task, u32 value, voi
 /* Sleeps */
 
 /* Context: the scheduler, IRQs off, runqueue lock held; @prev is still current. */
-static void waits_switch(void *data, APMU_SWITCH_PROTO)
+static void waits_switch(APMU_PARAMETERS(sched_switch))
 {
 	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
 
@@ -91,17 +92,17 @@ static __maybe_unused void waits_woken(void *data, struct task_struct *task)
 	local_irq_restore(flags);
 }
 
-static void waits_migrate(void *data, struct task_struct *task, int cpu)
+static void waits_migrate(APMU_PARAMETERS(sched_migrate_task))
 {
-	if (cpu != task_cpu(task))
-		waits_write_change(APMU_REC_MIGRATE, task, cpu, NULL);
+	if (dest_cpu != task_cpu(p))
+		waits_write_change(APMU_REC_MIGRATE, p, dest_cpu, NULL);
 }
 
 /* Timers: the probe finds the due time of a plain sleep, and this of a timerfd or a signal. */
 
-static void waits_timer_entry(void *data, struct hrtimer *timer, ktime_t *now)
+static void waits_timer_entry(APMU_PARAMETERS(hrtimer_expire_entry))
 {
-	s64 late_ns = *now - hrtimer_get_expires(timer);
+	s64 late_ns = ktime_to_ns(ktime_sub(APMU_EXPIRY_TIME, hrtimer_get_expires(hrtimer)));
 
 	this_cpu_write(waits_cpus.due_ns, late_ns > LATE_NS ? apmu_now() - late_ns : 0);
 	this_cpu_write(waits_cpus.timer_depth, hardirq_count());
@@ -172,8 +173,7 @@ static u32 waits_work_number(const struct work_struct *work)
 	return (unsigned long)work / sizeof(long);
 }
 
-static void waits_work_queue(void *data, APMU_QUEUE_WORK_CPU cpu, struct pool_workqueue *queue,
-			     struct work_struct *work)
+static void waits_work_queue(APMU_PARAMETERS(workqueue_queue_work))
 {
 	waits_write_change(APMU_REC_WORK_QUEUE, current, waits_work_number(work), NULL);
 }
@@ -183,7 +183,7 @@ static void waits_work_start(void *data, struct work_struct *work)
 	waits_write_change(APMU_REC_WORK_START, current, waits_work_number(work), work->func);
 }
 
-static void waits_work_end(void *data, struct work_struct *work, work_func_t function)
+static void waits_work_end(APMU_PARAMETERS(workqueue_execute_end))
 {
 	waits_write_change(APMU_REC_WORK_END, current, waits_work_number(work), NULL);
 }
@@ -202,71 +202,76 @@ static void waits_write_label(enum apmu_label kind, const char *text)
 }
 
 #ifdef CONFIG_BLOCK
-static void waits_bio_done(void *data, struct request_queue *queue, struct bio *bio)
+static void waits_write_disk(struct bio *bio)
 {
 	if (bio && apmu_bio_disk(bio))
 		waits_write_label(APMU_LABEL_DISK, apmu_bio_disk(bio)->disk_name);
 }
 
-static void waits_request_done(void *data, struct request *request, APMU_BLOCK_STATUS status,
-			       unsigned int bytes)
+static void waits_bio_done(APMU_PARAMETERS(block_bio_complete))
 {
-	waits_bio_done(data, request->q, request->bio);
+	waits_write_disk(bio);
+}
+
+static void waits_request_done(APMU_PARAMETERS(block_rq_complete))
+{
+	waits_write_disk(rq->bio);
 }
 #endif
 
 /* Context: the page is locked, so its file stays. Only a mapped one can be faulted in. */
-static void waits_page_added(void *data, APMU_CACHE_PAGE *page)
+static void waits_page_added(APMU_PARAMETERS(mm_filemap_add_to_page_cache))
 {
-	struct inode *inode = page->mapping->host;
-	struct hlist_node *alias;
+	struct address_space *mapping = APMU_ADDED_PAGE->mapping;
+	struct inode *inode = mapping->host;
+	void *alias;
 
-	if (!current->mm || !mapping_mapped(page->mapping) || this_cpu_read(waits_cpus.file) == inode)
+	if (!current->mm || !mapping_mapped(mapping) || this_cpu_read(waits_cpus.file) == inode)
 		return;
 	this_cpu_write(waits_cpus.file, inode);
 	rcu_read_lock();
 	alias = READ_ONCE(inode->i_dentry.first);
 	if (alias)
 		waits_write_label(APMU_LABEL_FILE,
-				  READ_ONCE(hlist_entry(alias, struct dentry, d_u.d_alias)->d_name.name));
+				  READ_ONCE(((struct dentry *)(alias - APMU_DENTRY_ALIAS))->d_name.name));
 	rcu_read_unlock();
 }
 
-static void waits_reclaim_begin(void *data, int order, gfp_t flags)
+static void waits_reclaim_begin(APMU_PARAMETERS(mm_vmscan_direct_reclaim_begin))
 {
 	waits_write_change(APMU_REC_RECLAIM, current, true, NULL);
 }
 
-static void waits_reclaim_end(void *data, unsigned long pages)
+static void waits_reclaim_end(APMU_PARAMETERS(mm_vmscan_direct_reclaim_end))
 {
 	waits_write_change(APMU_REC_RECLAIM, current, false, NULL);
 }
 
 static struct apmu_tracepoint waits_tracepoints[] = {
-	{ "sched_switch", waits_switch },
-	{ "sched_waking", waits_waking },
-	{ "sched_migrate_task", waits_migrate },
-	{ "hrtimer_expire_exit", waits_timer_exit },
-	{ "hrtimer_expire_entry", waits_timer_entry },
-	{ "softirq_entry", waits_softirq_entry },
-	{ "softirq_exit", waits_softirq_exit },
-	{ "softirq_raise", waits_softirq_raise },
-	{ "workqueue_queue_work", waits_work_queue },
-	{ "workqueue_execute_start", waits_work_start },
-	{ "workqueue_execute_end", waits_work_end },
-	{ "mm_filemap_add_to_page_cache", waits_page_added },
-	{ "mm_vmscan_direct_reclaim_begin", waits_reclaim_begin },
-	{ "mm_vmscan_direct_reclaim_end", waits_reclaim_end },
+	{ APMU_HOOK(sched_switch, waits_switch) },
+	{ APMU_HOOK(sched_waking, waits_waking) },
+	{ APMU_HOOK(sched_migrate_task, waits_migrate) },
+	{ APMU_HOOK(hrtimer_expire_exit, waits_timer_exit) },
+	{ APMU_HOOK(hrtimer_expire_entry, waits_timer_entry) },
+	{ APMU_HOOK(softirq_entry, waits_softirq_entry) },
+	{ APMU_HOOK(softirq_exit, waits_softirq_exit) },
+	{ APMU_HOOK(softirq_raise, waits_softirq_raise) },
+	{ APMU_HOOK(workqueue_queue_work, waits_work_queue) },
+	{ APMU_HOOK(workqueue_execute_start, waits_work_start) },
+	{ APMU_HOOK(workqueue_execute_end, waits_work_end) },
+	{ APMU_HOOK(mm_filemap_add_to_page_cache, waits_page_added) },
+	{ APMU_HOOK(mm_vmscan_direct_reclaim_begin, waits_reclaim_begin) },
+	{ APMU_HOOK(mm_vmscan_direct_reclaim_end, waits_reclaim_end) },
 #ifdef CONFIG_CFS_BANDWIDTH
-	{ "sched_wakeup", waits_woken },
+	{ APMU_HOOK(sched_wakeup, waits_woken) },
 #endif
 #ifdef CONFIG_MEMCG
-	{ "mm_vmscan_memcg_reclaim_begin", waits_reclaim_begin },
-	{ "mm_vmscan_memcg_reclaim_end", waits_reclaim_end },
+	{ APMU_HOOK(mm_vmscan_memcg_reclaim_begin, waits_reclaim_begin) },
+	{ APMU_HOOK(mm_vmscan_memcg_reclaim_end, waits_reclaim_end) },
 #endif
 #ifdef CONFIG_BLOCK
-	{ "block_rq_complete", waits_request_done },
-	{ "block_bio_complete", waits_bio_done },
+	{ APMU_HOOK(block_rq_complete, waits_request_done) },
+	{ APMU_HOOK(block_bio_complete, waits_bio_done) },
 #endif
 	{}
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/timers.h"
 #include "context/sample.h"
 #include "context/task.h"
 #include "context/unmask.h"
@@ -37,11 +38,11 @@ static u32 held_irq_period_ns(void)
 void apmu_held_irq_cpu_start(void)
 {
 	struct held_irq_cpu *held = this_cpu_ptr(&held_irq_cpus);
-	struct hrtimer timer;
+	struct hrtimer_sleeper unused;
 
-	hrtimer_init_on_stack(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
-	held->timers = timer.base->cpu_base;
-	destroy_hrtimer_on_stack(&timer);
+	hrtimer_setup_sleeper_on_stack(&unused, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
+	held->timers = unused.timer.base->cpu_base;
+	destroy_hrtimer_on_stack(&unused.timer);
 	held->period_ns = held_irq_period_ns();
 	if (held->period_ns && (apmu_config.record & APMU_RECORD_IRQS) == APMU_RECORD_IRQS)
 		this_cpu_write(apmu_irq_lane.quiet_ns, 2ULL * held->period_ns);
@@ -53,7 +54,7 @@ void apmu_held_irq_cpu_start(void)
  */
 static bool held_irq_timers_agree(const struct held_irq_cpu *held, u64 now_ns)
 {
-	u64 due_ns = READ_ONCE(held->timers->expires_next);
+	u64 due_ns = apmu_timers_due_ns(held->timers);
 
 	if (apmu_timer_is_fine() && due_ns <= now_ns)
 		return now_ns - due_ns > ON_TIME_NS;

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/hrtimer.h>
-#include <linux/timerqueue.h>
-
 #include <asm/irq_regs.h>
 
 #include "base/config.h"
+#include "compat/timers.h"
 #include "context/running.h"
 #include "context/sample.h"
 #include "latency/latency_probe.h"
@@ -45,7 +43,7 @@ struct probe {
 static DEFINE_PER_CPU(struct probe, probes);
 
 /* What a sleeping task's timer calls. The function is private, its address is not. */
-static enum hrtimer_restart (*wake_sleeper)(struct hrtimer *timer);
+static void *wake_sleeper;
 
 static void probe_plan(struct probe *probe, u64 now_ns, u32 step_ns)
 {
@@ -59,7 +57,7 @@ static void probe_plan(struct probe *probe, u64 now_ns, u32 step_ns)
 static void probe_arm(struct probe *probe, u64 now_ns, u32 step_ns)
 {
 	probe_plan(probe, now_ns, step_ns);
-	hrtimer_start(&probe->timer, probe->due_ns, HRTIMER_MODE_ABS_PINNED_HARD);
+	hrtimer_start(&probe->timer, ns_to_ktime(probe->due_ns), HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
 static u32 probe_lateness(const struct probe *probe, u64 now_ns)
@@ -93,7 +91,7 @@ static void probe_sample(struct apmu_lane *lane, struct probe *probe, struct pt_
 /* Anyone's timer shows how long the way out of idle was. A device's interrupt does not. */
 static void probe_wake(struct probe *probe, u64 now_ns)
 {
-	u64 due_ns = min_t(u64, READ_ONCE(probe->timer.base->cpu_base->expires_next), probe->due_ns);
+	u64 due_ns = min(apmu_timers_due_ns(probe->timer.base->cpu_base), probe->due_ns);
 	u32 slept_ns = apmu_clamp_u32(min(now_ns, due_ns) - (probe->due_ns - probe->step_ns));
 
 	if (due_ns > now_ns) {
@@ -217,7 +215,7 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 	}
 	/* From after the work above, so that the CPU always gets some time of its own. */
 	probe_plan_next(probe, apmu_now(), saw & APMU_SAW_WAITING);
-	hrtimer_set_expires(timer, probe->due_ns);
+	hrtimer_set_expires(timer, ns_to_ktime(probe->due_ns));
 	return HRTIMER_RESTART;
 }
 
@@ -258,22 +256,23 @@ void apmu_latency_probe_resume(void)
 /* Context: the timer base's lock. */
 static void probe_write_due(struct apmu_lane *lane, struct hrtimer_clock_base *base, u64 now_ns)
 {
-	struct timerqueue_node *node = timerqueue_getnext(&base->active);
-	ktime_t now = ktime_add(now_ns, base->offset);
+	struct hrtimer *timer = apmu_timer_first(base);
+	s64 base_ns = now_ns + ktime_to_ns(base->offset);
 	unsigned int i;
 
-	for (i = 0; i < MAX_DUE_TIMERS && node && node->expires <= now; i++) {
-		struct hrtimer_sleeper *sleeper = container_of(node, struct hrtimer_sleeper,
-							       timer.node);
-		struct apmu_rec_timer_due rec = { .late_ns = apmu_clamp_u32(now - node->expires) };
+	for (i = 0; i < MAX_DUE_TIMERS && timer; i++, timer = apmu_timer_next(timer)) {
+		struct hrtimer_sleeper *sleeper = container_of(timer, struct hrtimer_sleeper, timer);
+		s64 due_ns = ktime_to_ns(hrtimer_get_expires(timer));
+		struct apmu_rec_timer_due rec = { .late_ns = apmu_clamp_u32(base_ns - due_ns) };
 
-		if (sleeper->timer.function == wake_sleeper && sleeper->task) {
+		if (due_ns > base_ns)
+			break;
+		if (apmu_timer_function(timer) == wake_sleeper && sleeper->task) {
 			rec.task = apmu_task_field(sleeper->task);
 			apmu_task_name(lane, sleeper->task, now_ns);
 			apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec),
 					0);
 		}
-		node = timerqueue_iterate_next(node);
 	}
 }
 
@@ -306,12 +305,11 @@ void apmu_latency_probe_cpu_start(void)
 	*probe = (struct probe){ .period_ns = apmu_config.probe_ns };
 	if (apmu_config.probe_source != APMU_SOURCE_TIMER)
 		return;
-	hrtimer_init_sleeper_on_stack(&sleeper, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	wake_sleeper = sleeper.timer.function;
+	hrtimer_setup_sleeper_on_stack(&sleeper, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	wake_sleeper = apmu_timer_function(&sleeper.timer);
 	destroy_hrtimer_on_stack(&sleeper.timer);
 
-	hrtimer_init(&probe->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
-	probe->timer.function = probe_fire;
+	hrtimer_setup(&probe->timer, probe_fire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 	local_irq_disable();
 	probe_arm(probe, apmu_now(), apmu_config.probe_ns);
 	probe->running = true;

@@ -2,7 +2,6 @@
 /* The table of victims, and a look at all those on one CPU. */
 #include <linux/bitmap.h>
 #include <linux/kernel_stat.h>
-#include <linux/sched/task.h>
 #include <linux/slab.h>
 
 #include "base/config.h"

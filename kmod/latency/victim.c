@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One look at one victim, and the course of an IRQ thread's response. */
-#include <linux/sched/clock.h>
-
 #include "base/config.h"
 #include "context/label.h"
 #include "context/running.h"

@@ -510,6 +510,8 @@ enum apmu_reason {
 #define APMU_KERNEL_RT		(1 << 6)
 #define APMU_KERNEL_NMI		(1 << 7)
 #define APMU_KERNEL_64BIT	(1 << 8)
+#define APMU_KERNEL_NO_OWNERS	(1 << 9)	/* a mutex does not name its holder */
+#define APMU_KERNEL_NO_IPIS	(1 << 10)	/* those between CPUs pass no hook */
 
 struct apmu_info {
 	__u64 features;		/* the APMU_RECORD_* bits that are understood */
@@ -522,6 +524,7 @@ struct apmu_info {
 /* Later versions are numbered as in ID_AA64DFR0_EL1. */
 #define APMU_PMU_V3		1
 #define APMU_PMU_V2		0x100	/* ARMv7 */
+#define APMU_PMU_ARM11		0x101
 
 /* Found by SETUP: cycles count and no other event does, as in the Secure state of ARMv7. */
 #define APMU_CPU_EVENTS_DEAD	(1 << 0)

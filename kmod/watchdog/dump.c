@@ -2,10 +2,9 @@
 #include <linux/console.h>
 #include <linux/hardirq.h>
 #include <linux/math64.h>
-#include <linux/sched/signal.h>
 
-#include "base/compat.h"
 #include "base/regs.h"
+#include "compat/compat.h"
 #include "context/stack.h"
 #include "watchdog/dump.h"
 

@@ -84,15 +84,15 @@ static void history_irq_left(void *data, int irq, struct irqaction *action, int 
 		__this_cpu_read(histories)->handling = -1;
 }
 
-static void history_switched(void *data, APMU_SWITCH_PROTO)
+static void history_switched(APMU_PARAMETERS(sched_switch))
 {
 	history_add_task(&__this_cpu_read(histories)->switches, next, apmu_now());
 }
 
 static struct apmu_tracepoint history_tracepoints[] = {
-	{ "irq_handler_entry", history_irq_entered },
-	{ "irq_handler_exit", history_irq_left },
-	{ "sched_switch", history_switched },
+	{ APMU_HOOK(irq_handler_entry, history_irq_entered) },
+	{ APMU_HOOK(irq_handler_exit, history_irq_left) },
+	{ APMU_HOOK(sched_switch, history_switched) },
 	{}
 };
 
@@ -106,7 +106,7 @@ static unsigned int history_count(unsigned int irq, unsigned int cpu)
 
 static unsigned int history_nr_irqs(void)
 {
-	return min_t(unsigned int, nr_irqs, nr_counts);
+	return min(irq_get_nr_irqs(), nr_counts);
 }
 
 static void history_count_irqs(struct history *history, unsigned int cpu, u64 now_ns)
@@ -228,7 +228,7 @@ int apmu_history_start(void)
 	unsigned int cpu;
 
 	traced = apmu_tracepoints_find(history_tracepoints);
-	nr_counts = traced ? 0 : nr_irqs + SPARE_IRQS;
+	nr_counts = traced ? 0 : irq_get_nr_irqs() + SPARE_IRQS;
 	for_each_possible_cpu(cpu) {
 		history = kvzalloc(struct_size(history, counts, nr_counts), GFP_KERNEL);
 		if (!history)

@@ -4,9 +4,6 @@
  * itself have ticked through half of the time, so a pause of the whole machine is
  * no hang. Where the PMU can raise an NMI, a CPU also looks at itself.
  */
-#define pr_fmt(format) KBUILD_MODNAME ": " format
-
-#include <linux/cpuhotplug.h>
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -221,8 +218,7 @@ static int watchdog_cpu_start(unsigned int cpu)
 	/* The others have not looked while it was away, and must count afresh. */
 	watchdog_beat(self, apmu_now());
 	self->nmi_ns = 0;
-	hrtimer_init(&self->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	self->timer.function = watchdog_tick;
+	hrtimer_setup(&self->timer, watchdog_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	hrtimer_start(&self->timer, ms_to_ktime(TICK_MS), HRTIMER_MODE_REL_PINNED_HARD);
 	WRITE_ONCE(self->watched, true);
 	event = apmu_kernel_has_nmi() ? apmu_nmi_counter_start(nmi_cycles, watchdog_nmi) : NULL;

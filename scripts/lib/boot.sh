@@ -12,7 +12,7 @@ KERNEL_SPLAT+='|detected (expedited )?stall|nobody cared|UBSAN:|Backtrace:|unwin
 boot_build() {
 	local name targets=(guest-programs)
 
-	module_build "$kernel" "$BUILD/modules/$kernel"
+	module_build "$kernel" "$modules"
 	workloads=("$BUILD/$arch/workloads/.")
 	if ((lean)); then
 		targets=(pmuread) workloads=()
@@ -27,7 +27,7 @@ boot_build() {
 
 # boot_stage DIR: lay out in DIR this boot's part of the initramfs.
 boot_stage() {
-	local root=$1 modules=$BUILD/modules/$kernel file
+	local root=$1 file
 
 	mkdir -p "$root/lab/bin" "$root/etc"
 	cp "$TOP/scripts/guest/init" "$root/init"
@@ -36,7 +36,7 @@ boot_stage() {
 	done
 	cp -r "$BUILD/$arch/pmuread" "${workloads[@]}" "$root/lab/bin"
 	printf 'export GUEST=%s KERNEL=%s BOARD=%s CPU=%s CPUS=%s\n' \
-		"$guest" "$kernel" "$board" "$cpu" "$smp" >"$root/etc/lab"
+		"$guest" "${kernel/#\/*/own}" "$board" "$cpu" "$smp" >"$root/etc/lab"
 	if core_is_real; then
 		cp "$modules/scripts/guest/realcore.ko" "$root/etc"
 		core_parameters >"$root/etc/realcore"
@@ -62,11 +62,14 @@ boot_port() {
 
 # Make the initramfs in $work and the command in the array qemu.
 boot_prepare() {
-	local kdir rootfs program image
+	local kdir rootfs program image modules
 
 	kdir=$(kernel_dir "$kernel")
 	rootfs=$(rootfs_dir "$arch")
-	image=$kdir/Image lean=0
+	image=$kdir/Image lean=0 modules=$BUILD/modules/$kernel
+	if kernel_is_own "$kernel"; then
+		image=$(own_image "$kernel") modules=$BUILD/modules/own-$(digest <<<"$kernel")
+	fi
 	! kernel_is_lean "$kernel" || lean=1
 	board_choose
 	program=$(qemu_path "$emulator")

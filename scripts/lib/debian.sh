@@ -82,6 +82,23 @@ debian_unpack() {
 	rm -r "$dir/.debs"
 }
 
+# debian_wrap ROOT PROGRAM...: make programs unpacked from another suite run on the
+# libraries in ROOT, so that the host's do not matter.
+debian_wrap() {
+	local loaders libs program
+
+	loaders=("$1"/{,usr/}lib/*/ld-linux*)
+	libs=${loaders[0]%/*}
+	libs=$libs:$1/usr/lib/${libs##*/}
+	for program in "${@:2}"; do
+		mv "$program" "$program.elf"
+		# shellcheck disable=SC2016
+		printf '#!/bin/bash\nexec %q --library-path %q --argv0 "$0" %q "$@"\n' \
+			"${loaders[0]}" "$libs" "$program.elf" >"$program"
+		chmod +x "$program"
+	done
+}
+
 # debian_source SUITE PACKAGE DIR: unpack a source package, patched, as DIR.
 debian_source() {
 	local state

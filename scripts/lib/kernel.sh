@@ -3,6 +3,7 @@
 # Building the kernels of kconfig/kernels into the cache.
 
 # shellcheck source-path=SCRIPTDIR
+. "$TOP/scripts/lib/own_kernel.sh"
 . "$TOP/scripts/lib/stock.sh"
 
 # kernel_source_fill VERSION SUITE DIR
@@ -30,6 +31,7 @@ kernel_source() {
 kernel_arch() {
 	local row
 
+	! kernel_is_own "$1" || { own_arch "$1" && return; }
 	row=$(table_row kernels "$1")
 	echo "${row%%[[:space:]]*}"
 }
@@ -58,13 +60,14 @@ kernel_variables() {
 
 # kernel_make KERNEL ARGUMENTS...: make, set up for KERNEL's architecture.
 kernel_make() {
-	local arch
+	local arch own=()
 
 	arch=$(kernel_arch "$1")
+	! kernel_is_own "$1" || mapfile -t own < <(own_variables "$1")
 	env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u LDFLAGS \
 		KBUILD_BUILD_USER=lab KBUILD_BUILD_HOST=lab \
 		make -j "$(nproc)" ARCH="${arch/arm[he]?/arm}" \
-		CROSS_COMPILE="$(cross_prefix "$arch")" "${@:2}"
+		CROSS_COMPILE="$(cross_prefix "$arch")" "${own[@]}" "${@:2}"
 }
 
 # kernel_unmet WANTED CONFIG: the settings of WANTED that CONFIG lacks.
@@ -95,6 +98,7 @@ kernel_fill() {
 kernel_dir() {
 	local row source arch suite fragments key
 
+	! kernel_is_own "$1" || { echo "$1" && return; }
 	row=$(table_row kernels "$1")
 	read -r arch _ suite fragments <<<"$row"
 	if [[ $fragments == stock:* ]]; then
@@ -116,7 +120,7 @@ kernel_dir() {
 # kernel_is_lean KERNEL: it cannot mount the host's folders, so it talks on its
 # console, and gets only the helpers in tests/portable.
 kernel_is_lean() {
-	! grep -qx CONFIG_9P_FS=y "$(kernel_dir "$1")/.config"
+	kernel_is_own "$1" || ! grep -qx CONFIG_9P_FS=y "$(kernel_dir "$1")/.config"
 }
 
 # kernel_helpers KERNEL KIND: the names of the modules or workloads that it gets.
@@ -132,5 +136,5 @@ kernel_helpers() {
 
 # kernel_takes_realcore KERNEL: only a kernel built here comes with its System.map.
 kernel_takes_realcore() {
-	[[ $(kernel_arch "$1") == arm64 && $(table_row kernels "$1") != *stock:* ]]
+	! kernel_is_own "$1" && [[ $(kernel_arch "$1") == arm64 && $(table_row kernels "$1") != *stock:* ]]
 }

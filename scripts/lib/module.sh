@@ -19,7 +19,8 @@ module_tree() {
 		ln -s "$TOP/$file" "$dir/$file"
 	done
 	{
-		echo "ccflags-y := -I$dir/kmod -I$dir/kmod/uapi"
+		echo "apmu_kmod := $dir/kmod"
+		echo "include $dir/kmod/compat/features.mk $dir/tests/modules/features.mk"
 		kernel_helpers "$2" modules | sed 's/.*/obj-m += &.o/'
 	} >"$dir/tests/modules/Kbuild"
 	! kernel_takes_realcore "$2" || echo 'obj-m := realcore.o' >"$dir/scripts/guest/Kbuild"
@@ -28,10 +29,12 @@ module_tree() {
 # module_build KERNEL DIR [MAKE ARGUMENTS...]: bring DIR/*.ko, and the tests' and the
 # lab's modules below it, up to date. The caller keeps others out of DIR.
 module_build() {
-	local kernel=$1 dir=$2 kdir key part
+	local kernel=$1 dir=$2 kdir key part prefix_map=-ffile-prefix-map=$2/=
 
 	kdir=$(kernel_dir "$kernel")
 	key=$(cd "$TOP" && module_sources | xargs -r sha256sum | digest)
+	# Its compiler may be too old for the map, and it may have been built again.
+	! kernel_is_own "$kernel" || prefix_map='' key+=$(cat "$kdir"/{.config,Module.symvers} | digest)
 	[[ $(cat "$dir/.made-for" 2>/dev/null) == "$kdir ${*:3}" ]] || rm -rf "$dir"
 	[[ ! -e $dir/.made-from-$key ]] || return 0
 
@@ -41,8 +44,11 @@ module_build() {
 	for part in "$dir" "$dir/tests/modules" "$dir/scripts/guest"; do
 		grep -qs obj- "$part/Kbuild" || continue
 		# Debian's kernels ask for BTF, which needs pahole and is of no use here.
-		kernel_make "$kernel" -s -C "$kdir" M="$part" CONFIG_DEBUG_INFO_BTF_MODULES= \
-			KCPPFLAGS="-ffile-prefix-map=$dir/=" "${@:3}" modules >&2
+		PATH=$kdir/compiler:$PATH kernel_make "$kernel" -s -C "$kdir" M="$part" \
+			CONFIG_DEBUG_INFO_BTF_MODULES= KCPPFLAGS="$prefix_map" "${@:3}" \
+			modules >&2 && continue
+		[[ $part != "$dir" ]] && kernel_is_own "$kernel" || return
+		say "the test modules do not build for this kernel, and are left out"
 	done
 	touch "$dir/.made-from-$key"
 }

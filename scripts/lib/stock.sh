@@ -12,6 +12,35 @@ stock_needs() {
 		die "$3 of Debian $2 does not depend on $4"
 }
 
+# stock_programs DIR...: the executables in them.
+stock_programs() {
+	find "$@" -type f -perm -u+x ! -name '*.so*' -exec grep -alP '\A\x7fELF' {} +
+}
+
+# stock_compiler_fill SUITE PACKAGE DIR: with the libraries of kbuild's own programs.
+stock_compiler_fill() {
+	local programs
+
+	say "fetching $2 from Debian $1"
+	debian_unpack "$(dpkg --print-architecture)" "$1" "$3" install "$2" libelf1t64
+	mapfile -t programs < <(stock_programs "$3"/usr/{bin,libexec})
+	debian_wrap "$3" "${programs[@]}"
+}
+
+# stock_add_compiler ARCH SUITE HEADERS DIR: a newer suite's headers ask for a newer compiler
+# than the host's, and their tools for a newer libc.
+stock_add_compiler() {
+	local prefix package compiler programs
+
+	prefix=$(cross_prefix "$1")
+	package=$(stock_needs "$1" "$2" "$3" gcc-)
+	package=${package%-for-host}-${prefix%-}
+	compiler=$(cached "compiler/$package" stock_compiler_fill "${2%-backports}" "$package")
+	ln -s "$compiler/usr/bin" "$4/compiler"
+	mapfile -t programs < <(stock_programs "$4"/root/usr/lib/linux-kbuild-*)
+	debian_wrap "$compiler" "${programs[@]}"
+}
+
 # stock_fill ARCH SUITE FLAVOUR DIR
 stock_fill() {
 	local dir=$4 root=$4/root image headers common tools file
@@ -21,13 +50,15 @@ stock_fill() {
 	common=$(stock_needs "$1" "$2" "$headers" 'linux-headers-.*-common')
 	tools=$(stock_needs "$1" "$2" "$headers" linux-kbuild-)
 	image=linux-image-${headers#linux-headers-}
+	[[ $2 == bookworm* ]] || image=$(stock_needs "$1" "$2" "$image" linux-binary-)
 	debian_unpack "$1" "$2" "$root" download "$image" "$headers" "$common"
 	debian_unpack "$(dpkg --print-architecture)" "$2" "$root" download "$tools"
+	[[ $2 == bookworm* ]] || stock_add_compiler "$1" "$2" "$headers" "$dir"
 
-	sed -i "s| /usr/src/| $root/usr/src/|" "$root/usr/src/$headers/Makefile"
+	sed -i "s|\([ =]\)/usr/src/|\1$root/usr/src/|" "$root/usr/src/$headers/Makefile"
 	for file in "$root/usr/src/$headers"/{*,.config,.kernelvariables}; do
 		ln -s "$file" "$dir"
 	done
-	mv "$root"/boot/vmlinuz-* "$dir/Image"
+	mv "$root"/{boot,usr/lib/modules/*}/vmlinuz* "$dir/Image"
 	rm -rf "${root:?}"/{lib,usr/lib}/modules
 }

@@ -37,6 +37,6 @@ install-module:
 
 install-dkms:
 	install -D -m 644 -t $(DKMS_DIR) Kbuild
-	find kmod \( -name '*.[ch]' -o -name '*.mk' \) \
+	find kmod \( -name '*.[ch]' -o -name '*.mk' -o -name '*.awk' \) \
 		-exec sh -c 'install -D -m 644 $$1 $(DKMS_DIR)/$$1' sh {} ';'
 	sed 's/#MODULE_VERSION#/$(VERSION)/' scripts/packaging/dkms.conf >$(DKMS_DIR)/dkms.conf

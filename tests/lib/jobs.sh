@@ -15,6 +15,10 @@ jobs_list_boots() {
 	local name boots boot
 
 	name=guest/$(basename "$1" .sh)
+	if [[ ${TEST_KERNEL-} ]]; then
+		sed -n "s|^# own kernel: *|$name $TEST_KERNEL |p" "$1"
+		return
+	fi
 	boots=$(sed -nE "s/^# ${TEST_ALL:+(slow )?}guest: *//p" "$1")
 	[[ $boots ]] || ! grep -q '^# slow guest:' "$1" || return 0
 	while read -r boot; do
@@ -26,8 +30,9 @@ jobs_list() {
 	local file
 
 	# The longest jobs, when nothing is cached, go first.
-	[[ -v TEST_SUITE ]] || "$TOP/scripts/lint" --list | sed 's|^|lint/|'
+	[[ -v TEST_SUITE || -v TEST_KERNEL ]] || "$TOP/scripts/lint" --list | sed 's|^|lint/|'
 	for file in "$SUITE"/unit/*.c "$SUITE"/cli/*.sh; do
+		[[ ! -v TEST_KERNEL ]] || break
 		[[ ${TEST_ALL-} ]] || ! grep -qx '# slow' "$file" || continue
 		file=${file#"$SUITE"/}
 		echo "${file%.*}"
@@ -97,7 +102,8 @@ job_guest() {
 
 	(($# > 1)) || die "$test names no guest" "add a line such as '# guest: bare'"
 	[[ ! -e $host ]] || mode=unchecked
-	read -r kernel _ <<<"$(table_row guests "$2")"
+	kernel=$2
+	kernel_is_own "$kernel" || read -r kernel _ <<<"$(table_row guests "$2")"
 	! kernel_takes_realcore "$kernel" || counters=stop
 	jobs_copy_libs "$TOP/tests/guest/lib.sh" "$JOB_DIR/lib"
 	jobs_copy_libs "$test" "$JOB_DIR/lib"

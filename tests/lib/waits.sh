@@ -7,7 +7,7 @@
 cpu=$((CPUS - 1))
 stages=''
 # Where timers run off the tick, times are drawn in ticks.
-tick=$([ "$KERNEL" != minimal ] || echo 10000)
+tick=$(awk '$1 == ".resolution:" && $2 > 1 { print $2 / 1000; exit }' /proc/timer_list)
 mkfifo "$tmp/a" "$tmp/b" "$tmp/c"
 insmod /lab/radio.ko period_us=0
 

@@ -17,7 +17,6 @@
 #include <linux/irqdomain.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
-#include <linux/prandom.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 #include <linux/uaccess.h>
@@ -176,7 +175,7 @@ static void strike_hardirq(struct fault *fault)
 
 static noinline void crypto_drain(struct tasklet_struct *tasklet)
 {
-	struct fault *fault = from_tasklet(fault, tasklet, tasklet);
+	struct fault *fault = container_of(tasklet, struct fault, tasklet);
 
 	burn_time(fault);
 	complete(&fault->done);
@@ -190,7 +189,7 @@ static irqreturn_t tasklet_handler(int irq, void *data)
 
 static noinline void neighbour_expire(struct timer_list *timer)
 {
-	struct fault *fault = from_timer(fault, timer, timer);
+	struct fault *fault = container_of(timer, struct fault, timer);
 
 	delay_here(fault);
 	complete(&fault->done);
@@ -426,7 +425,7 @@ static void fault_remove(struct fault *fault)
 		irq_dispose_mapping(fault->irq);
 	}
 	tasklet_kill(&fault->tasklet);
-	del_timer_sync(&fault->timer);
+	timer_delete_sync(&fault->timer);
 }
 
 static void __exit faults_exit(void)

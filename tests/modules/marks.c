@@ -9,8 +9,8 @@
 #include <linux/sched.h>
 #include <linux/tracepoint.h>
 
-DECLARE_TRACE(sensor_value, TP_PROTO(unsigned int value), TP_ARGS(value));
-DEFINE_TRACE(sensor_value, TP_PROTO(unsigned int value), TP_ARGS(value));
+DECLARE_TRACE_EVENT(sensor_value, TP_PROTO(unsigned int value), TP_ARGS(value));
+DEFINE_TRACE_EVENT(sensor_value, TP_PROTO(unsigned int value), TP_ARGS(value));
 
 static noinline unsigned int sensor_read(unsigned int turn)
 {

@@ -103,8 +103,8 @@ EXPORT_SYMBOL_GPL(radio_listen);
 /* A packet arrives when its time comes, however late this timer runs. */
 static enum hrtimer_restart radio_air(struct hrtimer *timer)
 {
-	radio_arrive(hrtimer_get_expires(timer));
-	hrtimer_forward_now(timer, (u64)period_us * NSEC_PER_USEC);
+	radio_arrive(ktime_to_ns(hrtimer_get_expires(timer)));
+	hrtimer_forward_now(timer, ns_to_ktime((u64)period_us * NSEC_PER_USEC));
 	return HRTIMER_RESTART;
 }
 
@@ -219,7 +219,7 @@ static const struct proc_ops stats_ops = {
 
 static void radio_go_on_air(void *unused)
 {
-	hrtimer_start(&air, (u64)period_us * NSEC_PER_USEC, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&air, ns_to_ktime((u64)period_us * NSEC_PER_USEC), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 static int __init radio_init(void)
@@ -238,8 +238,7 @@ static int __init radio_init(void)
 	irq_set_affinity_hint(radio_irq, NULL);
 	proc_create("radio", 0400, NULL, &radio_ops);
 	proc_create("radio_stats", 0600, NULL, &stats_ops);
-	hrtimer_init(&air, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	air.function = radio_air;
+	hrtimer_setup(&air, radio_air, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	if (period_us)
 		smp_call_function_single(cpu, radio_go_on_air, NULL, true);
 	return 0;

@@ -114,7 +114,7 @@ static void uart_drain(struct tasklet_struct *tasklet)
 
 static DECLARE_WORK(receive_work, uart_receive);
 static DECLARE_WORK(save_work, uart_save_settings);
-static DECLARE_TASKLET(drain_tasklet, uart_drain);
+static struct tasklet_struct drain_tasklet;
 
 static irqreturn_t uart_thread(int irq, void *data)
 {
@@ -142,9 +142,9 @@ static irqreturn_t uart_interrupt(int irq, void *data)
 
 static enum hrtimer_restart uart_wire(struct hrtimer *timer)
 {
-	atomic64_cmpxchg(&arrived_ns, 0, hrtimer_get_expires(timer));
+	atomic64_cmpxchg(&arrived_ns, 0, ktime_to_ns(hrtimer_get_expires(timer)));
 	radio_raise_line(uart_irq);
-	hrtimer_forward_now(timer, (u64)period_us * NSEC_PER_USEC);
+	hrtimer_forward_now(timer, ns_to_ktime((u64)period_us * NSEC_PER_USEC));
 	return HRTIMER_RESTART;
 }
 
@@ -200,7 +200,7 @@ static void uart_listen(void *unused)
 {
 	u64 period_ns = (u64)period_us * NSEC_PER_USEC;
 
-	hrtimer_start(&wire, (div64_u64(ktime_get_ns(), period_ns) + 1) * period_ns,
+	hrtimer_start(&wire, ns_to_ktime((div64_u64(ktime_get_ns(), period_ns) + 1) * period_ns),
 		      HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
@@ -211,6 +211,7 @@ static int __init uart_init(void)
 	ordered = alloc_ordered_workqueue("uart", WQ_HIGHPRI);
 	if (!ordered)
 		return -ENOMEM;
+	tasklet_setup(&drain_tasklet, uart_drain);
 	uart_irq = radio_map_line(UART_SPI);
 	err = request_threaded_irq(uart_irq, uart_interrupt, strcmp(by, "thread") ? NULL : uart_thread,
 				   0, "uart", &uart_irq);
@@ -223,8 +224,7 @@ static int __init uart_init(void)
 	proc_create("uart", 0600, NULL, &uart_ops);
 	if (!strcmp(fault, "print"))
 		register_console(&uart_console);
-	hrtimer_init(&wire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
-	wire.function = uart_wire;
+	hrtimer_setup(&wire, uart_wire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 	if (period_us)
 		smp_call_function_single(remote ? 0 : cpu, uart_listen, NULL, true);
 	return 0;

@@ -41,6 +41,8 @@ static struct error *device_explain(struct error *err)
 	case ENODEV:
 	case ENXIO:
 		return error_fix(err, "load the module with 'insmod armpmu_prof.ko'");
+	case EDOM:
+		return error_fix(err, "leave out :u and :k, which an ARM11's PMU cannot tell apart");
 	case EACCES:
 	case EPERM:
 		return error_fix(err, "run pmuread as root");

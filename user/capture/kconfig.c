@@ -13,8 +13,9 @@
 #define KCONFIG_STEP 65536
 
 static const char *const names[KCONFIG_NR_OPTIONS] = {
-	"ARM64", "ARM", "CPU_V7", "MODULES", "MODULE_SIG_FORCE", "TRIM_UNUSED_KSYMS", "PROC_FS",
-	"PERF_EVENTS", "HW_PERF_EVENTS", "TRACEPOINTS", "KPROBES", "KALLSYMS", "HIGH_RES_TIMERS",
+	"ARM64", "ARM", "CPU_32v6", "CPU_V7", "MODULES", "MODULE_SIG_FORCE", "TRIM_UNUSED_KSYMS",
+	"PROC_FS", "PERF_EVENTS", "HW_PERF_EVENTS", "TRACEPOINTS", "KPROBES", "KALLSYMS",
+	"HIGH_RES_TIMERS",
 };
 
 static struct error *kconfig_load(const char *path, struct buffer *text)

@@ -119,6 +119,7 @@ static void checkup_infer_kernel(struct checkup *checkup)
 	kernel->has[KCONFIG_ARM64] = checkup->system.machine[1] == 'a' ||
 				     path_exists("/sys/devices/system/cpu/cpu0/regs");
 	kernel->has[KCONFIG_ARM] = !kernel->has[KCONFIG_ARM64];
+	kernel->has[KCONFIG_CPU_V6] = strcmp(checkup->system.machine, "armv6") >= 0;
 	kernel->has[KCONFIG_CPU_V7] = strcmp(checkup->system.machine, "armv7") >= 0;
 	kernel->has[KCONFIG_PROC_FS] = true;
 	kernel->has[KCONFIG_MODULES] = path_exists("/proc/modules");

@@ -8,8 +8,7 @@
 
 #define PARAMETERS	"/sys/module/" APMU_DEVICE_NAME "/parameters/"
 #define USUAL_HZ	4000
-#define FIRST_ARM11	0xb00
-#define LAST_ARM11	0xbff
+#define ARM11_MPCORE	0xb02
 
 static struct shortfall *diagnosis_add(struct diagnosis *diagnosis, const char *id,
 				       const char *problem, const char *cure, const char *command)
@@ -70,8 +69,7 @@ static enum apmu_reason reason_expected(const struct checkup *checkup, const str
 	uint32_t part = checkup->cores[0].midr >> 4 & 0xfff;
 	bool node = false;
 
-	if (has[KCONFIG_ARM] &&
-	    (!has[KCONFIG_CPU_V7] || (part >= FIRST_ARM11 && part <= LAST_ARM11)))
+	if (has[KCONFIG_ARM] && (!(has[KCONFIG_CPU_V7] || has[KCONFIG_CPU_V6]) || part == ARM11_MPCORE))
 		return APMU_REASON_NO_PMU;
 	if (wiring_is_shared(said, checkup))
 		return APMU_REASON_IRQ_SHARED;
@@ -243,6 +241,13 @@ static void diagnose_hooks(struct diagnosis *diagnosis, const struct checkup *ch
 	if (!has[KCONFIG_KPROBES])
 		diagnosis_add(diagnosis, "no-kprobes", "'pmuread probe' cannot work.",
 			      "Set CONFIG_KPROBES=y.", NULL);
+	if (checkup->info.kernel & APMU_KERNEL_NO_OWNERS)
+		diagnosis_add(diagnosis, "no-lock-owners",
+			      "This kernel's mutexes name no holder, so a wait for one has no culprit.",
+			      "Set CONFIG_DEBUG_MUTEXES=y, or use Linux 4.10 or later.", NULL);
+	if (checkup->info.kernel & APMU_KERNEL_NO_IPIS)
+		diagnosis_add(diagnosis, "no-ipis", "Interrupts between CPUs go unrecorded.",
+			      "That needs Linux 5.10 or later.", NULL);
 }
 
 static void diagnose_settings(struct diagnosis *diagnosis, const struct checkup *checkup)

@@ -33,8 +33,9 @@ static void cores_put(FILE *out, const struct checkup *checkup)
 		else if (!core->pmu_version)
 			row_put(out, label, "%u x %s, no usable PMU", count, name);
 		else
-			row_put(out, label, "%u x %s, PMUv%d with a cycle counter and %u more",
-				count, name, core->pmu_version == APMU_PMU_V2 ? 2 : 3,
+			row_put(out, label, "%u x %s, PMU%s with a cycle counter and %u more",
+				count, name, core->pmu_version == APMU_PMU_ARM11 ? "" :
+				core->pmu_version == APMU_PMU_V2 ? "v2" : "v3",
 				core->nr_counters);
 	}
 }

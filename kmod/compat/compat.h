@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Everything that differs between kernels. compat.mk sets the APMU_HAVE_*. */
+/* Structures that differ between kernels, each behind one name. features.mk sets the APMU_HAVE_*. */
 #ifndef APMU_COMPAT_H
 #define APMU_COMPAT_H
 
@@ -14,41 +14,16 @@
 #include <asm/stacktrace.h>
 #endif
 
-#ifdef APMU_HAVE_SWITCH_PREV_STATE
-#define APMU_SWITCH_PROTO \
-	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
-#else
-#define APMU_SWITCH_PROTO bool preempt, struct task_struct *prev, struct task_struct *next
-#endif
-
-#ifdef APMU_HAVE_QUEUE_WORK_UNSIGNED
-#define APMU_QUEUE_WORK_CPU unsigned int
-#else
-#define APMU_QUEUE_WORK_CPU int
-#endif
-
-#ifdef APMU_HAVE_BLOCK_STATUS_EVENT
-#define APMU_BLOCK_STATUS blk_status_t
-#else
-#define APMU_BLOCK_STATUS int
-#endif
-
-#ifdef APMU_HAVE_FOLIO_EVENT
-#define APMU_CACHE_PAGE struct folio
-#else
-#define APMU_CACHE_PAGE struct page
-#endif
-
 #ifdef APMU_HAVE_BI_DISK
 #define apmu_bio_disk(bio) ((bio)->bi_disk)
 #else
 #define apmu_bio_disk(bio) ((bio)->bi_bdev ? (bio)->bi_bdev->bd_disk : NULL)
 #endif
 
-#ifdef APMU_HAVE_TASK_STATE
-#define apmu_task_raw_state(task) READ_ONCE((task)->__state)
+#ifdef APMU_HAVE_TASK_REFCOUNT
+#define apmu_task_references(task) refcount_read(&(task)->usage)
 #else
-#define apmu_task_raw_state(task) READ_ONCE((task)->state)
+#define apmu_task_references(task) atomic_read(&(task)->usage)
 #endif
 
 /* True also for a task that was preempted on its way to sleep. */
@@ -80,34 +55,29 @@ static inline struct vm_area_struct *apmu_vma_next(struct vm_area_struct *vma)
 #endif
 }
 
-#ifndef APMU_HAVE_KMAP_LOCAL
-#define kmap_local_page kmap_atomic
-#define kunmap_local kunmap_atomic
-#endif
-
-#ifndef APMU_HAVE_INODE_GET_MTIME
-static inline struct timespec64 inode_get_mtime(const struct inode *inode)
+static inline u64 apmu_inode_mtime_ns(const struct inode *inode)
 {
-	return inode->i_mtime;
-}
-#endif
-
-/* On overlayfs, the path that the program used and not that of a layer. */
-#ifndef APMU_HAVE_FILE_USER_PATH
-static inline const struct path *file_user_path(struct file *file)
-{
-	return &file->f_path;
-}
-#endif
-
-#ifdef APMU_HAVE_RT_MUTEX_BASE
-#define APMU_RT_MUTEX_OWNER offsetof(struct rt_mutex_base, owner)
+#ifdef APMU_HAVE_INODE_GET_MTIME
+	struct timespec64 mtime = inode_get_mtime(inode);
 #else
-#define APMU_RT_MUTEX_OWNER offsetof(struct rt_mutex, owner)
+	typeof(inode->i_mtime) mtime = inode->i_mtime;
 #endif
 
-#ifndef APMU_HAVE_GET_KRETPROBE
-#define get_kretprobe(instance) READ_ONCE((instance)->rp)
+	return (u64)mtime.tv_sec * NSEC_PER_SEC + mtime.tv_nsec;
+}
+
+/* A dentry's place in its inode's list. */
+#ifdef APMU_HAVE_DENTRY_UNION
+#define APMU_DENTRY_ALIAS offsetof(struct dentry, d_u.d_alias)
+#else
+#define APMU_DENTRY_ALIAS offsetof(struct dentry, d_alias)
+#endif
+
+/* Where the task is, in a waiter for a page. Either kind begins with the page's address. */
+#ifdef APMU_HAVE_PAGE_WAITERS
+#define APMU_PAGE_WAITER_TASK (3 * sizeof(long))
+#else
+#define APMU_PAGE_WAITER_TASK offsetof(struct wait_bit_queue, wait.private)
 #endif
 
 #if defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK) && \
@@ -143,10 +113,11 @@ static inline unsigned long apmu_true_caller(unsigned long caller, unsigned long
 
 #endif
 
-#ifndef APMU_HAVE_CONSOLE_SRCU
-#define console_srcu_read_lock()		0
-#define console_srcu_read_unlock(cookie)	((void)(cookie))
-#define for_each_console_srcu			for_each_console
+/* Whether interrupts between CPUs have descriptors, and so can be hooked. */
+#ifdef APMU_HAVE_IPI_IRQS
+#define APMU_IPIS_ARE_IRQS true
+#else
+#define APMU_IPIS_ARE_IRQS false
 #endif
 
 #ifdef APMU_HAVE_IRQSTAT
@@ -160,12 +131,15 @@ static inline unsigned long apmu_true_caller(unsigned long caller, unsigned long
 
 #ifdef CONFIG_ARM64
 
+#define APMU_PSR_THUMB BIT(5)
+
+/* Trees with the ILP32 patches have another name for is_compat_thread(). */
 static inline bool apmu_task_is_compat(struct task_struct *task)
 {
-	return is_compat_thread(task_thread_info(task));
+	return IS_ENABLED(CONFIG_COMPAT) && test_ti_thread_flag(task_thread_info(task), TIF_32BIT);
 }
 
-/* Trees with the ILP32 patches have another name for compat_user_mode(). */
+/* And for compat_user_mode(). */
 static inline bool apmu_user_is_32bit(const struct pt_regs *regs)
 {
 	return regs->pstate & PSR_MODE32_BIT;
@@ -173,7 +147,7 @@ static inline bool apmu_user_is_32bit(const struct pt_regs *regs)
 
 static inline bool apmu_user_is_thumb(const struct pt_regs *regs)
 {
-	return regs->pstate & PSR_AA32_T_BIT;
+	return regs->pstate & APMU_PSR_THUMB;
 }
 
 static inline void apmu_user_regs_copy(u64 *to, const struct pt_regs *regs, unsigned int count)
@@ -184,8 +158,11 @@ static inline void apmu_user_regs_copy(u64 *to, const struct pt_regs *regs, unsi
 /* An entry of the exception table: after a fault at @insn, go on at @fixup. */
 #ifdef _ASM_EXTABLE_UACCESS_ERR
 #define APMU_EXTABLE(insn, fixup) _ASM_EXTABLE_UACCESS_ERR(insn, fixup, wzr)
-#else
+#elif defined(_ASM_EXTABLE)
 #define APMU_EXTABLE(insn, fixup) _ASM_EXTABLE(insn, fixup)
+#else
+#define APMU_EXTABLE(insn, fixup) \
+	".pushsection __ex_table, \"a\"\n.align 3\n.quad " #insn ", " #fixup "\n.popsection\n"
 #endif
 
 #else

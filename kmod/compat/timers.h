@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How each kernel queues a CPU's timers. */
+#ifndef APMU_COMPAT_TIMERS_H
+#define APMU_COMPAT_TIMERS_H
+
+#include <linux/hrtimer.h>
+#include <linux/timerqueue.h>
+
+#ifdef APMU_HAVE_HRTIMER_BASES
+#include <linux/hrtimer_bases.h>
+#endif
+
+#ifdef APMU_HAVE_LINKED_TIMERS
+#define apmu_timer_first(base) \
+	rb_entry_safe(timerqueue_linked_first(&(base)->active), struct hrtimer, node)
+#define apmu_timer_next(timer) \
+	rb_entry_safe(timerqueue_linked_next(&(timer)->node), struct hrtimer, node)
+#else
+#define apmu_timer_first(base) \
+	rb_entry_safe(timerqueue_getnext(&(base)->active), struct hrtimer, node)
+#define apmu_timer_next(timer) \
+	rb_entry_safe(timerqueue_iterate_next(&(timer)->node), struct hrtimer, node)
+#endif
+
+/* Later kernels mark it as private, for sparse. */
+static inline void *apmu_timer_function(const struct hrtimer *timer)
+{
+	return *(void *__force const *)&timer->function;
+}
+
+/* When the CPU's next timer interrupt is due. Only of use where timers are fine. */
+static inline u64 apmu_timers_due_ns(const struct hrtimer_cpu_base *timers)
+{
+#if defined(CONFIG_HIGH_RES_TIMERS) || defined(APMU_HAVE_SOFT_TIMERS)
+	return ktime_to_ns(READ_ONCE(timers->expires_next));
+#else
+	return KTIME_MAX;
+#endif
+}
+
+#endif
