@@ -68,6 +68,23 @@ static inline const struct path *file_user_path(struct file *file)
 #define irq_get_nr_irqs() ((unsigned int)nr_irqs)
 #endif
 
+/*
+ * On a chip with one core, the GIC driver of this age loses the interrupt that a CPU sends
+ * itself. The work would never run, and the wait for it never end. So it is left to the tick.
+ */
+#ifndef APMU_HAVE_SCHED_HEADERS
+#include <linux/irq_work.h>
+
+static inline bool apmu_irq_work_queue(struct irq_work *work)
+{
+	if (num_possible_cpus() == 1)
+		work->flags |= IRQ_WORK_LAZY;
+	return irq_work_queue(work);
+}
+
+#define irq_work_queue apmu_irq_work_queue
+#endif
+
 #ifndef APMU_HAVE_IRQ_POLL
 #define IRQ_POLL_SOFTIRQ BLOCK_IOPOLL_SOFTIRQ
 #endif

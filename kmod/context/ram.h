@@ -34,7 +34,7 @@ static __always_inline bool apmu_par_is_ram(u64 par)
 
 static inline bool apmu_kernel_is_ram(unsigned long address)
 {
-	return address >= PAGE_OFFSET && apmu_par_is_ram(apmu_translate("s1e1r", address));
+	return address >= GENMASK_ULL(63, VA_BITS) && apmu_par_is_ram(apmu_translate("s1e1r", address));
 }
 
 /* Context: also uaccess_ttbr0_enable(). */

@@ -41,6 +41,8 @@ boot_stage() {
 		cp "$modules/scripts/guest/realcore.ko" "$root/etc"
 		core_parameters >"$root/etc/realcore"
 	fi
+	! kernel_is_own "$kernel" ||
+		"$(cross_prefix "$arch")gcc" -static -s -o "$root/etc/entropy" "$TOP/scripts/guest/entropy.c"
 	((!lean)) || echo lean=1 >>"$root/etc/lab"
 	[[ ! $seed ]] || echo sealed=1 >>"$root/etc/lab"
 	# One channel keeps the two streams in order.

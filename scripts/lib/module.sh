@@ -29,9 +29,10 @@ module_tree() {
 # module_build KERNEL DIR [MAKE ARGUMENTS...]: bring DIR/*.ko, and the tests' and the
 # lab's modules below it, up to date. The caller keeps others out of DIR.
 module_build() {
-	local kernel=$1 dir=$2 kdir key part prefix_map=-ffile-prefix-map=$2/=
+	local kernel=$1 dir=$2 kdir makefile key part prefix_map=-ffile-prefix-map=$2/=
 
 	kdir=$(kernel_dir "$kernel")
+	makefile=$(realpath "$kdir/Makefile")
 	key=$(cd "$TOP" && module_sources | xargs -r sha256sum | digest)
 	# Its compiler may be too old for the map, and it may have been built again.
 	! kernel_is_own "$kernel" || prefix_map='' key+=$(cat "$kdir"/{.config,Module.symvers} | digest)
@@ -44,7 +45,7 @@ module_build() {
 	for part in "$dir" "$dir/tests/modules" "$dir/scripts/guest"; do
 		grep -qs obj- "$part/Kbuild" || continue
 		# Debian's kernels ask for BTF, which needs pahole and is of no use here.
-		PATH=$kdir/compiler:$PATH kernel_make "$kernel" -s -C "$kdir" M="$part" \
+		PATH=$kdir/compiler:$PATH kernel_make "$kernel" -s -C "${makefile%/*}" M="$part" \
 			CONFIG_DEBUG_INFO_BTF_MODULES= KCPPFLAGS="$prefix_map" "${@:3}" \
 			modules >&2 && continue
 		[[ $part != "$dir" ]] && kernel_is_own "$kernel" || return

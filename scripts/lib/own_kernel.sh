@@ -62,13 +62,17 @@ own_check() {
 
 # own_variables DIR: for make, one a line. The compiler is the kernel's, as far as that shows.
 own_variables() {
-	[[ ! ${CROSS_COMPILE-} ]] || echo "CROSS_COMPILE=$CROSS_COMPILE"
+	local prefix
+
+	# The hard-float compiler fails an old kernel's test for ARMv7.
+	prefix=${CROSS_COMPILE:-$(cross_prefix "$(own_arch "$1" | sed s/armhf/armel/)")}
+	echo "CROSS_COMPILE=$prefix"
 	if [[ ${LAB_MAKE-} ]]; then
 		xargs -n 1 <<<"$LAB_MAKE"
 	elif own_has "$1" CC_IS_CLANG; then
 		echo "LLVM=-$(sed -n 's/^CONFIG_CLANG_VERSION=\(.*\)....$/\1/p' "$1/.config")"
 	else
 		# Past a vendor's wrapper, which makes every warning of a later compiler fatal.
-		echo "CC=${CROSS_COMPILE:-$(cross_prefix "$(own_arch "$1")")}gcc"
+		echo "CC=${prefix}gcc"
 	fi
 }

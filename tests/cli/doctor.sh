@@ -30,7 +30,8 @@ expect_match "version" "$(pmuread doctor --config $config)" '^Kernel +Linux 6.1.
 expect_between "80 columns" "$(pmuread doctor --config $config | wc -L)" 40 80
 expect_match "no driver" "$(changed /HW_PERF/d)" '^pmu wrap perf:'
 expect_match "ARMv7" "$(changed 's/ARM64=y/ARM=y\nCONFIG_CPU_V7=y/')" '^perf wrap notifier:'
-expect_match "ARMv6" "$(changed 's/ARM64=y/ARM=y/')" '^timer wrap notifier: no-pmu'
+expect_match "ARMv6" "$(changed 's/ARM64=y/ARM=y\nCONFIG_CPU_32v6=y/')" '^perf wrap notifier:'
+expect_match "ARMv5" "$(changed 's/ARM64=y/ARM=y/')" '^timer wrap notifier: no-pmu'
 expect_match "no modules" "$(changed /_MODULES/d)" ': no-modules'
 expect_match "no /proc" "$(changed /PROC_FS/d)" ': no-proc'
 expect_match "no names" "$(changed /KALLSYMS=/d)" no-kallsyms

@@ -4,7 +4,7 @@
 # slow guest: debian-new --mem 512 --timeout 900
 # slow guest: debian-new-rt --mem 512 --timeout 900
 # slow guest: armv7
-# own kernel: --mem 512 --timeout 900
+# own kernel: --mem 512
 . /lab/lib/waits.sh
 load_module
 echo "Linux $(uname -rvm), seed $seed"

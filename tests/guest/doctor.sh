@@ -15,7 +15,7 @@ vendor) want="perf wrap perf" lacks="no-tracepoints no-kprobes" ;;
 full) want="perf tracepoint tracepoint" lacks= ;;
 handed) want="pmu tracepoint tracepoint" lacks= ;;
 armv7) want="pmu wrap notifier" lacks="no-tracepoints no-kprobes" ;;
-armv6) want="timer wrap notifier" lacks="no-pmu no-tracepoints no-kprobes" ;;
+armv6) want="timer wrap notifier" lacks="not-counting no-tracepoints no-kprobes" ;;
 esac
 
 shortfalls() {
@@ -35,7 +35,8 @@ try_cure() {
 	expect_eq "$1, cured" "$(shortfalls)" "$lacks"
 }
 
-expect_eq "before loading" "$(shortfalls)" "not-loaded${lacks:+ }$lacks"
+# Only a trial shows that an emulated ARM11 does not count. Its device tree names no interrupt.
+expect_eq "before loading" "$(shortfalls)" "not-loaded${lacks:+ }${lacks#not-counting }"
 expect_eq "foretold" "$(sources) $(doctor_says .trial)" "$want null"
 eval "$(doctor_cure not-loaded command)"
 expect_eq "loaded" "$(shortfalls)" "$lacks"

@@ -6,6 +6,7 @@
 # slow guest: full --slow --timeout 600
 . /lab/lib/faults.sh
 . /lab/lib/core.sh
+work_only_on 0
 load_module
 insmod radio.ko period_us=0
 

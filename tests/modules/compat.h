@@ -53,7 +53,8 @@
 #define DEFINE_TRACE_EVENT(name, proto, args) DEFINE_TRACE(name)
 #endif
 
-#ifndef TIMER_PINNED
+#ifdef APMU_HAVE_MOD_TIMER_PINNED
+#undef TIMER_PINNED
 #define TIMER_PINNED	0
 #define mod_timer	mod_timer_pinned
 #endif

@@ -121,7 +121,7 @@ static bool callers_have(const struct callers *callers, const char *const *list)
 }
 
 static void callers_take(struct callers *callers, struct model *model, const struct event *event,
-			 bool only_user)
+			 bool only_user, struct call_sites *sites)
 {
 	static struct chain chain;
 
@@ -133,18 +133,43 @@ static void callers_take(struct callers *callers, struct model *model, const str
 		/* Our wrapper of an IRQ thread is there only because we are looking. */
 		if (i && !strcmp(chain.frames[i].dso->name, "[" APMU_DEVICE_NAME "]"))
 			continue;
+		if (sites)
+			sites->of[callers->count] = chain.frames[i].address;
 		callers->names[callers->count++] = chain.frames[i].symbol;
 	}
 }
 
 void callers_read(struct callers *callers, struct model *model, const struct event *event)
 {
-	callers_take(callers, model, event, false);
+	callers_take(callers, model, event, false, NULL);
 }
 
 void callers_read_user(struct callers *callers, struct model *model, const struct event *event)
 {
-	callers_take(callers, model, event, true);
+	callers_take(callers, model, event, true, NULL);
+}
+
+void callers_read_sites(struct callers *callers, struct call_sites *sites, struct model *model,
+			const struct event *event)
+{
+	callers_take(callers, model, event, false, sites);
+}
+
+bool callers_mend_tail_call(struct callers *callers, const struct call_sites *sites,
+			    const struct callers *earlier, const struct call_sites *earlier_sites)
+{
+	size_t own = callers_first_own(callers);
+
+	for (size_t i = callers_first_own(earlier) + 1; own && i < earlier->count; i++) {
+		if (earlier->names[i] != callers->names[own] || earlier_sites->of[i] != sites->of[own])
+			continue;
+		callers->count += callers->count < CALLERS_MAX;
+		memmove(callers->names + own + 1, callers->names + own,
+			(callers->count - own - 1) * sizeof(*callers->names));
+		callers->names[own] = earlier->names[i - 1];
+		return true;
+	}
+	return false;
 }
 
 bool callers_agree(const struct callers *callers, const struct callers *other)

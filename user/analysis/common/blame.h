@@ -13,8 +13,23 @@ struct callers {
 	const char *names[CALLERS_MAX];
 };
 
+/* For each of those, the low bits of the address in it. */
+struct call_sites {
+	uint16_t of[CALLERS_MAX];
+};
+
 void callers_read(struct callers *callers, struct model *model, const struct event *event);
 void callers_read_user(struct callers *callers, struct model *model, const struct event *event);
+
+void callers_read_sites(struct callers *callers, struct call_sites *sites, struct model *model,
+			const struct event *event);
+
+/*
+ * A function that ends by jumping to a helper has left the stack. If its caller is still at
+ * the call that @earlier shows it making, this puts it back, and returns true.
+ */
+bool callers_mend_tail_call(struct callers *callers, const struct call_sites *sites,
+			    const struct callers *earlier, const struct call_sites *earlier_sites);
 
 /* Whether both blame the same function. */
 bool callers_agree(const struct callers *callers, const struct callers *other);

@@ -80,7 +80,7 @@ static uint32_t cpu_keep_sample(struct cpu_timeline *cpu, struct model *model,
 	sample->time_ns = event->time_ns;
 	sample->flags = flags;
 	sample->yielded = event->type != EVENT_SAMPLE;
-	callers_read(&sample->stack, model, event);
+	callers_read_sites(&sample->stack, &sample->sites, model, event);
 	return cpu->nr_samples;
 }
 
@@ -226,17 +226,23 @@ void cpu_timeline_blame_blocker(struct cpu_timeline *cpu, struct model *model,
 {
 	uint32_t number = cpu_keep_sample(cpu, model, event,
 					  APMU_SAMPLE_NO_PREEMPT | APMU_SAMPLE_RESCHED);
+	struct cpu_sample *yield = &cpu->samples[number % CPU_SAMPLES];
 	struct slice *slice;
+	bool mended = false;
 
-	if (!blame_has_yielded(&cpu->samples[number % CPU_SAMPLES].stack))
+	if (!blame_has_yielded(&yield->stack))
 		return;
 	for_each_slice(slice, cpu) {
 		const struct cpu_sample *sample = cpu_timeline_sample(cpu, slice);
 
 		if (slice->kind == SLICE_TASK && slice->task.tid == event->kernel_stack.task.tid &&
 		    (!sample || sample->time_ns < since_ns ||
-		     (sample->flags & APMU_SAMPLE_RESCHED && !(sample->flags & APMU_SAMPLE_SOFTIRQ))))
+		     (sample->flags & APMU_SAMPLE_RESCHED && !(sample->flags & APMU_SAMPLE_SOFTIRQ)))) {
+			mended = mended || (sample && !sample->yielded &&
+					    callers_mend_tail_call(&yield->stack, &yield->sites,
+								   &sample->stack, &sample->sites));
 			slice->sample = number;
+		}
 		if (slice->start_ns <= since_ns)
 			break;
 	}

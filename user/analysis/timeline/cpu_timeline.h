@@ -37,6 +37,7 @@ struct cpu_sample {
 	uint32_t flags;		/* APMU_SAMPLE_* */
 	bool yielded;		/* it is no sample, but where the task turned preemption back on */
 	struct callers stack;
+	struct call_sites sites;
 };
 
 /* Starts as zeroes. */
