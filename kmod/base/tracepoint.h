@@ -20,8 +20,7 @@ struct apmu_tracepoint {
 	bool attached;
 };
 
-/* The first two members of one. */
-#define APMU_HOOK(event, hook) #event, APMU_CHECKED_HOOK(event, hook)
+#define APMU_HOOK(event, function, wanted) { #event, APMU_CHECKED_HOOK(event, function), wanted }
 
 #ifdef CONFIG_TRACEPOINTS
 

@@ -23,8 +23,8 @@
 #define pmu_set(reg, value)	write_sysreg(value, reg)
 
 /* No ARM11 runs AArch64. */
-#define arm11_get(reg)		0U
-#define arm11_set(reg, value)	((void)(value))
+static inline u32 arm11_get(int reg) { return 0; }
+static inline void arm11_set(int reg, u32 value) {}
 
 #define DFR0_PMU_VERSION	GENMASK_ULL(11, 8)
 #define PMU_VERSION_PRIVATE	0xf

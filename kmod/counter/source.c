@@ -154,10 +154,10 @@ static int source_add_counter(unsigned int cpu, u16 index)
 	if (counter->event == APMU_EVENT_CPU_CLOCK ||
 	    ((timer_only || unfiltered) && counter->event == APMU_EVENT_CYCLES))
 		source_add(cpu, &apmu_timer_ops, counter, index);
-	else if (timer_only || unfiltered)
-		return timer_only ? -ENOENT : -EDOM;
-	else
+	else if (!timer_only && !unfiltered)
 		source_add(cpu, hardware, counter, index);
+	else
+		return timer_only ? -ENOENT : -EDOM;
 	return 0;
 }
 

@@ -203,10 +203,10 @@ static void irq_soft_exit_traced(void *data, unsigned int vector)
 }
 
 static struct apmu_tracepoint irq_tracepoints[] = {
-	{ APMU_HOOK(irq_handler_entry, irq_entry_traced), RECORD_HARDIRQ },
-	{ APMU_HOOK(irq_handler_exit, irq_exit_traced), RECORD_HARDIRQ },
-	{ APMU_HOOK(softirq_entry, irq_soft_entry_traced), APMU_RECORD_SOFTIRQ },
-	{ APMU_HOOK(softirq_exit, irq_soft_exit_traced), APMU_RECORD_SOFTIRQ },
+	APMU_HOOK(irq_handler_entry, irq_entry_traced, RECORD_HARDIRQ),
+	APMU_HOOK(irq_handler_exit, irq_exit_traced, RECORD_HARDIRQ),
+	APMU_HOOK(softirq_entry, irq_soft_entry_traced, APMU_RECORD_SOFTIRQ),
+	APMU_HOOK(softirq_exit, irq_soft_exit_traced, APMU_RECORD_SOFTIRQ),
 	{}
 };
 

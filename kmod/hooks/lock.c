@@ -142,14 +142,14 @@ static void lock_waking(void *data, struct task_struct *task)
 }
 
 static struct apmu_tracepoint contention_tracepoints[] = {
-	{ APMU_HOOK(contention_begin, lock_begin_traced), APMU_RECORD_CONTENTION },
-	{ APMU_HOOK(contention_end, lock_end_traced), APMU_RECORD_CONTENTION },
+	APMU_HOOK(contention_begin, lock_begin_traced, APMU_RECORD_CONTENTION),
+	APMU_HOOK(contention_end, lock_end_traced, APMU_RECORD_CONTENTION),
 	{}
 };
 
 static struct apmu_tracepoint sleep_tracepoints[] = {
-	{ APMU_HOOK(sched_switch, lock_switch_traced), APMU_RECORD_LOCKS },
-	{ APMU_HOOK(sched_waking, lock_waking), APMU_RECORD_LOCKS },
+	APMU_HOOK(sched_switch, lock_switch_traced, APMU_RECORD_LOCKS),
+	APMU_HOOK(sched_waking, lock_waking, APMU_RECORD_LOCKS),
 	{}
 };
 

@@ -75,9 +75,11 @@ static int point_find(struct point *point, const struct apmu_point *request)
 			return -ENOEXEC;
 		return point_find_tracepoint(point, request->name, point_traced);
 	case APMU_POINT_SYSCALL_ENTRY:
-		return point_find_tracepoint(point, APMU_HOOK(sys_enter, point_syscall_traced));
+		return point_find_tracepoint(point, "sys_enter",
+					     APMU_CHECKED_HOOK(sys_enter, point_syscall_traced));
 	case APMU_POINT_SYSCALL_EXIT:
-		return point_find_tracepoint(point, APMU_HOOK(sys_exit, point_syscall_traced));
+		return point_find_tracepoint(point, "sys_exit",
+					     APMU_CHECKED_HOOK(sys_exit, point_syscall_traced));
 	case APMU_POINT_KPROBE:
 		return apmu_kprobe_use(request->name, point - points);
 	}

@@ -119,7 +119,7 @@ static void count_switch_counted(struct perf_event *event, struct perf_sample_da
 }
 
 static struct apmu_tracepoint count_tracepoints[] = {
-	{ APMU_HOOK(sched_switch, count_switch_traced), APMU_RECORD_TALLY },
+	APMU_HOOK(sched_switch, count_switch_traced, APMU_RECORD_TALLY),
 	{}
 };
 

@@ -99,8 +99,8 @@ static void switch_waking(void *data, struct task_struct *task)
 }
 
 static struct apmu_tracepoint switch_tracepoints[] = {
-	{ APMU_HOOK(sched_switch, switch_traced), APMU_RECORD_SWITCH },
-	{ APMU_HOOK(sched_waking, switch_waking), APMU_RECORD_WAKE },
+	APMU_HOOK(sched_switch, switch_traced, APMU_RECORD_SWITCH),
+	APMU_HOOK(sched_waking, switch_waking, APMU_RECORD_WAKE),
 	{}
 };
 

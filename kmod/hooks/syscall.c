@@ -56,8 +56,8 @@ static void syscall_left(void *data, struct pt_regs *regs, long result)
 }
 
 static struct apmu_tracepoint syscall_tracepoints[] = {
-	{ APMU_HOOK(sys_enter, syscall_entered), APMU_RECORD_SYSCALLS },
-	{ APMU_HOOK(sys_exit, syscall_left), APMU_RECORD_SYSCALLS },
+	APMU_HOOK(sys_enter, syscall_entered, APMU_RECORD_SYSCALLS),
+	APMU_HOOK(sys_exit, syscall_left, APMU_RECORD_SYSCALLS),
 	{}
 };
 

@@ -248,30 +248,30 @@ static void waits_reclaim_end(APMU_PARAMETERS(mm_vmscan_direct_reclaim_end))
 }
 
 static struct apmu_tracepoint waits_tracepoints[] = {
-	{ APMU_HOOK(sched_switch, waits_switch) },
-	{ APMU_HOOK(sched_waking, waits_waking) },
-	{ APMU_HOOK(sched_migrate_task, waits_migrate) },
-	{ APMU_HOOK(hrtimer_expire_exit, waits_timer_exit) },
-	{ APMU_HOOK(hrtimer_expire_entry, waits_timer_entry) },
-	{ APMU_HOOK(softirq_entry, waits_softirq_entry) },
-	{ APMU_HOOK(softirq_exit, waits_softirq_exit) },
-	{ APMU_HOOK(softirq_raise, waits_softirq_raise) },
-	{ APMU_HOOK(workqueue_queue_work, waits_work_queue) },
-	{ APMU_HOOK(workqueue_execute_start, waits_work_start) },
-	{ APMU_HOOK(workqueue_execute_end, waits_work_end) },
-	{ APMU_HOOK(mm_filemap_add_to_page_cache, waits_page_added) },
-	{ APMU_HOOK(mm_vmscan_direct_reclaim_begin, waits_reclaim_begin) },
-	{ APMU_HOOK(mm_vmscan_direct_reclaim_end, waits_reclaim_end) },
+	APMU_HOOK(sched_switch, waits_switch, 0),
+	APMU_HOOK(sched_waking, waits_waking, 0),
+	APMU_HOOK(sched_migrate_task, waits_migrate, 0),
+	APMU_HOOK(hrtimer_expire_exit, waits_timer_exit, 0),
+	APMU_HOOK(hrtimer_expire_entry, waits_timer_entry, 0),
+	APMU_HOOK(softirq_entry, waits_softirq_entry, 0),
+	APMU_HOOK(softirq_exit, waits_softirq_exit, 0),
+	APMU_HOOK(softirq_raise, waits_softirq_raise, 0),
+	APMU_HOOK(workqueue_queue_work, waits_work_queue, 0),
+	APMU_HOOK(workqueue_execute_start, waits_work_start, 0),
+	APMU_HOOK(workqueue_execute_end, waits_work_end, 0),
+	APMU_HOOK(mm_filemap_add_to_page_cache, waits_page_added, 0),
+	APMU_HOOK(mm_vmscan_direct_reclaim_begin, waits_reclaim_begin, 0),
+	APMU_HOOK(mm_vmscan_direct_reclaim_end, waits_reclaim_end, 0),
 #ifdef CONFIG_CFS_BANDWIDTH
-	{ APMU_HOOK(sched_wakeup, waits_woken) },
+	APMU_HOOK(sched_wakeup, waits_woken, 0),
 #endif
 #ifdef CONFIG_MEMCG
-	{ APMU_HOOK(mm_vmscan_memcg_reclaim_begin, waits_reclaim_begin) },
-	{ APMU_HOOK(mm_vmscan_memcg_reclaim_end, waits_reclaim_end) },
+	APMU_HOOK(mm_vmscan_memcg_reclaim_begin, waits_reclaim_begin, 0),
+	APMU_HOOK(mm_vmscan_memcg_reclaim_end, waits_reclaim_end, 0),
 #endif
 #ifdef CONFIG_BLOCK
-	{ APMU_HOOK(block_rq_complete, waits_request_done) },
-	{ APMU_HOOK(block_bio_complete, waits_bio_done) },
+	APMU_HOOK(block_rq_complete, waits_request_done, 0),
+	APMU_HOOK(block_bio_complete, waits_bio_done, 0),
 #endif
 	{}
 };

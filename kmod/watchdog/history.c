@@ -90,9 +90,9 @@ static void history_switched(APMU_PARAMETERS(sched_switch))
 }
 
 static struct apmu_tracepoint history_tracepoints[] = {
-	{ APMU_HOOK(irq_handler_entry, history_irq_entered) },
-	{ APMU_HOOK(irq_handler_exit, history_irq_left) },
-	{ APMU_HOOK(sched_switch, history_switched) },
+	APMU_HOOK(irq_handler_entry, history_irq_entered, 0),
+	APMU_HOOK(irq_handler_exit, history_irq_left, 0),
+	APMU_HOOK(sched_switch, history_switched, 0),
 	{}
 };
 

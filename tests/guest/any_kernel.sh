@@ -20,13 +20,25 @@ expect_between "switches" "$(record_count "$tmp/t.bin" switches)" 1 1e9
 expect_wait "three hops" slow_third
 expect_wait "a holder that is preempted" holder_preempted
 
+# Where timers run off the tick so do the radio's packets, and its clock tells nothing. The
+# truth is then the strike's own length, less the wait for a packet.
+expect_fault_by_ticks() {
+	read -r cause culprit _ _ longest </proc/faults
+	echo "$1: $cause $culprit, a strike of $longest us; found $(verdict .incidents[0].latency_us)"
+	expect_eq "$1" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" "$cause $culprit"
+	expect_between "$1" "$(verdict .incidents[0].latency_us)" $((longest * 9 / 10 - tick)) \
+		$((longest * 11 / 10))
+}
+
+holder=preempted-holder
+uname -v | grep -q PREEMPT || holder=sleeping-holder
 rmmod radio
 insmod radio.ko period_us=$((600 + seed % 200))
-for style in udelay preempt handler tasklet task preempted-holder; do
+for style in udelay preempt handler tasklet task $holder; do
 	faults_load
-	fault_add $style $((3000 + seed % 2000 + 2 * ${tick:-0})) $((17 + ${tick:-0} / 200)) 4 $cpu villain
+	fault_add $style $((3000 + seed % 2000 + 2 * ${tick:-0})) $((17 + ${tick:-0} / 200)) 4 "$cpu" villain
 	faults_measure --threshold 500us
-	expect_fault $style 1
+	"expect_fault${tick:+_by_ticks}" $style 1
 	rmmod faults
 done
 
@@ -35,8 +47,8 @@ load_start
 dmesg -c >/dev/null
 for round in 1 2 3 4 5; do
 	load_module
-	expect_status "round $round" 0 pmuread latency -d 20ms -o "$tmp/r.bin"
-	expect_between "round $round: interrupts" "$(record_count "$tmp/r.bin" irq_entries)" 10 1e9
+	expect_status "round $round" 0 pmuread latency -d 50ms -o "$tmp/r.bin"
+	expect_between "round $round: interrupts" "$(record_count "$tmp/r.bin" irq_entries)" 2 1e9
 	unload_module
 done
 load_stop

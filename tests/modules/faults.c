@@ -217,6 +217,16 @@ static noinline void config_write(struct fault *fault)
 	mutex_unlock(&radio_lock);
 }
 
+/* Where nothing is preempted, a holder keeps another waiting only by sleeping. */
+static noinline void config_flush(struct fault *fault)
+{
+	mutex_lock(&radio_lock);
+	fault_begin(fault);
+	usleep_range(fault->length_us, fault->length_us + 1);
+	fault_end(fault);
+	mutex_unlock(&radio_lock);
+}
+
 static noinline void phy_reset(struct fault *fault)
 {
 	local_irq_disable();
@@ -252,6 +262,7 @@ static const struct style styles[] = {
 	{ "task", "higher-priority-task", strike_task },
 	{ "preempted-holder", "priority-inversion", config_write, .middle = true },
 	{ "slow-holder", "priority-inversion", config_write },
+	{ "sleeping-holder", "priority-inversion", config_flush },
 	{ "udelay", "irqs-off", phy_reset, phy_reset },
 	{ "chained", "hardirq", strike_hardirq, slow_demux, .chained = true },
 	{ "packet", "none", send_packet },
