@@ -51,10 +51,11 @@ static bool __init check_file(struct mm_struct *mm)
 {
 	unsigned long file = (unsigned long)rcu_access_pointer(mm->exe_file);
 	unsigned long inode = apmu_member_peek(file, struct file, f_inode);
+	unsigned long dentry = apmu_member_peek(file, struct file, f_path.dentry);
 	unsigned long mapping = apmu_member_peek(inode, struct inode, i_mapping);
 
 	return inode && apmu_member_peek(mapping, struct address_space, host) == inode &&
-	       apmu_member_peek(apmu_member_peek(file, struct file, f_path.dentry), struct dentry, d_sb);
+	       apmu_member_peek(dentry, struct dentry, d_sb);
 }
 
 /* On a descriptor of our own, if there is one to be had. Its name is about its last member. */

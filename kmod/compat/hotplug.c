@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* cpuhp_setup_state() on a kernel that has only CPU notifiers. A worker stands in for the hotplug thread. */
+/* cpuhp_setup_state() where there are only CPU notifiers. A worker is the hotplug thread. */
 #include <linux/workqueue.h>
 
 /* The session's and the watchdog's. */

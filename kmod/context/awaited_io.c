@@ -51,7 +51,8 @@ static unsigned long awaited_inode_of_fd(struct task_struct *task, unsigned int 
 {
 	unsigned long files = (unsigned long)READ_ONCE(task->files);
 	unsigned long table = apmu_member_peek(files, struct files_struct, fdt);
-	unsigned long file = apmu_kernel_peek(apmu_member_peek(table, struct fdtable, fd) + fd * sizeof(file));
+	unsigned long slots = apmu_member_peek(table, struct fdtable, fd);
+	unsigned long file = apmu_kernel_peek(slots + fd * sizeof(file));
 
 	return file ? apmu_member_peek(file, struct file, f_inode) : 0;
 }
@@ -77,8 +78,8 @@ void apmu_awaited_io_write(struct apmu_lane *lane, struct task_struct *task, u32
 	}
 	if (alias)
 		awaited_write_name(lane, APMU_LABEL_FILE, task,
-				   apmu_member_peek(alias - APMU_DENTRY_ALIAS, struct dentry, d_name.name),
-				   now_ns);
+				   apmu_member_peek(alias - APMU_DENTRY_ALIAS, struct dentry,
+						    d_name.name), now_ns);
 	super = apmu_member_peek(inode, struct inode, i_sb);
 	if (apmu_member_peek(super, struct super_block, s_bdev))
 		awaited_write_name(lane, APMU_LABEL_AWAITED, task,

@@ -79,7 +79,7 @@ static void desc_fill(struct apmu_irq_info *info, struct irq_desc *desc)
 
 	info->hwirq = desc->irq_data.hwirq;
 	if (chip && chip->name)
-		strscpy(info->chip, chip->name, sizeof(info->chip));
+		strscpy_pad(info->chip, chip->name, sizeof(info->chip));
 	if (desc->status_use_accessors & IRQ_PER_CPU_DEVID)
 		info->flags |= APMU_IRQ_PER_CPU;
 	for_each_cpu(cpu, irq_data_get_affinity_mask(&desc->irq_data))

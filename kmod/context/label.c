@@ -44,7 +44,8 @@ static size_t label_append_cgroup(struct apmu_rec_label *rec, struct cgroup_subs
 		for (css = group; css->parent != done && css->parent->parent;)
 			css = css->parent;
 		length = label_append(rec, length, done ? "/" : "");
-		length = label_append(rec, length, (const char __force *)READ_ONCE(css->cgroup->kn->name));
+		length = label_append(rec, length,
+				      (const char __force *)READ_ONCE(css->cgroup->kn->name));
 		done = css;
 	}
 	return length;

@@ -22,7 +22,8 @@ static enum hrtimer_restart timer_fire(struct hrtimer *hrtimer)
 
 static int timer_start(struct apmu_sampler *sampler)
 {
-	hrtimer_setup(&sampler->timer.hrtimer, timer_fire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
+	hrtimer_setup(&sampler->timer.hrtimer, timer_fire, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_ABS_PINNED_HARD);
 	sampler->timer.armed = sampler->period;
 	hrtimer_start(&sampler->timer.hrtimer, ktime_add_ns(ktime_get(), sampler->period),
 		      HRTIMER_MODE_ABS_PINNED_HARD);

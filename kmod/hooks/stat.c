@@ -275,7 +275,8 @@ static int count_alloc(const struct apmu_count *events)
 
 		if (!count)
 			return -ENOMEM;
-		hrtimer_setup(&count->timer, count_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+		hrtimer_setup(&count->timer, count_tick, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_REL_PINNED_HARD);
 		per_cpu(count_cpus, cpu) = count;
 	}
 	return apmu_stat_task_start();

@@ -219,6 +219,11 @@ static void waits_request_done(APMU_PARAMETERS(block_rq_complete))
 }
 #endif
 
+static void waits_write_name(const struct dentry *dentry)
+{
+	waits_write_label(APMU_LABEL_FILE, READ_ONCE(dentry->d_name.name));
+}
+
 /* Context: the page is locked, so its file stays. Only a mapped one can be faulted in. */
 static void waits_page_added(APMU_PARAMETERS(mm_filemap_add_to_page_cache))
 {
@@ -232,8 +237,7 @@ static void waits_page_added(APMU_PARAMETERS(mm_filemap_add_to_page_cache))
 	rcu_read_lock();
 	alias = READ_ONCE(inode->i_dentry.first);
 	if (alias)
-		waits_write_label(APMU_LABEL_FILE,
-				  READ_ONCE(((struct dentry *)(alias - APMU_DENTRY_ALIAS))->d_name.name));
+		waits_write_name(alias - APMU_DENTRY_ALIAS);
 	rcu_read_unlock();
 }
 

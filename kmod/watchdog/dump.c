@@ -46,7 +46,7 @@ void apmu_dump_line(struct apmu_dump *dump, const char *format, ...)
 	va_start(args, format);
 	length += vscnprintf(text + length, sizeof(text) - length - 1, format, args);
 	va_end(args);
-	strscpy(text + length, "\n", sizeof(text) - length);
+	memcpy(text + length, "\n", sizeof("\n"));
 	pr_emerg("%s", text);
 	if (in_nmi())
 		dump_to_consoles(text);

@@ -30,15 +30,25 @@ expect_fault_by_ticks() {
 		$((longest * 11 / 10))
 }
 
-holder=preempted-holder
-uname -v | grep -q PREEMPT || holder=sleeping-holder
+# On RT a softirq is preempted and a holder is boosted, so those two delay nobody.
+holder=preempted-holder harmless=''
+case $(uname -v) in
+*PREEMPT_RT*) holder="$holder sleeping-holder" harmless="tasklet preempted-holder" ;;
+*PREEMPT*) ;;
+*) holder=sleeping-holder ;;
+esac
 rmmod radio
 insmod radio.ko period_us=$((600 + seed % 200))
 for style in udelay preempt handler tasklet task $holder; do
 	faults_load
 	fault_add $style $((3000 + seed % 2000 + 2 * ${tick:-0})) $((17 + ${tick:-0} / 200)) 4 "$cpu" villain
 	faults_measure --threshold 500us
-	"expect_fault${tick:+_by_ticks}" $style 1
+	if echo "$harmless" | grep -qw -e "$style"; then
+		expect_between "$style: by the radio's clock" "$(cut -d ' ' -f 4 /proc/faults)" 1 500
+		expect_eq "$style: incidents" "$(verdict '[.incidents[] | select(.victim == "radio")] | length')" 0
+	else
+		"expect_fault${tick:+_by_ticks}" "$style" 1
+	fi
 	rmmod faults
 done
 

@@ -219,7 +219,8 @@ static const struct proc_ops stats_ops = {
 
 static void radio_go_on_air(void *unused)
 {
-	hrtimer_start(&air, ns_to_ktime((u64)period_us * NSEC_PER_USEC), HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&air, ns_to_ktime((u64)period_us * NSEC_PER_USEC),
+		      HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 static int __init radio_init(void)

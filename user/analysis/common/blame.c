@@ -161,7 +161,8 @@ bool callers_mend_tail_call(struct callers *callers, const struct call_sites *si
 	size_t own = callers_first_own(callers);
 
 	for (size_t i = callers_first_own(earlier) + 1; own && i < earlier->count; i++) {
-		if (earlier->names[i] != callers->names[own] || earlier_sites->of[i] != sites->of[own])
+		if (earlier->names[i] != callers->names[own] ||
+		    earlier_sites->of[i] != sites->of[own])
 			continue;
 		callers->count += callers->count < CALLERS_MAX;
 		memmove(callers->names + own + 1, callers->names + own,

@@ -69,7 +69,8 @@ static enum apmu_reason reason_expected(const struct checkup *checkup, const str
 	uint32_t part = checkup->cores[0].midr >> 4 & 0xfff;
 	bool node = false;
 
-	if (has[KCONFIG_ARM] && (!(has[KCONFIG_CPU_V7] || has[KCONFIG_CPU_V6]) || part == ARM11_MPCORE))
+	if (has[KCONFIG_ARM] &&
+	    (!(has[KCONFIG_CPU_V7] || has[KCONFIG_CPU_V6]) || part == ARM11_MPCORE))
 		return APMU_REASON_NO_PMU;
 	if (wiring_is_shared(said, checkup))
 		return APMU_REASON_IRQ_SHARED;
