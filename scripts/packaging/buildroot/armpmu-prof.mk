@@ -1,3 +1,9 @@
+################################################################################
+#
+# armpmu-prof
+#
+################################################################################
+
 # SPDX-License-Identifier: GPL-2.0
 # Copy this folder to package/armpmu-prof, with the archive of 'make dist' in it.
 
