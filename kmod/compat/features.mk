@@ -73,3 +73,6 @@ ccflags-y += $(shell awk -f $(apmu_kmod)/compat/hook-parameters.awk \
 	$(wildcard $(apmu_events:%=$(srctree)/include/trace/events/%.h)))
 
 ccflags-y += -I$(apmu_kmod) -include $(apmu_kmod)/compat/backport.h
+ifeq ($(SRCARCH)$(call apmu_arch_has,NAMED_REGS,asm/ptrace.h,regs_get_register),arm64)
+ccflags-y += -include $(apmu_kmod)/compat/backport_arm64.h
+endif
