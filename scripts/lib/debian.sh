@@ -82,21 +82,18 @@ debian_unpack() {
 	rm -r "$dir/.debs"
 }
 
-# debian_wrap ROOT PROGRAM...: make programs unpacked from another suite run on the
-# libraries in ROOT, so that the host's do not matter.
+# debian_wrap ROOT SCRIPT PROGRAM [ARGUMENT...]: write a SCRIPT that runs a PROGRAM from another
+# suite on the libraries unpacked in ROOT, so that the host's do not matter.
 debian_wrap() {
-	local loaders libs program
+	local loaders libs
 
 	loaders=("$1"/{,usr/}lib/*/ld-linux*)
 	libs=${loaders[0]%/*}
 	libs=$libs:$1/usr/lib/${libs##*/}
-	for program in "${@:2}"; do
-		mv "$program" "$program.elf"
-		# shellcheck disable=SC2016
-		printf '#!/bin/bash\nexec %q --library-path %q --argv0 "$0" %q "$@"\n' \
-			"${loaders[0]}" "$libs" "$program.elf" >"$program"
-		chmod +x "$program"
-	done
+	# shellcheck disable=SC2016
+	printf '#!/bin/bash\nexec %q --library-path %q --argv0 "$0" %s "$@"\n' \
+		"${loaders[0]}" "$libs" "$(printf '%q ' "${@:3}")" >"$2"
+	chmod +x "$2"
 }
 
 # debian_source SUITE PACKAGE DIR: unpack a source package, patched, as DIR.

@@ -5,21 +5,14 @@
 QEMU_MIN_VERSION=10
 QEMU_SUITE=bookworm-backports
 
-# The unpacked QEMU runs on its own libraries, so the host's do not matter.
 qemu_fill() {
-	local dir=$1 loaders libs program
+	local dir=$1 program
 
 	say "fetching QEMU from Debian $QEMU_SUITE"
 	debian_unpack "$(dpkg --print-architecture)" "$QEMU_SUITE" "$dir" \
 		install qemu-system-arm
-	loaders=("$dir"/lib/*/ld-linux*)
-	libs=${loaders[0]%/*}
-	libs=$libs:$dir/usr/lib/${libs##*/}
 	for program in qemu-system-aarch64 qemu-system-arm; do
-		printf '#!/bin/bash\nexec %q --library-path %q %q -L %q "$@"\n' \
-			"${loaders[0]}" "$libs" "$dir/usr/bin/$program" \
-			"$dir/usr/share/qemu" >"$dir/$program"
-		chmod +x "$dir/$program"
+		debian_wrap "$dir" "$dir/$program" "$dir/usr/bin/$program" -L "$dir/usr/share/qemu"
 	done
 	"$dir/qemu-system-aarch64" --version >/dev/null
 }

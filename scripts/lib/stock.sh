@@ -12,33 +12,36 @@ stock_needs() {
 		die "$3 of Debian $2 does not depend on $4"
 }
 
-# stock_programs DIR...: the executables in them.
-stock_programs() {
-	find "$@" -type f -perm -u+x ! -name '*.so*' -exec grep -alP '\A\x7fELF' {} +
+# stock_wrap ROOT DIR...: have the executables in each DIR run on ROOT's libraries.
+stock_wrap() {
+	local program programs
+
+	mapfile -t programs < <(find "${@:2}" -type f -perm -u+x ! -name '*.so*' \
+		-exec grep -alP '\A\x7fELF' {} +)
+	for program in "${programs[@]}"; do
+		mv "$program" "$program.elf"
+		debian_wrap "$1" "$program" "$program.elf"
+	done
 }
 
 # stock_compiler_fill SUITE PACKAGE DIR: with the libraries of kbuild's own programs.
 stock_compiler_fill() {
-	local programs
-
 	say "fetching $2 from Debian $1"
 	debian_unpack "$(dpkg --print-architecture)" "$1" "$3" install "$2" libelf1t64
-	mapfile -t programs < <(stock_programs "$3"/usr/{bin,libexec})
-	debian_wrap "$3" "${programs[@]}"
+	stock_wrap "$3" "$3"/usr/{bin,libexec}
 }
 
 # stock_add_compiler ARCH SUITE HEADERS DIR: a newer suite's headers ask for a newer compiler
 # than the host's, and their tools for a newer libc.
 stock_add_compiler() {
-	local prefix package compiler programs
+	local prefix package compiler
 
 	prefix=$(cross_prefix "$1")
 	package=$(stock_needs "$1" "$2" "$3" gcc-)
 	package=${package%-for-host}-${prefix%-}
 	compiler=$(cached "compiler/$package" stock_compiler_fill "${2%-backports}" "$package")
 	ln -s "$compiler/usr/bin" "$4/compiler"
-	mapfile -t programs < <(stock_programs "$4"/root/usr/lib/linux-kbuild-*)
-	debian_wrap "$compiler" "${programs[@]}"
+	stock_wrap "$compiler" "$4"/root/usr/lib/linux-kbuild-*
 }
 
 # stock_fill ARCH SUITE FLAVOUR DIR

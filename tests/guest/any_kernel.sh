@@ -41,7 +41,7 @@ rmmod radio
 insmod radio.ko period_us=$((600 + seed % 200))
 for style in udelay preempt handler tasklet task $holder; do
 	faults_load
-	fault_add $style $((3000 + seed % 2000 + 2 * ${tick:-0})) $((17 + ${tick:-0} / 200)) 4 "$cpu" villain
+	fault_add "$style" $((3000 + seed % 2000 + 2 * ${tick:-0})) $((17 + ${tick:-0} / 200)) 4 "$cpu" villain
 	faults_measure --threshold 500us
 	if echo "$harmless" | grep -qw -e "$style"; then
 		expect_between "$style: by the radio's clock" "$(cut -d ' ' -f 4 /proc/faults)" 1 500
