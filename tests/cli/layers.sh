@@ -46,7 +46,7 @@ expect_eq "libelf outside symbols" \
 expect_eq "the live system in the model" "$(grep -r '#include "capture/' user/model)" ""
 expect_eq "names that vendors' trees have changed" "$(grep -rE 'compat_user_mode\([a-z]' kmod)" ""
 expect_eq "kernel versions outside compat" \
-	"$(grep -rlE 'LINUX_VERSION_CODE|APMU_HAVE_' --include='*.[ch]' --exclude='compat.*' kmod)" ""
+	"$(grep -rlE 'LINUX_VERSION_CODE|APMU_HAVE_' --include='*.[ch]' --exclude-dir=compat kmod)" ""
 expect_eq "writers of the settings" \
 	"$(grep -rlE 'apmu_config(\.[a-z_]+)? [-+&|]?= ' --include='*.[ch]' kmod)" kmod/base/config.c
 expect_eq "PMU registers outside counter" \
