@@ -9,11 +9,12 @@ insmod hang.ko
 pmuread -o "$tmp/t.bin" -a -F 2000 -- sh -c 'echo crawl 100 >/proc/hang; napper 100000 0 1'
 pmuread script -i "$tmp/t.bin" --json >"$tmp/events"
 
-# samples COMM: those in the second half of its time, and their mean period.
+# samples COMM: those in the second half of its time, and their median period. The reader runs at
+# full pace, and may come between.
 samples() {
 	jq -r --arg comm "$1" '[.events[] | select(.event == "cycles" and .comm == $comm)] |
 		.[-1].time_ns as $last | map(select(.time_ns > $last - 50e6)) |
-		"\(length) \(map(.weight) | add / length)"' "$tmp/events"
+		"\(length) \(map(.weight) | sort | .[length / 2 | floor])"' "$tmp/events"
 }
 
 samples sh >"$tmp/slow"
