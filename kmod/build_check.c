@@ -81,17 +81,17 @@ static const char *__init check_all(struct mm_struct *mm)
 	bool files;
 
 	if (!check_flavour())
-		return "its version, SMP or preemption";
+		return "version, SMP or PREEMPT";
 	if (!mm || !check_task(mm))
-		return "struct task_struct";
+		return "task_struct";
 	if (!check_memory(mm))
-		return "struct mm_struct";
+		return "mm_struct";
 	local_irq_disable();
 	files = check_file(mm);
 	local_irq_enable();
 	if (!files)
-		return "struct file or struct inode";
-	return check_irq() ? NULL : "struct irq_desc";
+		return "file or inode";
+	return check_irq() ? NULL : "irq_desc";
 }
 
 int __init apmu_build_check(void)
@@ -103,7 +103,7 @@ int __init apmu_build_check(void)
 		mmput(mm);
 	if (!difference)
 		return 0;
-	pr_err("built for another kernel, which differs in %s; build it with the .config of this one\n",
+	pr_err("built for another kernel, which differs in %s; use this one's .config\n",
 	       difference);
 	return -ENOEXEC;
 }

@@ -85,7 +85,7 @@ static const struct kernel_param_ops wire_param_ops = {
 
 module_param_cb(irq, &wire_param_ops, NULL, 0644);
 MODULE_PARM_DESC(irq,
-		 "The PMU's interrupt, as the device tree would number it: ppi:7, or one for each CPU, as in spi:100,101,102,103");
+		 "The PMU's interrupt, as the device tree numbers it: ppi:7, or one for each CPU, as in spi:100,101,102,103");
 
 static bool wire_map(struct apmu_wire *wire, struct of_phandle_args *spec)
 {

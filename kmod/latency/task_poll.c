@@ -20,6 +20,7 @@ struct poll_cpu {
 	pid_t runner;
 	unsigned long runner_sleeps;
 	u64 runner_ns, runner_due_ns;
+	bool runner_in_softirq;
 };
 
 static DEFINE_PER_CPU(struct poll_cpu, poll_cpus);
@@ -214,6 +215,12 @@ bool apmu_task_runs_long(u64 now_ns)
 		cpu->runner_sleeps = current->nvcsw;
 		cpu->runner_ns = now_ns;
 		cpu->runner_due_ns = now_ns + apmu_config.long_wait_ns;
+		cpu->runner_in_softirq = false;
+	}
+	/* Else one sample in a brief softirq would stand for much of a long run. */
+	if (cpu->runner_in_softirq == !in_serving_softirq() && current->pid && apmu_looks_follow()) {
+		cpu->runner_in_softirq = !cpu->runner_in_softirq;
+		return true;
 	}
 	if (now_ns <= cpu->runner_due_ns || !current->pid || current->tgid == apmu_reader)
 		return false;

@@ -36,8 +36,8 @@ scripts/lab run bare --seed 1 --out "$tmp/out" --file "$tmp/modules" -c '
 		insmod $module 2>/dev/null && said=loaded || said=$(dmesg | grep -m 1 -o "differs in [^;]*")
 		echo "${module#*/} $said"
 	done' >"$tmp/said"
-expect_eq "what each is told" "$(cat "$tmp/said")" "accounting.ko differs in struct task_struct
-acls.ko differs in struct file or struct inode
-debugfs.ko differs in struct irq_desc
+expect_eq "what each is told" "$(cat "$tmp/said")" "accounting.ko differs in task_struct
+acls.ko differs in file or inode
+debugfs.ko differs in irq_desc
 same.ko loaded
-schedstats.ko differs in struct task_struct"
+schedstats.ko differs in task_struct"

@@ -35,9 +35,9 @@ try_cure() {
 	expect_eq "$1, cured" "$(shortfalls)" "$lacks"
 }
 
-# Only a trial shows that an emulated ARM11 does not count. Its device tree names no interrupt.
+# Only a trial shows that an emulated ARM11 does not count.
 expect_eq "before loading" "$(shortfalls)" "not-loaded${lacks:+ }${lacks#not-counting }"
-expect_eq "foretold" "$(sources) $(doctor_says .trial)" "$want null"
+expect_eq "foretold" "$(sources) $(doctor_says .trial)" "$(echo "$want" | sed s/timer/pmu/) null"
 eval "$(doctor_cure not-loaded command)"
 expect_eq "loaded" "$(shortfalls)" "$lacks"
 expect_eq "proved" "$(sources)" "$want"

@@ -68,6 +68,7 @@ static void stage(int victim_prio)
 	setup.config.record |= APMU_RECORD_LOOKS;
 	setup.config.switch_source = APMU_SOURCE_INFERRED;
 	setup.config.probe_ns = PERIOD_US * NS_PER_US;
+	setup.config.long_wait_ns = 500 * NS_PER_US;
 	setup.config.probe_source = APMU_SOURCE_TIMER;
 	synth = synth_new(&setup);
 	note_send(&synth->notes, &(struct note){ NOTE_IRQ, .irq = {
@@ -221,6 +222,36 @@ UNIT_TEST(a_task_that_is_no_longer_watched_is_not_late_for_ever)
 	}
 }
 
+/* A job of 2 ms, on top of which the probe finds a softirq at @from_us, and none at @to_us. */
+static const char *job_under_softirq(uint32_t from_us, uint32_t to_us)
+{
+	stage(50);
+	wake_and_run(UART_IRQ, &victim, PERIOD_US);
+	for (uint32_t us = 2 * PERIOD_US; us <= 2000; us += PERIOD_US) {
+		now_us += PERIOD_US;
+		synth_at(synth, 0, now_us * NS_PER_US);
+		synth_irq_entry(synth, TIMER_IRQ);
+		if (us == from_us || us == to_us)
+			SYNTH_RECORD(synth, APMU_REC_SAMPLE,
+				     APMU_SAMPLE_PROBE | (us == from_us ? APMU_SAMPLE_SOFTIRQ : 0),
+				     apmu_rec_sample, .task = victim.field, .pc = CALLER + 8,
+				     .weight = PERIOD_US * NS_PER_US);
+		look_end(TIMER_IRQ);
+	}
+	idle_look();
+	found_asleep(&victim, READ, 2030, 70);
+	look_end(TIMER_IRQ);
+	return ask("--threshold", "500us");
+}
+
+UNIT_TEST(a_softirq_on_top_of_a_job_lasts_only_from_edge_to_edge)
+{
+	assert_contains(job_under_softirq(1800, 1900), "No incidents");
+	synth_free(synth);
+	assert_contains(job_under_softirq(800, 1500), "ran as a softirq for 700 us");
+	synth_free(synth);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -232,6 +263,7 @@ int main(void)
 		cmocka_unit_test(none_is_named_if_a_softirq_may_have_done_it),
 		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
 		cmocka_unit_test(a_task_that_is_no_longer_watched_is_not_late_for_ever),
+		cmocka_unit_test(a_softirq_on_top_of_a_job_lasts_only_from_edge_to_edge),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,7 +62,7 @@ static void devtree_add_pmu(struct devtree *tree, const char *node, bool handed)
 static void devtree_take_node(struct devtree *tree, const char *node)
 {
 	static const char *const pmus[] = {
-		"arm,armv8-pmuv3", "arm,cortex-*-pmu", "arm,neoverse-*-pmu", NULL,
+		"arm,armv8-pmuv3", "arm,cortex-*-pmu", "arm,neoverse-*-pmu", "arm,arm11*-pmu", NULL,
 	};
 	static const char *const ours[] = { "armpmu-prof,pmu", NULL };
 	static const char *const gics[] = {

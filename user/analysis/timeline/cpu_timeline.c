@@ -84,10 +84,28 @@ static uint32_t cpu_keep_sample(struct cpu_timeline *cpu, struct model *model,
 	return cpu->nr_samples;
 }
 
+/*
+ * Without tracepoints, the probe samples a task as soon as it finds that a softirq has begun
+ * or ended on top of it. Returns for how long before such a sample stands; for any other, 0.
+ */
+static uint64_t cpu_softirq_edge_ns(struct cpu_timeline *cpu, const struct apmu_config *config,
+				    const struct event *event)
+{
+	const struct cpu_sample *before = cpu_timeline_sample(cpu, cpu_latest(cpu));
+
+	if (!(config->record & APMU_RECORD_LOOKS) || !config->long_wait_ns ||
+	    task_is_idle(event->task) ||
+	    !((event->sample.flags ^ (before ? before->flags : 0)) & APMU_SAMPLE_SOFTIRQ))
+		return 0;
+	return config->probe_source == APMU_SOURCE_TIMER ? event->sample.weight : config->probe_ns;
+}
+
 /* A sample stands for the time since the one before, and until the next comes for that after. */
 static void cpu_add_sample(struct cpu_timeline *cpu, struct model *model, const struct event *event)
 {
 	uint64_t at_ns = cpu->blackout.handler_ns ?: event->time_ns;
+	uint64_t edge_ns = cpu_softirq_edge_ns(cpu, &model->setup.config, event);
+	uint64_t from_ns = edge_ns ? at_ns - min_u64(edge_ns, at_ns) : 0;
 	const struct slice now = *cpu_latest(cpu);
 	struct slice *slice;
 	uint32_t number;
@@ -100,8 +118,11 @@ static void cpu_add_sample(struct cpu_timeline *cpu, struct model *model, const 
 		cpu->handler_sample = number;
 		return;
 	}
+	if (from_ns > now.start_ns)
+		cpu_split(cpu, from_ns);
 	for_each_slice(slice, cpu) {
-		if (slice->turn != now.turn || (slice->kind == now.kind && slice->sampled) ||
+		if (slice->turn != now.turn || slice->start_ns < from_ns ||
+		    (slice->kind == now.kind && slice->sampled) ||
 		    (slice->kind == SLICE_TASK && now.kind == SLICE_SOFTIRQ))
 			break;
 		if (slice->kind == now.kind) {
