@@ -25,6 +25,20 @@ boot_build() {
 		make -s -j "$(nproc)" -C "$TOP" TARGET="$arch" "${targets[@]}" >&2
 }
 
+# A build ID depends on the checkout's path, and goes into recordings, whose packing then takes
+# more or fewer instructions. Like the seed, any fixed one will do.
+SEALED_BUILD_ID=1086ab54ea8cf6c6e3f66c010cc8350fb3cc798b
+NOTE_HEAD_BYTES=16
+
+# boot_seal_program FILE
+boot_seal_program() {
+	local offset
+
+	offset=$("$(cross_prefix "$arch")objdump" -h "$1" | awk '$2 == ".note.gnu.build-id" { print $6 }')
+	basenc --base16 -d <<<"${SEALED_BUILD_ID^^}" |
+		dd of="$1" bs=1 seek=$((0x$offset + NOTE_HEAD_BYTES)) conv=notrunc status=none
+}
+
 # boot_stage DIR: lay out in DIR this boot's part of the initramfs.
 boot_stage() {
 	local root=$1 file
@@ -35,6 +49,7 @@ boot_stage() {
 		cp -rL "$file" "$root/lab"
 	done
 	cp -r "$BUILD/$arch/pmuread" "${workloads[@]}" "$root/lab/bin"
+	[[ ! $seed ]] || boot_seal_program "$root/lab/bin/pmuread"
 	printf 'export GUEST=%s KERNEL=%s BOARD=%s CPU=%s CPUS=%s\n' \
 		"$guest" "${kernel/#\/*/own}" "$board" "$cpu" "$smp" >"$root/etc/lab"
 	if core_is_real; then
