@@ -27,13 +27,13 @@
 #include "latency/task_poll.h"
 #include "session.h"
 
-#define RECORD_HOOKED	(2 * APMU_RECORD_LOCK_POLL - APMU_RECORD_POINTS)
-#define RECORD_KNOWN	((2 * APMU_RECORD_LOOKS - 1) | RECORD_HOOKED)
+#define RECORD_KNOWN	(2 * APMU_RECORD_SHARED - 1)
 
 /* Longer than any hook takes between reading the clock and publishing. */
 #define HORIZON_NS	(100 * NSEC_PER_USEC)
 
 static int hotplug_state;
+static struct apmu_watcher watcher;
 
 static u64 session_online_cpus(void)
 {
@@ -77,6 +77,10 @@ static bool session_config_valid(const struct apmu_config *config)
 {
 	unsigned int i;
 
+	if (config->record & APMU_RECORD_SHARED &&
+	    (!config->probe_ns || config->nr_counters || config->stack_copy_bytes ||
+	     config->record & APMU_RECORD_SAMPLE_STACK))
+		return false;
 	if (config->record & ~RECORD_KNOWN || config->reserved ||
 	    config->nr_counters > APMU_MAX_COUNTERS || config->nr_targets > APMU_MAX_TARGETS ||
 	    config->max_frames > APMU_MAX_FRAMES ||
@@ -98,18 +102,33 @@ static bool session_config_valid(const struct apmu_config *config)
 	return true;
 }
 
-static int session_equip_lanes(void)
+int apmu_session_check(struct apmu_config *config)
 {
+	if (!session_config_valid(config))
+		return -EINVAL;
+	config->cpus = (config->cpus ?: U64_MAX) & session_online_cpus();
+	config->max_frames = config->max_frames ?: APMU_MAX_FRAMES;
+	config->stack_copy_bytes = round_up(config->stack_copy_bytes, 8);
+	return config->cpus ? 0 : -EINVAL;
+}
+
+int apmu_session_add_lanes(enum apmu_reader reader, struct apmu_config *config)
+{
+	int err = apmu_lanes_alloc(reader, config);
 	struct apmu_lane *lane;
 	unsigned int i;
 
-	apmu_for_each_lane(lane, i) {
+	if (err)
+		return err;
+	apmu_for_each_lane(lane, i, reader) {
 		lane->tasks = kcalloc(APMU_TASK_SLOTS, sizeof(*lane->tasks), GFP_KERNEL);
 		lane->scratch = kzalloc(apmu_stack_scratch_bytes(), GFP_KERNEL);
 		lane->spaces = apmu_maps_cache_new();
 		if (!lane->tasks || !lane->scratch || !lane->spaces)
 			return -ENOMEM;
 	}
+	config->nr_rings = apmu_lanes[reader].count;
+	apmu_maps_start(reader);
 	return 0;
 }
 
@@ -118,11 +137,6 @@ static int session_prepare(struct apmu_config *config)
 {
 	int err;
 
-	config->cpus = (config->cpus ?: U64_MAX) & session_online_cpus();
-	if (!config->cpus)
-		return -EINVAL;
-	config->max_frames = config->max_frames ?: APMU_MAX_FRAMES;
-	config->stack_copy_bytes = round_up(config->stack_copy_bytes, 8);
 	apmu_irq_choose(config);
 	apmu_switch_choose(config);
 	apmu_waits_choose(config);
@@ -131,14 +145,12 @@ static int session_prepare(struct apmu_config *config)
 
 	/* The counters are chosen by trying them, on the session's CPUs. */
 	apmu_config_set(config);
-	err = apmu_task_setup();
-	if (!err) {
-		apmu_source_choose(config);
-		apmu_config_set(config);
-		err = apmu_source_setup() ?: apmu_lanes_alloc() ?: session_equip_lanes();
-	}
-	config->nr_rings = apmu_nr_lanes;
-	return err;
+	err = apmu_task_setup(config);
+	if (err)
+		return err;
+	apmu_source_choose(config);
+	apmu_config_set(config);
+	return apmu_source_setup() ?: apmu_session_add_lanes(APMU_OWNER, config);
 }
 
 static void session_free(void)
@@ -146,8 +158,9 @@ static void session_free(void)
 	apmu_stat_release();
 	apmu_points_release();
 	apmu_task_poll_release();
-	apmu_maps_release();
-	apmu_lanes_free();
+	apmu_maps_stop(APMU_OWNER);
+	apmu_maps_release(APMU_OWNER);
+	apmu_lanes_free(APMU_OWNER);
 	apmu_source_release();
 }
 
@@ -157,14 +170,15 @@ int apmu_session_setup(struct apmu_config *config)
 
 	if (apmu_session_exists())
 		return -EBUSY;
-	if (!session_config_valid(config))
-		return -EINVAL;
+	err = apmu_session_check(config);
+	if (err)
+		return err;
 	err = session_prepare(config);
 	if (err) {
 		session_free();
 		return err;
 	}
-	apmu_session_enter(APMU_SESSION_READY);
+	apmu_reader_enter(APMU_OWNER, APMU_SESSION_READY);
 	return 0;
 }
 
@@ -238,43 +252,56 @@ int apmu_session_start(void)
 		return err;
 	}
 	hotplug_state = err;
-	apmu_symbol_start();
-	apmu_session_enter(APMU_SESSION_RUNNING);
-	apmu_lanes_set_live(true);
+	watcher = (struct apmu_watcher){ .started_ns = apmu_now() };
+	watcher.synced_ns = watcher.started_ns;
+	apmu_symbol_start(APMU_OWNER);
+	apmu_reader_enter(APMU_OWNER, APMU_SESSION_RUNNING);
+	apmu_lanes_set_live(APMU_OWNER, true);
 	return 0;
 }
 
 int apmu_session_stop(void)
 {
-	struct apmu_lane *lane;
-	unsigned int i;
 	u64 end_ns;
 
 	if (!apmu_session_is(APMU_SESSION_RUNNING))
 		return -EINVAL;
 	apmu_lock_poll_stop();
-	apmu_lanes_set_live(false);
+	apmu_lanes_set_live(APMU_OWNER, false);
 	end_ns = apmu_now();
 	apmu_stat_freeze();
-	apmu_symbol_stop();
+	apmu_symbol_stop(APMU_OWNER);
 	cpuhp_remove_state(hotplug_state);
 	session_unhook();
-	apmu_for_each_lane(lane, i)
-		apmu_ring_finish(&lane->ring, end_ns);
-	apmu_session_enter(APMU_SESSION_STOPPED);
+	apmu_lanes_finish(APMU_OWNER, end_ns);
+	apmu_reader_enter(APMU_OWNER, APMU_SESSION_STOPPED);
 	return 0;
 }
 
-int apmu_session_sync(struct apmu_sync *sync)
+static void session_refresh(enum apmu_reader reader)
 {
 	struct apmu_lane *lane;
-	bool urgent;
 	unsigned int i;
 
-	if (!apmu_session_exists() || sync->flags & ~APMU_SYNC_REFRESH)
+	apmu_for_each_lane(lane, i, reader) {
+		apmu_task_forget(lane);
+		apmu_maps_forget(lane);
+	}
+}
+
+int apmu_session_sync(enum apmu_reader reader, struct apmu_sync *sync)
+{
+	bool urgent;
+
+	if (apmu_reader_state(reader) == APMU_SESSION_NONE ||
+	    sync->flags & ~(APMU_SYNC_REFRESH | APMU_SYNC_UNSAVED))
 		return -EINVAL;
-	urgent = apmu_symbol_sync(sync);
+	urgent = apmu_symbol_sync(reader, sync);
 	sync->horizon_ns = apmu_now();
+	if (reader == APMU_OWNER) {
+		watcher.flags = sync->flags;
+		watcher.synced_ns = sync->horizon_ns;
+	}
 	if (apmu_session_is(APMU_SESSION_RUNNING)) {
 		apmu_switch_flush();
 		apmu_irq_rescan(urgent);
@@ -283,19 +310,24 @@ int apmu_session_sync(struct apmu_sync *sync)
 		else if (num_online_cpus() > 1)
 			sync->horizon_ns -= HORIZON_NS;
 	}
-	apmu_maps_sync(sync);
+	apmu_maps_sync(reader, sync);
 	apmu_lock_poll_sync(sync);
 	sync->irqs_unseen = apmu_irq_unseen();
 	sync->probe_cost_ns = apmu_latency_probe_cost();
 	if (apmu_config.sample_source == APMU_SOURCE_PMU)
 		sync->lines_stuck = apmu_pmu_stuck_lines();
 	if (sync->flags & APMU_SYNC_REFRESH) {
-		apmu_for_each_lane(lane, i) {
-			apmu_task_forget(lane);
-			apmu_maps_forget(lane);
-		}
+		session_refresh(APMU_OWNER);
+		session_refresh(APMU_TAP);
 	}
 	return 0;
+}
+
+int apmu_session_watcher(struct apmu_watcher *answer)
+{
+	*answer = watcher;
+	answer->pid = apmu_reader_pids[APMU_OWNER];
+	return apmu_session_is_shared() ? 0 : -ESRCH;
 }
 
 void apmu_session_release(void)
@@ -303,6 +335,6 @@ void apmu_session_release(void)
 	if (!apmu_session_exists())
 		return;
 	apmu_session_stop();
-	apmu_session_enter(APMU_SESSION_NONE);
+	apmu_reader_enter(APMU_OWNER, APMU_SESSION_NONE);
 	session_free();
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/hardirq.h>
 #include <linux/slab.h>
 
 #include "base/config.h"
@@ -8,65 +9,125 @@
 DEFINE_PER_CPU(struct apmu_lane, apmu_irq_lane);
 DEFINE_PER_CPU(struct apmu_lane, apmu_nmi_lane);
 DEFINE_PER_CPU(struct apmu_lane, apmu_hook_lane);
+DEFINE_PER_CPU(struct apmu_lane, apmu_copy_lane);
+DEFINE_PER_CPU(struct apmu_lane, apmu_tap_lane);
 
-struct apmu_lane *apmu_lanes[2 * APMU_MAX_CPUS];
-unsigned int apmu_nr_lanes;
+struct apmu_lanes apmu_lanes[APMU_NR_READERS];
 
-static int lane_alloc(struct apmu_lane *lane, unsigned int cpu)
+#define MAX_KINDS 3
+
+/* Returns how many lanes each CPU needs. */
+static unsigned int lanes_choose(struct apmu_lane __percpu **kinds, enum apmu_reader reader,
+				 const struct apmu_config *config)
 {
-	memset(lane, 0, sizeof(*lane));
-	apmu_lanes[apmu_nr_lanes++] = lane;
-	return apmu_ring_init(&lane->ring, cpu, apmu_config.ring_bytes,
-			      apmu_config.long_wait_ns ? apmu_config.ring_bytes / 8 : 0);
+	unsigned int count = 0;
+
+	if (reader == APMU_TAP) {
+		if (config->nr_counters)
+			kinds[count++] = &apmu_tap_lane;
+		if (!count || config->record & ~(APMU_RECORD_SAMPLE_STACK | APMU_RECORD_SHARED))
+			kinds[count++] = &apmu_copy_lane;
+		return count;
+	}
+	kinds[count++] = &apmu_irq_lane;
+	if (apmu_kernel_has_nmi() && config->sample_source == APMU_SOURCE_PERF)
+		kinds[count++] = &apmu_nmi_lane;
+	if (config->record & APMU_RECORD_HOOKS)
+		kinds[count++] = &apmu_hook_lane;
+	return count;
 }
 
 /* The caller frees, even after a failure. */
-int apmu_lanes_alloc(void)
+int apmu_lanes_alloc(enum apmu_reader reader, const struct apmu_config *config)
 {
-	bool nmi = apmu_kernel_has_nmi() && apmu_config.sample_source == APMU_SOURCE_PERF;
-	bool hooks = apmu_config.record & APMU_RECORD_HOOKS;
-	unsigned int cpu, nr_rings = hweight64(apmu_config.cpus) * (1 + nmi + hooks);
-	int err;
+	struct apmu_lanes *lanes = &apmu_lanes[reader];
+	struct apmu_lane __percpu *kinds[MAX_KINDS];
+	unsigned int nr_kinds = lanes_choose(kinds, reader, config);
+	unsigned int cpu, i, nr_rings = hweight64(config->cpus) * nr_kinds;
+	u32 bytes = config->ring_bytes;
 
 	/* The rings cannot be swapped or reclaimed: leave the board half its memory. */
-	if ((u64)(apmu_config.ring_bytes >> PAGE_SHIFT) * nr_rings > si_mem_available() / 2 ||
-	    nr_rings > ARRAY_SIZE(apmu_lanes))
+	if ((u64)(bytes >> PAGE_SHIFT) * nr_rings > si_mem_available() / 2 ||
+	    nr_rings >= ARRAY_SIZE(lanes->at))
 		return -ENOMEM;
-	apmu_for_each_cpu(cpu) {
-		err = lane_alloc(per_cpu_ptr(&apmu_irq_lane, cpu), cpu);
-		if (!err && nmi)
-			err = lane_alloc(per_cpu_ptr(&apmu_nmi_lane, cpu), cpu);
-		if (!err && hooks)
-			err = lane_alloc(per_cpu_ptr(&apmu_hook_lane, cpu), cpu);
-		if (err)
-			return err;
+	for (cpu = 0; cpu < APMU_MAX_CPUS; cpu++) {
+		for (i = 0; i < nr_kinds && apmu_cpu_in(cpu, config->cpus); i++) {
+			struct apmu_lane *lane = per_cpu_ptr(kinds[i], cpu);
+
+			memset(lane, 0, sizeof(*lane));
+			lanes->at[lanes->count++] = lane;
+			lane->sample_stacks = config->record & APMU_RECORD_SAMPLE_STACK;
+			if (apmu_ring_init(&lane->ring, cpu, bytes, config->long_wait_ns ? bytes / 8 : 0))
+				return -ENOMEM;
+		}
 	}
 	return 0;
 }
 
-void apmu_lanes_free(void)
+void apmu_lanes_free(enum apmu_reader reader)
 {
-	while (apmu_nr_lanes) {
-		struct apmu_lane *lane = apmu_lanes[--apmu_nr_lanes];
+	struct apmu_lane *lane;
+	unsigned int i;
 
+	apmu_for_each_lane(lane, i, reader) {
 		apmu_ring_free(&lane->ring);
 		kfree(lane->spaces);
 		kfree(lane->scratch);
 		kfree(lane->tasks);
 		memset(lane, 0, sizeof(*lane));
 	}
+	memset(&apmu_lanes[reader], 0, sizeof(apmu_lanes[reader]));
 }
 
-void apmu_lanes_set_live(bool live)
+void apmu_lanes_set_live(enum apmu_reader reader, bool live)
 {
 	struct apmu_lane *lane;
 	unsigned int i;
 
 	/* Set-up ends with calls on every CPU, so each has seen its lane by now. */
-	apmu_for_each_lane(lane, i) {
+	apmu_for_each_lane(lane, i, reader) {
 		WRITE_ONCE(lane->live, live);
 		WRITE_ONCE(lane->irq_direct, live && lane->irq_plain);
 	}
+}
+
+void apmu_lanes_finish(enum apmu_reader reader, u64 now_ns)
+{
+	struct apmu_lane *lane;
+	unsigned int i;
+
+	apmu_for_each_lane(lane, i, reader)
+		apmu_ring_finish(&lane->ring, now_ns);
+}
+
+bool apmu_timer_is_fine(void)
+{
+	return hrtimer_resolution == 1;
+}
+
+noinline unsigned long apmu_irqs_save(void)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	return flags;
+}
+
+noinline void apmu_irqs_restore(unsigned long flags)
+{
+	local_irq_restore(flags);
+}
+
+struct apmu_lane *apmu_lane_enter(unsigned long *flags)
+{
+	struct apmu_lane *lane;
+
+	*flags = apmu_irqs_save();
+	lane = apmu_lane_here();
+	if (READ_ONCE(lane->live) && !in_nmi())
+		return lane;
+	apmu_irqs_restore(*flags);
+	return NULL;
 }
 
 bool apmu_lane_write(struct apmu_lane *lane, u64 now_ns, u8 type, u16 arg,

@@ -2,7 +2,8 @@
 /*
  * A lane is one ring with all the state of its writer. Each CPU has one, used
  * with IRQs off, and a second for NMIs where the kernel has them. So a hook
- * takes no lock and writes nothing shared.
+ * takes no lock and writes nothing shared. A tap has one for its copies, and one
+ * for its samples.
  */
 #ifndef APMU_LANE_H
 #define APMU_LANE_H
@@ -10,6 +11,7 @@
 #include <linux/hrtimer.h>
 #include <linux/percpu.h>
 
+#include "base/config.h"
 #include "base/ring.h"
 
 struct apmu_space_cache;
@@ -19,7 +21,7 @@ struct apmu_lane {
 	struct apmu_ring ring;
 	struct apmu_task_entry *tasks;
 	bool live;
-	bool switch_stacks;
+	bool sample_stacks, switch_stacks;
 	bool guessing;		/* hooks must notice who is running */
 	bool irq_extras;	/* an IRQ takes more than its two heads */
 	bool irq_plain;		/* neither of those, and no IRQ is an NMI */
@@ -62,18 +64,34 @@ struct apmu_lane {
 DECLARE_PER_CPU(struct apmu_lane, apmu_irq_lane);
 DECLARE_PER_CPU(struct apmu_lane, apmu_nmi_lane);
 DECLARE_PER_CPU(struct apmu_lane, apmu_hook_lane);
+DECLARE_PER_CPU(struct apmu_lane, apmu_copy_lane);
+DECLARE_PER_CPU(struct apmu_lane, apmu_tap_lane);
 
-/* The session's lanes, in the order of their rings' offsets. */
-extern struct apmu_lane *apmu_lanes[];
-extern unsigned int apmu_nr_lanes;
+/* One reader's, in the order of their rings' offsets, and then NULL. */
+struct apmu_lanes {
+	unsigned int count;
+	struct apmu_lane *at[2 * APMU_MAX_CPUS + 1];
+};
 
-#define apmu_for_each_lane(lane, i) \
-	for ((i) = 0; (i) < apmu_nr_lanes && ((lane) = apmu_lanes[i]); (i)++)
+extern struct apmu_lanes apmu_lanes[APMU_NR_READERS];
+
+#define apmu_for_each_lane(lane, i, reader) \
+	for ((i) = 0; ((lane) = apmu_lanes[reader].at[i]); (i)++)
 
 /* With their rings. The session adds @tasks, @scratch and @spaces, which are freed here. */
-int apmu_lanes_alloc(void);
-void apmu_lanes_free(void);
-void apmu_lanes_set_live(bool live);
+int apmu_lanes_alloc(enum apmu_reader reader, const struct apmu_config *config);
+void apmu_lanes_free(enum apmu_reader reader);
+void apmu_lanes_set_live(enum apmu_reader reader, bool live);
+
+/* Marks the last drops in their rings. Context: the writers are gone. */
+void apmu_lanes_finish(enum apmu_reader reader, u64 now_ns);
+
+/* As local_irq_save() and its partner, which take a hundred bytes each where there are pseudo-NMIs. */
+unsigned long apmu_irqs_save(void);
+void apmu_irqs_restore(unsigned long flags);
+
+/* Returns this CPU's lane with IRQs off, if it is live and this is no NMI; else NULL. */
+struct apmu_lane *apmu_lane_enter(unsigned long *flags);
 
 /* Hidden, or the compiler keeps base and offset apart, in two saved registers. */
 static __always_inline struct apmu_lane *apmu_lane_here(void)
@@ -90,10 +108,7 @@ static __always_inline u64 apmu_now(void)
 }
 
 /* Whether timers fire when asked, or only at a tick. */
-static inline bool apmu_timer_is_fine(void)
-{
-	return hrtimer_resolution == 1;
-}
+bool apmu_timer_is_fine(void);
 
 /* Keeps the core running, as udelay() need not: it may wait in WFE, where counters stop. */
 static inline void apmu_spin_us(unsigned int us)

@@ -25,6 +25,7 @@ int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes, u32 rese
 	page->cpu = cpu;
 	*ring = (struct apmu_ring){
 		.mask = bytes - 1,
+		.cpu = cpu,
 		.data = (void *)page + PAGE_SIZE,
 		.page = page,
 		.reserve = reserve,

@@ -34,6 +34,7 @@ struct apmu_ring {
 
 	u32 head;		/* only while notices are being written */
 	u32 mask;
+	u32 cpu;
 	void *data;
 	bool timed;		/* the reader has been told time_ns */
 	bool dropping;

@@ -3,16 +3,16 @@
 
 #include "base/state.h"
 
-static enum apmu_session_state state;
+static enum apmu_session_state states[APMU_NR_READERS];
 
-void apmu_session_enter(enum apmu_session_state next)
+void apmu_reader_enter(enum apmu_reader reader, enum apmu_session_state next)
 {
 	/* Pairs with the acquire below. */
-	smp_store_release(&state, next);
+	smp_store_release(&states[reader], next);
 }
 
-bool apmu_session_is(enum apmu_session_state wanted)
+enum apmu_session_state apmu_reader_state(enum apmu_reader reader)
 {
 	/* poll() and mmap() take no lock, and must find the lanes set up. */
-	return smp_load_acquire(&state) == wanted;
+	return smp_load_acquire(&states[reader]);
 }

@@ -2,28 +2,60 @@
 #include "context/irq_desc.h"
 #include "context/task.h"
 
-bool apmu_desc_is_per_cpu(unsigned int irq)
+/* Linux 4.4 frees a descriptor with no grace period, so no task may come between. */
+bool apmu_desc_peek(unsigned int irq, bool (*peek)(struct irq_desc *desc, void *data), void *data)
 {
 	struct irq_desc *desc;
-	bool per_cpu;
+	bool result;
 
-	apmu_descs_lock();
+	rcu_read_lock();
+	preempt_disable();
 	desc = apmu_desc_find(irq);
-	per_cpu = desc && desc->status_use_accessors & IRQ_PER_CPU_DEVID;
-	apmu_descs_unlock();
-	return per_cpu;
+	result = desc && peek(desc, data);
+	preempt_enable();
+	rcu_read_unlock();
+	return result;
+}
+
+struct desc_visit {
+	bool (*visit)(struct irq_desc *desc, void *data);
+	void *data;
+};
+
+static bool desc_visit_locked(struct irq_desc *desc, void *data)
+{
+	const struct desc_visit *visit = data;
+	bool result;
+
+	raw_spin_lock_irq(&desc->lock);
+	result = visit->visit(desc, visit->data);
+	raw_spin_unlock_irq(&desc->lock);
+	return result;
+}
+
+bool apmu_desc_visit(unsigned int irq, bool (*visit)(struct irq_desc *desc, void *data), void *data)
+{
+	return apmu_desc_peek(irq, desc_visit_locked, &(struct desc_visit){ visit, data });
+}
+
+static bool desc_is_per_cpu(struct irq_desc *desc, void *unused)
+{
+	return desc->status_use_accessors & IRQ_PER_CPU_DEVID;
+}
+
+bool apmu_desc_is_per_cpu(unsigned int irq)
+{
+	return apmu_desc_peek(irq, desc_is_per_cpu, NULL);
+}
+
+static bool desc_in_use(struct irq_desc *desc, void *unused)
+{
+	return READ_ONCE(desc->action);
 }
 
 bool apmu_desc_in_use(unsigned int irq)
 {
-	struct irq_desc *desc;
-	bool in_use;
-
-	apmu_descs_lock();
-	desc = apmu_desc_find(irq);
-	in_use = desc && READ_ONCE(desc->action);
-	apmu_descs_unlock();
-	return in_use;
+	return apmu_desc_peek(irq, desc_in_use, NULL);
 }
 
 /* A thread with nothing to do sleeps interruptibly, but so may one in its driver. */
@@ -95,28 +127,32 @@ static void desc_fill(struct apmu_irq_info *info, struct irq_desc *desc)
 	}
 }
 
+struct desc_query {
+	struct apmu_irq_info *info;
+	irq_flow_handler_t (*flow_of)(struct irq_desc *desc);
+};
+
+static bool desc_describe(struct irq_desc *desc, void *data)
+{
+	const struct desc_query *query = data;
+
+	if (!desc->action || (!query->flow_of && apmu_desc_is_chained(desc)))
+		return false;
+	*query->info = (struct apmu_irq_info){ .irq = irq_desc_get_irq(desc) };
+	desc_fill(query->info, desc);
+	if (apmu_desc_is_chained(desc))
+		desc_name_chained(query->info, query->flow_of(desc));
+	return true;
+}
+
 int apmu_desc_describe(struct apmu_irq_info *info,
 		       irq_flow_handler_t (*flow_of)(struct irq_desc *desc))
 {
-	bool found = false;
+	struct desc_query query = { info, flow_of };
 	unsigned int irq;
 
-	for (irq = info->irq; irq < irq_get_nr_irqs() && !found; irq++) {
-		struct irq_desc *desc;
-
-		apmu_descs_lock();
-		desc = apmu_desc_find(irq);
-		if (desc) {
-			*info = (struct apmu_irq_info){ .irq = irq };
-			raw_spin_lock_irq(&desc->lock);
-			found = desc->action && (flow_of || !apmu_desc_is_chained(desc));
-			if (found)
-				desc_fill(info, desc);
-			if (found && apmu_desc_is_chained(desc))
-				desc_name_chained(info, flow_of(desc));
-			raw_spin_unlock_irq(&desc->lock);
-		}
-		apmu_descs_unlock();
-	}
-	return found ? 0 : -ENOENT;
+	for (irq = info->irq; irq < irq_get_nr_irqs(); irq++)
+		if (apmu_desc_visit(irq, desc_describe, &query))
+			return 0;
+	return -ENOENT;
 }

@@ -10,26 +10,19 @@
 
 #include "uapi/armpmu_prof.h"
 
-/* Keeps the descriptors. Linux 4.4 frees one with no grace period, so no task may come between. */
-static inline void apmu_descs_lock(void)
-{
-	rcu_read_lock();
-	preempt_disable();
-}
-
-static inline void apmu_descs_unlock(void)
-{
-	preempt_enable();
-	rcu_read_unlock();
-}
-
-/* Context: apmu_descs_lock(), or IRQs off. */
+/* Context: RCU with preemption off, or IRQs off. */
 static inline struct irq_desc *apmu_desc_find(unsigned int irq)
 {
 	struct irq_data *data = irq_get_irq_data(irq);
 
 	return data ? irq_data_to_desc(data) : NULL;
 }
+
+/* Calls @visit with the descriptor's lock held and IRQs off. False if there is none. */
+bool apmu_desc_visit(unsigned int irq, bool (*visit)(struct irq_desc *desc, void *data), void *data);
+
+/* The same without the lock, for a glance. */
+bool apmu_desc_peek(unsigned int irq, bool (*peek)(struct irq_desc *desc, void *data), void *data);
 
 /* A demultiplexer, whose children are IRQs of their own. Context: desc->lock. */
 static inline bool apmu_desc_is_chained(const struct irq_desc *desc)

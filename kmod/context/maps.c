@@ -55,10 +55,18 @@ struct maps_entry {
 	u64 size, mtime_ns;	/* of the file, which may be overwritten before the reader comes */
 };
 
+/* Each reader gets every mapping that is listed while it listens. */
+struct maps_reader {
+	bool listening;
+	bool has_new_file;
+	struct list_head queue;
+	unsigned int nr_queued;
+	struct maps_entry *taken;
+	u32 lost_base;		/* nr_lost less this is what it has lost */
+};
+
 static DEFINE_MUTEX(maps_lock);
-static LIST_HEAD(queue);
-static unsigned int nr_queued;
-static struct maps_entry *taken;
+static struct maps_reader readers[APMU_NR_READERS];
 static atomic_t nr_lost;
 
 /* For each mapping listed: half a hash of its place, and half of what is there. Latest first. */
@@ -66,7 +74,6 @@ static u32 known[1 << KNOWN_BITS][KNOWN_WAYS];
 
 /* Hashes of the files listed. The reader is hurried for a new one, while it is still the same. */
 static u32 files[1 << FILE_BITS];
-static bool has_new_file;
 
 static u32 maps_file_hash(struct file *file)
 {
@@ -124,17 +131,20 @@ static void maps_stat(struct maps_entry *entry)
 
 	entry->size = i_size_read(file_inode(entry->file));
 	entry->mtime_ns = apmu_inode_mtime_ns(d_inode(file_user_path(entry->file)->dentry));
-	if (*slot != hash)
-		WRITE_ONCE(has_new_file, true);
+	if (*slot != hash) {
+		WRITE_ONCE(readers[APMU_OWNER].has_new_file, true);
+		WRITE_ONCE(readers[APMU_TAP].has_new_file, true);
+	}
 	*slot = hash;
 }
 
 /* Context: maps_lock and the mmap lock. */
-static bool maps_queue(const struct maps_request *request, struct vm_area_struct *vma)
+static bool maps_queue(struct maps_reader *reader, const struct maps_request *request,
+		       struct vm_area_struct *vma)
 {
 	struct maps_entry *entry = NULL;
 
-	if (nr_queued < MAX_QUEUED)
+	if (reader->nr_queued < MAX_QUEUED)
 		entry = kmalloc(sizeof(*entry), GFP_KERNEL);
 	if (!entry)
 		return false;
@@ -147,8 +157,8 @@ static bool maps_queue(const struct maps_request *request, struct vm_area_struct
 		maps_stat(entry);
 	if (apmu_vma_is_vdso(vma))
 		entry->request.flags |= APMU_MAP_VDSO;
-	list_add_tail(&entry->node, &queue);
-	WRITE_ONCE(nr_queued, nr_queued + 1);
+	list_add_tail(&entry->node, &reader->queue);
+	WRITE_ONCE(reader->nr_queued, reader->nr_queued + 1);
 	maps_remember(request->space, vma);
 	return true;
 }
@@ -166,7 +176,7 @@ static bool maps_lock_mm(struct mm_struct *mm)
 	return false;
 }
 
-static bool maps_list(const struct maps_request *request)
+static bool maps_list(struct maps_reader *reader, const struct maps_request *request)
 {
 	struct vm_area_struct *vma;
 	bool whole = true;
@@ -175,7 +185,7 @@ static bool maps_list(const struct maps_request *request)
 		return false;
 	for (vma = find_vma(request->mm, 0); vma && whole; vma = apmu_vma_next(vma))
 		if (vma->vm_flags & VM_EXEC)
-			whole = maps_queue(request, vma);
+			whole = maps_queue(reader, request, vma);
 	mmap_read_unlock(request->mm);
 	return whole;
 }
@@ -205,16 +215,16 @@ static void maps_serve(struct apmu_space_cache *cache)
 {
 	/* Pairs with the release of head in maps_ask(). */
 	u32 head = smp_load_acquire(&cache->head);
+	struct maps_reader *reader;
 
 	while (cache->tail != head) {
 		struct maps_request *request = &cache->requests[cache->tail % NR_REQUESTS];
 
 		request->mm = request->mm ?: maps_claim(request);
-		if (request->mm) {
-			if (!maps_list(request))
-				atomic_inc(&nr_lost);
+		for (reader = readers; request->mm && reader < readers + APMU_NR_READERS; reader++)
+			reader->lost_base -= reader->listening && !maps_list(reader, request);
+		if (request->mm)
 			mmput(request->mm);
-		}
 		/* Pairs with the acquire of tail in maps_ask(). */
 		smp_store_release(&cache->tail, cache->tail + 1);
 	}
@@ -223,14 +233,19 @@ static void maps_serve(struct apmu_space_cache *cache)
 static void maps_serve_all(struct work_struct *work)
 {
 	struct apmu_lane *lane;
+	enum apmu_reader reader;
+	bool pending = false;
 	unsigned int i;
 
 	mutex_lock(&maps_lock);
-	apmu_for_each_lane(lane, i)
-		if (lane->spaces)
-			maps_serve(lane->spaces);
+	for (reader = APMU_OWNER; reader < APMU_NR_READERS; reader++)
+		if (readers[reader].listening)
+			apmu_for_each_lane(lane, i, reader)
+				maps_serve(lane->spaces);
 	mutex_unlock(&maps_lock);
-	if (apmu_maps_pending())
+	for (reader = APMU_OWNER; reader < APMU_NR_READERS; reader++)
+		pending |= readers[reader].listening && apmu_maps_pending(reader);
+	if (pending)
 		wake_up_interruptible(&apmu_reader_wait);
 }
 
@@ -385,16 +400,16 @@ void apmu_maps_forget(struct apmu_lane *lane)
 	WRITE_ONCE(lane->mapped.key, 0);
 }
 
-void apmu_maps_sync(struct apmu_sync *sync)
+void apmu_maps_sync(enum apmu_reader reader, struct apmu_sync *sync)
 {
 	maps_serve_all(NULL);
-	WRITE_ONCE(has_new_file, false);
-	sync->maps_lost = atomic_read(&nr_lost);
+	WRITE_ONCE(readers[reader].has_new_file, false);
+	sync->maps_lost = atomic_read(&nr_lost) - READ_ONCE(readers[reader].lost_base);
 }
 
-bool apmu_maps_pending(void)
+bool apmu_maps_pending(enum apmu_reader reader)
 {
-	return READ_ONCE(has_new_file) || READ_ONCE(nr_queued) > MAX_QUEUED / 2;
+	return READ_ONCE(readers[reader].has_new_file) || READ_ONCE(readers[reader].nr_queued) > MAX_QUEUED / 2;
 }
 
 static void maps_describe_file(struct apmu_map *map, struct file *file)
@@ -418,16 +433,25 @@ static void maps_describe_file(struct apmu_map *map, struct file *file)
 	memset(map->path + length, 0, sizeof(map->path) - length);
 }
 
-int apmu_maps_next(struct apmu_map *map)
+/* Frees the entry that was taken before. */
+static struct maps_entry *maps_take(struct maps_reader *reader)
 {
-	maps_entry_free(taken);
+	maps_entry_free(reader->taken);
+	reader->taken = NULL;
 	mutex_lock(&maps_lock);
-	taken = list_first_entry_or_null(&queue, struct maps_entry, node);
-	if (taken) {
-		list_del(&taken->node);
-		WRITE_ONCE(nr_queued, nr_queued - 1);
+	if (reader->nr_queued) {
+		reader->taken = list_first_entry(&reader->queue, struct maps_entry, node);
+		list_del(&reader->taken->node);
+		WRITE_ONCE(reader->nr_queued, reader->nr_queued - 1);
 	}
 	mutex_unlock(&maps_lock);
+	return reader->taken;
+}
+
+int apmu_maps_next(enum apmu_reader reader, struct apmu_map *map)
+{
+	const struct maps_entry *taken = maps_take(&readers[reader]);
+
 	if (!taken)
 		return -EAGAIN;
 	map->time_ns = taken->request.time_ns;
@@ -449,8 +473,9 @@ int apmu_maps_next(struct apmu_map *map)
 MODULE_INFO(import_ns, "VFS_internal_I_am_really_a_filesystem_and_am_NOT_a_driver");
 MODULE_INFO(import_ns, "ANDROID_GKI_VFS_EXPORT_ONLY");
 
-int apmu_maps_open(void)
+int apmu_maps_open(enum apmu_reader reader)
 {
+	const struct maps_entry *taken = readers[reader].taken;
 	struct file *file;
 	int fd;
 
@@ -473,20 +498,31 @@ struct apmu_space_cache *apmu_maps_cache_new(void)
 	return kzalloc(sizeof(struct apmu_space_cache), GFP_KERNEL);
 }
 
-void apmu_maps_release(void)
+void apmu_maps_start(enum apmu_reader reader)
 {
-	struct maps_entry *entry, *next;
+	mutex_lock(&maps_lock);
+	readers[reader] = (struct maps_reader){ .listening = true, .lost_base = atomic_read(&nr_lost) };
+	INIT_LIST_HEAD(&readers[reader].queue);
+	memset(files, 0, sizeof(files));
+	mutex_unlock(&maps_lock);
+}
 
+void apmu_maps_stop(enum apmu_reader reader)
+{
+	maps_serve_all(NULL);
+	mutex_lock(&maps_lock);
+	readers[reader].listening = false;
+	mutex_unlock(&maps_lock);
+}
+
+void apmu_maps_release(enum apmu_reader reader)
+{
+	while (maps_take(&readers[reader]))
+		;
+}
+
+void apmu_maps_exit(void)
+{
 	irq_work_sync(&kick_work);
 	cancel_work_sync(&maps_work);
-	maps_serve_all(NULL);
-	list_for_each_entry_safe(entry, next, &queue, node)
-		maps_entry_free(entry);
-	INIT_LIST_HEAD(&queue);
-	nr_queued = 0;
-	has_new_file = false;
-	memset(files, 0, sizeof(files));
-	maps_entry_free(taken);
-	taken = NULL;
-	atomic_set(&nr_lost, 0);
 }

@@ -13,7 +13,7 @@
 #include "base/lane.h"
 #include "context/task.h"
 
-/* For a lane, which kfree()s it after apmu_maps_release(). */
+/* For a lane, which kfree()s it after apmu_maps_stop(). */
 struct apmu_space_cache *apmu_maps_cache_new(void);
 
 u32 apmu_maps_space_slowly(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
@@ -52,12 +52,17 @@ void apmu_maps_forget(struct apmu_lane *lane);
 /* Has the worker let go of every address space that is pinned now. */
 void apmu_maps_kick(void);
 
-void apmu_maps_sync(struct apmu_sync *sync);
-bool apmu_maps_pending(void);
-int apmu_maps_next(struct apmu_map *map);
-int apmu_maps_open(void);
+void apmu_maps_sync(enum apmu_reader reader, struct apmu_sync *sync);
+bool apmu_maps_pending(enum apmu_reader reader);
+int apmu_maps_next(enum apmu_reader reader, struct apmu_map *map);
+int apmu_maps_open(enum apmu_reader reader);
 
-/* Context: all hooks are gone, and the lanes are still there. */
-void apmu_maps_release(void);
+/* Context: its lanes are equipped; and at the stop still there, with no hook writing to them. */
+void apmu_maps_start(enum apmu_reader reader);
+void apmu_maps_stop(enum apmu_reader reader);
+
+/* Frees what it has not collected. */
+void apmu_maps_release(enum apmu_reader reader);
+void apmu_maps_exit(void);
 
 #endif

@@ -66,3 +66,8 @@ void apmu_running_noticed(struct apmu_lane *lane, u64 now_ns)
 	lane->seen_tid = current->pid;
 	lane->seen_switches = apmu_task_switches(current);
 }
+
+void apmu_running_notice(struct apmu_lane *lane, u64 now_ns)
+{
+	apmu_running_notice_inline(lane, now_ns);
+}

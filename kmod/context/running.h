@@ -18,7 +18,9 @@ void apmu_running_noticed(struct apmu_lane *lane, u64 now_ns);
  *
  * Context: as for apmu_ring_begin().
  */
-static __always_inline void apmu_running_notice(struct apmu_lane *lane, u64 now_ns)
+void apmu_running_notice(struct apmu_lane *lane, u64 now_ns);
+
+static __always_inline void apmu_running_notice_inline(struct apmu_lane *lane, u64 now_ns)
 {
 	if (!lane->guessing)
 		return;

@@ -15,7 +15,7 @@ void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 		space = apmu_maps_space(lane, regs, sample->time_ns);
 	else if (sample->explain && !apmu_regs_follow_unmask(regs))
 		arg |= APMU_SAMPLE_NO_UNMASK;
-	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK) {
+	if (lane->sample_stacks) {
 		attached = apmu_sample_stacks(lane, regs, sample->time_ns);
 		copied = apmu_stack_copy_room();
 	} else if (sample->explain && apmu_config.record & (APMU_RECORD_WAITS | APMU_RECORD_LOOKS)) {

@@ -74,7 +74,7 @@ static __always_inline void apmu_sample_write_steadily(struct apmu_lane *lane, s
 
 	if (arg & APMU_SAMPLE_USER)
 		space = apmu_maps_space(lane, regs, now_ns);
-	if (apmu_config.record & APMU_RECORD_SAMPLE_STACK)
+	if (lane->sample_stacks)
 		attached = apmu_sample_stacks(lane, regs, now_ns);
 	rec = apmu_ring_begin(&lane->ring, now_ns, APMU_REC_SAMPLE, arg, sizeof(*rec), attached,
 			      APMU_LOSS_SAMPLES);

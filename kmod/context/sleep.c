@@ -59,7 +59,7 @@ void apmu_sleep_leaving(struct apmu_lane *lane, struct pt_regs *regs)
 	u64 now_ns;
 	u16 arg;
 
-	if (is_idle_task(current) || apmu_task_queued(current) || current->tgid == apmu_reader ||
+	if (is_idle_task(current) || apmu_task_queued(current) || apmu_current_is_reader() ||
 	    task_state_index(current) > APMU_STATE_BLOCKED)
 		return;
 	now_ns = apmu_now();

@@ -16,7 +16,7 @@ u32 apmu_stack_copy_room(void)
 	u32 copy = apmu_config.stack_copy_bytes;
 
 	/* Copies of the reader's own stack would fill the ring as fast as it empties it. */
-	if (!copy || !apmu_stack_user_regs() || current->tgid == apmu_reader)
+	if (!copy || !apmu_stack_user_regs() || apmu_current_is_reader())
 		return 0;
 	return sizeof(struct apmu_rec_user_regs) + 8 * NR_USER_REGS +
 	       copy + sizeof(struct apmu_rec) * (copy / PIECE_BYTES + 2);

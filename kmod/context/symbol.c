@@ -12,8 +12,8 @@
 
 static DECLARE_WAIT_QUEUE_HEAD(module_wait);
 static atomic_t module_seq;
-static u32 module_ack;
-static bool listening;
+static u32 module_acks[APMU_NR_READERS];
+static bool listening[APMU_NR_READERS];
 
 /* @text is "name+0xoffset/0xsize", and " [module]" if it is in one. */
 static int symbol_parse(struct apmu_symbol *symbol, char *text)
@@ -57,9 +57,9 @@ int apmu_symbol_lookup(struct apmu_symbol *symbol)
 	return err;
 }
 
-static bool symbol_acked(u32 seq)
+static bool symbol_acked(enum apmu_reader reader, u32 seq)
 {
-	return (s32)(READ_ONCE(module_ack) - seq) >= 0 || !READ_ONCE(listening);
+	return (s32)(READ_ONCE(module_acks[reader]) - seq) >= 0 || !READ_ONCE(listening[reader]);
 }
 
 /* A module's init code is freed once it is live, and the rest once it is going. */
@@ -71,7 +71,8 @@ static int symbol_module_changed(struct notifier_block *block, unsigned long sta
 		return NOTIFY_DONE;
 	seq = atomic_inc_return(&module_seq);
 	wake_up_interruptible(&apmu_reader_wait);
-	wait_event_timeout(module_wait, symbol_acked(seq), READER_WAIT_JIFFIES);
+	wait_event_timeout(module_wait, symbol_acked(APMU_OWNER, seq) && symbol_acked(APMU_TAP, seq),
+			   READER_WAIT_JIFFIES);
 	return NOTIFY_OK;
 }
 
@@ -79,32 +80,35 @@ static struct notifier_block symbol_notifier = {
 	.notifier_call = symbol_module_changed,
 };
 
-bool apmu_symbol_pending(void)
+bool apmu_symbol_pending(enum apmu_reader reader)
 {
-	return !symbol_acked(atomic_read(&module_seq));
+	return !symbol_acked(reader, atomic_read(&module_seq));
 }
 
-bool apmu_symbol_sync(struct apmu_sync *sync)
+bool apmu_symbol_sync(enum apmu_reader reader, struct apmu_sync *sync)
 {
-	sync->module_seq = listening ? atomic_read(&module_seq) : sync->module_ack;
-	if (sync->module_ack != module_ack) {
-		WRITE_ONCE(module_ack, sync->module_ack);
+	sync->module_seq = listening[reader] ? atomic_read(&module_seq) : sync->module_ack;
+	if (sync->module_ack != module_acks[reader]) {
+		WRITE_ONCE(module_acks[reader], sync->module_ack);
 		wake_up(&module_wait);
 	}
-	return !symbol_acked(sync->module_seq);
+	return !symbol_acked(reader, sync->module_seq);
 }
 
-void apmu_symbol_start(void)
+void apmu_symbol_start(enum apmu_reader reader)
 {
-	atomic_set(&module_seq, 0);
-	module_ack = 0;
-	WRITE_ONCE(listening, true);
-	register_module_notifier(&symbol_notifier);
+	module_acks[reader] = 0;
+	WRITE_ONCE(listening[reader], true);
+	if (reader == APMU_OWNER) {
+		atomic_set(&module_seq, 0);
+		register_module_notifier(&symbol_notifier);
+	}
 }
 
-void apmu_symbol_stop(void)
+void apmu_symbol_stop(enum apmu_reader reader)
 {
-	WRITE_ONCE(listening, false);
+	WRITE_ONCE(listening[reader], false);
 	wake_up(&module_wait);
-	unregister_module_notifier(&symbol_notifier);
+	if (reader == APMU_OWNER)
+		unregister_module_notifier(&symbol_notifier);
 }

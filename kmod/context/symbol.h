@@ -7,17 +7,17 @@
 #ifndef APMU_SYMBOL_H
 #define APMU_SYMBOL_H
 
-#include "uapi/armpmu_prof.h"
+#include "base/config.h"
 
 int apmu_symbol_lookup(struct apmu_symbol *symbol);
 
-void apmu_symbol_start(void);
-void apmu_symbol_stop(void);
+void apmu_symbol_start(enum apmu_reader reader);
+void apmu_symbol_stop(enum apmu_reader reader);
 
 /* Whether a module is waiting for the reader. */
-bool apmu_symbol_pending(void);
+bool apmu_symbol_pending(enum apmu_reader reader);
 
 /* Takes the reader's acknowledgement, and returns whether one still waits. */
-bool apmu_symbol_sync(struct apmu_sync *sync);
+bool apmu_symbol_sync(enum apmu_reader reader, struct apmu_sync *sync);
 
 #endif

@@ -15,6 +15,7 @@ static struct {
 	u64 key;
 	bool thread;
 } targets[APMU_MAX_TARGETS];
+static unsigned int nr_targets;
 
 /*
  * Descendants of a target that have been seen, so that they stay targets when
@@ -34,15 +35,15 @@ struct task_struct *apmu_task_find(u32 tid)
 	return task;
 }
 
-int apmu_task_setup(void)
+int apmu_task_setup(const struct apmu_config *config)
 {
 	unsigned int i;
 
 	setup_ns = ktime_get_ns();
 	memset(family, 0, sizeof(family));
 	rcu_read_lock();
-	for (i = 0; i < apmu_config.nr_targets; i++) {
-		const struct apmu_target *target = &apmu_config.targets[i];
+	for (i = 0; i < config->nr_targets; i++) {
+		const struct apmu_target *target = &config->targets[i];
 		struct task_struct *task = pid_task(find_vpid(target->id), PIDTYPE_PID);
 
 		if (!task)
@@ -51,14 +52,15 @@ int apmu_task_setup(void)
 		targets[i].key = apmu_task_key(targets[i].thread ? task : task->group_leader);
 	}
 	rcu_read_unlock();
-	return i < apmu_config.nr_targets ? -ESRCH : 0;
+	WRITE_ONCE(nr_targets, i);
+	return i < config->nr_targets ? -ESRCH : 0;
 }
 
 static bool task_listed(const struct task_struct *task, bool thread)
 {
 	unsigned int i;
 
-	for (i = 0; i < apmu_config.nr_targets; i++)
+	for (i = 0; i < nr_targets; i++)
 		if (targets[i].thread == thread && targets[i].key == apmu_task_key(task))
 			return true;
 	return false;
@@ -91,7 +93,7 @@ static bool task_in_family(struct task_struct *leader)
 
 bool apmu_task_is_target(struct task_struct *task)
 {
-	if (!apmu_config.nr_targets || task_listed(task, true))
+	if (!nr_targets || task_listed(task, true))
 		return true;
 	/* Once a task is reaped, its leader may be gone too. */
 	return task->pid && pid_alive(task) && task_in_family(task->group_leader);
@@ -105,7 +107,7 @@ static u16 task_flags(struct task_struct *task)
 	       (apmu_task_is_target(task) ? APMU_TASK_TARGET : 0);
 }
 
-/* The slow half of apmu_task_name(). If the ring is full, the next hook tries again. */
+/* The slow half of apmu_task_name_inline(). If the ring is full, the next hook tries again. */
 void apmu_task_announce(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
 {
 	struct apmu_task_entry *entry = apmu_task_entry(lane, task);
@@ -124,6 +126,11 @@ void apmu_task_announce(struct apmu_lane *lane, struct task_struct *task, u64 no
 	rec->comm[sizeof(rec->comm) - 1] = '\0';
 	apmu_ring_commit(&lane->ring, sizeof(*rec));
 	entry->key = apmu_task_key(task);
+}
+
+u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
+{
+	return apmu_task_name_inline(lane, task, now_ns);
 }
 
 /* Context: any CPU. Racing with the writer at worst names a task once more. */

@@ -15,8 +15,8 @@ struct apmu_task_entry {
 	u64 flags;
 };
 
-/* Resolves the configured targets. */
-int apmu_task_setup(void);
+/* Resolves the targets. While a tap lasts they are its own, as it alone takes samples. */
+int apmu_task_setup(const struct apmu_config *config);
 void apmu_task_forget(struct apmu_lane *lane);
 void apmu_task_announce(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
 
@@ -67,8 +67,10 @@ static __always_inline bool apmu_task_is_named(const struct apmu_task_entry *ent
  * Makes sure that the lane has named @task, and returns its APMU_TASK_* flags.
  * Context: as for apmu_ring_begin().
  */
-static __always_inline u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task,
-					  u64 now_ns)
+u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
+
+static __always_inline u64 apmu_task_name_inline(struct apmu_lane *lane, struct task_struct *task,
+						 u64 now_ns)
 {
 	struct apmu_task_entry *entry = apmu_task_entry(lane, task);
 

@@ -104,15 +104,16 @@ static int pmu_start(struct apmu_sampler *sampler)
 	struct pmu_cpu *pmu = this_cpu_ptr(&pmu_cpus);
 	int counter = pmu_free_counter(pmu, sampler->event);
 	int err;
+	unsigned long flags;
 
 	if (counter < 0)
 		return counter;
 	sampler->pmu.counter = counter;
 	sampler->pmu.armed = sampler->period;
 	if (!pmu->used) {
-		local_irq_disable();
+		flags = apmu_irqs_save();
 		apmu_pmu_reset(false);
-		local_irq_enable();
+		apmu_irqs_restore(flags);
 	}
 	if (sampler->period && !pmu->sampling) {
 		pmu->spurious = 0;
@@ -121,7 +122,7 @@ static int pmu_start(struct apmu_sampler *sampler)
 			return err;
 	}
 
-	local_irq_disable();
+	flags = apmu_irqs_save();
 	if (!pmu->used)
 		apmu_pmu_reset(true);
 	pmu->samplers[counter] = sampler;
@@ -129,21 +130,22 @@ static int pmu_start(struct apmu_sampler *sampler)
 	if (sampler->period)
 		pmu->sampling |= BIT(counter);
 	pmu_load(sampler, -sampler->period);
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 	return 0;
 }
 
 static void pmu_stop(struct apmu_sampler *sampler)
 {
 	struct pmu_cpu *pmu = this_cpu_ptr(&pmu_cpus);
+	unsigned long flags;
 
-	local_irq_disable();
+	flags = apmu_irqs_save();
 	apmu_pmu_disable(sampler->pmu.counter);
 	pmu->used &= ~BIT(sampler->pmu.counter);
 	pmu->sampling &= ~BIT(sampler->pmu.counter);
 	if (!pmu->used)
 		apmu_pmu_reset(false);
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 	if (sampler->period && !pmu->sampling)
 		apmu_pmu_irq_disable();
 }

@@ -100,29 +100,32 @@ static void gic_sift(struct gic_search *search, bool raised)
 static int gic_raise(struct apmu_sampler *sampler)
 {
 	const struct apmu_counter counter = { .event = APMU_EVENT_CYCLES, .period = SEARCH_CYCLES };
+	unsigned long flags;
 
 	if (sampler->ops) {
 		apmu_sampler_init(sampler, &counter, 0, 0);
 		return sampler->ops->start(sampler);
 	}
-	local_irq_disable();
+	flags = apmu_irqs_save();
 	apmu_pmu_reset(true);
 	apmu_pmu_program(APMU_CYCLE_COUNTER, APMU_EVENT_CYCLES, 0);
 	apmu_pmu_write(APMU_CYCLE_COUNTER, -SEARCH_CYCLES);
 	apmu_pmu_enable(APMU_CYCLE_COUNTER, true);
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 	return 0;
 }
 
 static void gic_lower(struct apmu_sampler *sampler)
 {
+	unsigned long flags;
+
 	if (sampler->ops) {
 		sampler->ops->stop(sampler);
 		return;
 	}
-	local_irq_disable();
+	flags = apmu_irqs_save();
 	apmu_pmu_reset(false);
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 }
 
 /*

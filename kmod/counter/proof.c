@@ -29,11 +29,12 @@ struct proof_timer {
 static u32 proof_read(struct apmu_sampler *sampler, u64 *time_ns)
 {
 	u32 count;
+	unsigned long flags;
 
-	local_irq_disable();
+	flags = apmu_irqs_save();
 	count = sampler->ops->read(sampler);
 	*time_ns = apmu_now();
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 	return count;
 }
 
@@ -88,15 +89,16 @@ static s64 proof_instructions(const struct apmu_sampler_ops *ops)
 	unsigned long rounds = LOOP_ROUNDS;
 	struct apmu_cpu_info info;
 	u32 count;
+	unsigned long flags;
 
 	apmu_pmu_identify(&info);
 	if (!(info.common_events & BIT(APMU_EVENT_INSTRUCTIONS)) || ops->start(&sampler))
 		return -ENOENT;
-	local_irq_disable();
+	flags = apmu_irqs_save();
 	count = ops->read(&sampler);
 	asm volatile("1: subs %0, %0, #1; bne 1b" : "+r" (rounds) : : "cc", "memory");
 	count = ops->read(&sampler) - count;
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 	ops->stop(&sampler);
 	return count;
 }

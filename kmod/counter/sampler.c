@@ -46,7 +46,7 @@ void apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *
 	sampler->late_limit = U32_MAX;
 	sampler->min_period = 1;
 	sampler->allowance = MAX_PER_WINDOW;
-	sampler->weigh_at = UNWEIGHED_PER_WINDOW / (apmu_config.nr_counters ?: 1);
+	sampler->weigh_at = UNWEIGHED_PER_WINDOW / (sampler->nr_counters ?: 1);
 	if (sampler_counts_time(sampler)) {
 		sampler->late_limit = khz / USEC_PER_MSEC * LATE_LIMIT_US;
 		sampler->min_period = timer ? MIN_PERIOD_NS : MIN_PERIOD_CYCLES;
@@ -138,7 +138,7 @@ static noinline void sampler_weigh(struct apmu_sampler *sampler, u64 start_ns, u
 {
 	u32 cost_ns = min_t(u64, apmu_now() - start_ns, WINDOW_NS) +
 		      sampler_exception_ns(sampler, late);
-	u32 samplers = apmu_config.nr_counters ?: 1;
+	u32 samplers = sampler->nr_counters ?: 1;
 	u32 fair = (u32)BUDGET_NS / samplers / cost_ns;
 	u32 least = max(MIN_PER_WINDOW / samplers, 1U);
 
@@ -164,7 +164,7 @@ static void sampler_pace(struct apmu_sampler *sampler, u64 now_ns, u32 weight, u
 /* Whether an overflow that is on time can only ever lead to one plain record. */
 static bool sampler_is_steady(const struct apmu_sampler *sampler)
 {
-	return !sampler->flags && !sampler->throttle && !sampler->overruns &&
+	return !sampler->flags && !sampler->throttle && !sampler->overruns && !sampler->of_tap &&
 	       sampler->index < APMU_MAX_COUNTERS && !apmu_config.stack_copy_bytes &&
 	       sampler->wanted_period >= sampler->min_period &&
 	       sampler->wanted_period <= MAX_PERIOD / 2 &&
@@ -228,7 +228,7 @@ static __always_inline void sampler_record(struct apmu_sampler *sampler, struct 
 	if (unlikely(sampler->index == APMU_SAMPLER_SIGHTINGS))
 		return;
 	sample->explain = sample->late > sampler->late_limit;
-	if (unlikely(apmu_task_poll_any()) && !in_nmi() &&
+	if (unlikely(apmu_task_poll_any()) && !in_nmi() && !sampler->of_tap &&
 	    (apmu_task_poll(lane, sample->time_ns, APMU_LOOK_CLOSELY) & APMU_SAW_NEWS ||
 	     (sampler->index == APMU_SAMPLE_PROBE && apmu_task_runs_long(sample->time_ns))))
 		sample->explain = true;
@@ -239,7 +239,8 @@ static __always_inline void sampler_record(struct apmu_sampler *sampler, struct 
 static noinline void sampler_overflow_slowly(struct apmu_sampler *sampler, struct pt_regs *regs,
 					     u32 weight, u32 late, u64 now_ns)
 {
-	struct apmu_lane *lane = this_cpu_ptr(in_nmi() ? &apmu_nmi_lane : &apmu_irq_lane);
+	struct apmu_lane *lane = this_cpu_ptr(sampler->of_tap ? &apmu_tap_lane :
+					      in_nmi() ? &apmu_nmi_lane : &apmu_irq_lane);
 	struct apmu_sample sample = {
 		.time_ns = now_ns, .weight = weight, .late = late, .arg = sampler->index,
 	};
@@ -264,8 +265,8 @@ void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u
 		     apmu_task_poll_any() || !sampler_pace_steadily(sampler, now_ns))) {
 		sampler_overflow_slowly(sampler, regs, weight, late, now_ns);
 	} else {
-		apmu_running_notice(lane, now_ns);
-		if (likely(apmu_task_name(lane, current, now_ns) & APMU_TASK_TARGET))
+		apmu_running_notice_inline(lane, now_ns);
+		if (likely(apmu_task_name_inline(lane, current, now_ns) & APMU_TASK_TARGET))
 			apmu_sample_write_steadily(lane, regs, now_ns, sampler->index, weight,
 						   late);
 	}

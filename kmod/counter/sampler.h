@@ -27,6 +27,8 @@ struct apmu_sampler {
 	u32 event;
 	u32 flags;		/* APMU_COUNT_* */
 	u16 index;		/* goes in APMU_SAMPLE_COUNTER */
+	u8 nr_counters;		/* of its reader's, which share the budget */
+	bool of_tap;
 	bool started;
 	bool fired;
 
@@ -66,7 +68,7 @@ struct apmu_sampler {
 	};
 };
 
-/* @cycles_khz converts a frequency for cycles. The source is already chosen. */
+/* @cycles_khz converts a frequency for cycles. @ops, @nr_counters and @of_tap are already set. */
 void apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *counter,
 		       u16 index, u32 cycles_khz);
 

@@ -11,14 +11,15 @@
 #include "counter/proof.h"
 #include "counter/source.h"
 
-/* The counters asked for, the probe, the sightings, and the two behind APMU_RECORD_COUNTS. */
+/* The counters that either reader asked for, the probe, the sightings, and the two behind APMU_RECORD_COUNTS. */
 #define MAX_SAMPLERS	(APMU_MAX_COUNTERS + 4)
 
 #define SIGHTINGS_HZ	4000
 
 struct source_cpu {
 	unsigned int nr_samplers;
-	unsigned int nr_hardware;
+	u8 nr_counters;		/* of the reader that is adding them */
+	bool tapped;
 	struct apmu_sampler *cycles;
 	struct apmu_sampler *instructions;
 	struct apmu_sampler samplers[MAX_SAMPLERS];
@@ -137,17 +138,18 @@ static struct apmu_sampler *source_add(unsigned int cpu, const struct apmu_sampl
 	struct source_cpu *source = per_cpu(source_cpus, cpu);
 	struct apmu_sampler *sampler = &source->samplers[source->nr_samplers++];
 
-	sampler->ops = ops;
+	*sampler = (struct apmu_sampler){
+		.ops = ops, .nr_counters = source->nr_counters, .of_tap = source->tapped,
+	};
 	apmu_sampler_init(sampler, counter, index, per_cpu(proofs, cpu).cycles_khz);
-	source->nr_hardware += ops != &apmu_timer_ops;
 	return sampler;
 }
 
-static int source_add_counter(unsigned int cpu, u16 index)
+static int source_add_counter(unsigned int cpu, const struct apmu_config *config, u16 index)
 {
-	const struct apmu_counter *counter = &apmu_config.counters[index];
+	const struct apmu_counter *counter = &config->counters[index];
 	bool unfiltered = counter->flags && !apmu_pmu_can_filter();
-	bool timer_only = apmu_config.sample_source == APMU_SOURCE_TIMER;
+	bool timer_only = config->sample_source == APMU_SOURCE_TIMER;
 
 	if (counter->cpus && !apmu_cpu_in(cpu, counter->cpus))
 		return 0;
@@ -195,41 +197,49 @@ static bool source_fits(unsigned int cpu)
 {
 	struct source_cpu *source = per_cpu(source_cpus, cpu);
 	struct apmu_cpu_info info = { .cpu = cpu };
+	unsigned int i, nr_hardware = 0;
 	bool cycle_counter = false;
-	unsigned int i;
 
-	for (i = 0; i < source->nr_samplers; i++)
+	for (i = 0; i < source->nr_samplers; i++) {
+		nr_hardware += source->samplers[i].ops != &apmu_timer_ops;
 		cycle_counter |= source->samplers[i].event == APMU_EVENT_CYCLES;
-	return apmu_source_cpu_info(&info) ||
-	       source->nr_hardware <= info.nr_counters + cycle_counter;
+	}
+	return apmu_source_cpu_info(&info) || nr_hardware <= info.nr_counters + cycle_counter;
 }
 
-static int source_setup_cpu(unsigned int cpu)
+static int source_add_all(unsigned int cpu, const struct apmu_config *config)
 {
+	struct source_cpu *source = per_cpu(source_cpus, cpu);
 	unsigned int i;
 	int err;
 
-	per_cpu(source_cpus, cpu) = kzalloc(sizeof(struct source_cpu), GFP_KERNEL);
-	if (!per_cpu(source_cpus, cpu))
-		return -ENOMEM;
-	for (i = 0; i < apmu_config.nr_counters; i++) {
-		err = source_add_counter(cpu, i);
+	source->nr_counters = config->nr_counters;
+	source->tapped = config != &apmu_config;
+	for (i = 0; i < config->nr_counters; i++) {
+		err = source_add_counter(cpu, config, i);
 		if (err)
 			return err;
 	}
-	source_add_sightings(cpu);
-	source_add_latency(cpu);
+	if (!source->tapped) {
+		source_add_sightings(cpu);
+		source_add_latency(cpu);
+	}
 	return source_fits(cpu) ? 0 : -ENOSPC;
+}
+
+static bool source_samples_events(const struct apmu_config *config)
+{
+	unsigned int i;
+
+	for (i = 0; i < config->nr_counters; i++)
+		if (config->counters[i].event != APMU_EVENT_CPU_CLOCK)
+			return true;
+	return false;
 }
 
 static bool source_needs_hardware(void)
 {
-	unsigned int i;
-
-	for (i = 0; i < apmu_config.nr_counters; i++)
-		if (apmu_config.counters[i].event != APMU_EVENT_CPU_CLOCK)
-			return true;
-	if (apmu_config.record & (APMU_RECORD_COUNTS | APMU_RECORD_TALLY))
+	if (source_samples_events(&apmu_config) || apmu_config.record & (APMU_RECORD_COUNTS | APMU_RECORD_TALLY))
 		return true;
 	return !apmu_timer_is_fine() &&
 	       (apmu_config.probe_ns || apmu_config.record & APMU_RECORD_SIGHTINGS);
@@ -272,7 +282,8 @@ int apmu_source_setup(void)
 	int err;
 
 	apmu_for_each_cpu(cpu) {
-		err = source_setup_cpu(cpu);
+		per_cpu(source_cpus, cpu) = kzalloc(sizeof(struct source_cpu), GFP_KERNEL);
+		err = per_cpu(source_cpus, cpu) ? source_add_all(cpu, &apmu_config) : -ENOMEM;
 		if (err)
 			return err;
 	}
@@ -302,7 +313,7 @@ int apmu_source_cpu_start(void)
 	for (i = 0; i < source->nr_samplers; i++) {
 		struct apmu_sampler *sampler = &source->samplers[i];
 
-		err = sampler->ops->start(sampler);
+		err = sampler->started ? 0 : sampler->ops->start(sampler);
 		if (err)
 			return err;
 		WRITE_ONCE(sampler->started, true);
@@ -310,7 +321,13 @@ int apmu_source_cpu_start(void)
 	return 0;
 }
 
-void apmu_source_cpu_stop(void)
+static long source_start_tap(void *unused)
+{
+	return apmu_source_cpu_start();
+}
+
+/* With @tap_only, the owner's samplers go on. */
+static long source_stop(void *tap_only)
 {
 	struct source_cpu *source = this_cpu_read(source_cpus);
 	unsigned int i;
@@ -318,11 +335,62 @@ void apmu_source_cpu_stop(void)
 	for (i = 0; i < source->nr_samplers; i++) {
 		struct apmu_sampler *sampler = &source->samplers[i];
 
-		if (!sampler->started)
+		if (!sampler->started || (tap_only && !sampler->of_tap))
 			continue;
 		WRITE_ONCE(sampler->started, false);
 		sampler->ops->stop(sampler);
 	}
+	return 0;
+}
+
+void apmu_source_cpu_stop(void)
+{
+	source_stop(NULL);
+}
+
+/* The owner has the cycle counter, so even cycles need one that counts events. */
+int apmu_source_tap(struct apmu_config *config)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	config->sample_source = apmu_config.sample_source;
+	config->sample_reason = apmu_config.sample_reason;
+	if (!config->nr_counters)
+		return 0;
+	if (!source_samples_events(config))
+		config->sample_reason = APMU_REASON_NONE;
+	else if (config->sample_source && !source_events_count())
+		config->sample_reason = APMU_REASON_NOT_COUNTING;
+	if (!config->sample_source || !source_samples_events(config) || !source_events_count())
+		config->sample_source = APMU_SOURCE_TIMER;
+	cpus_read_lock();
+	apmu_for_each_cpu(cpu) {
+		if (err || !apmu_cpu_in(cpu, config->cpus))
+			continue;
+		err = source_add_all(cpu, config);
+		if (!err && cpu_online(cpu))
+			err = work_on_cpu(cpu, source_start_tap, NULL);
+	}
+	cpus_read_unlock();
+	return err;
+}
+
+void apmu_source_untap(void)
+{
+	unsigned int cpu;
+
+	cpus_read_lock();
+	apmu_for_each_cpu(cpu) {
+		struct source_cpu *source = per_cpu(source_cpus, cpu);
+
+		if (source->tapped && cpu_online(cpu))
+			work_on_cpu(cpu, source_stop, source);
+		while (source->nr_samplers && source->samplers[source->nr_samplers - 1].of_tap)
+			source->nr_samplers--;
+		source->tapped = false;
+	}
+	cpus_read_unlock();
 }
 
 int apmu_source_cpu_info(struct apmu_cpu_info *info)

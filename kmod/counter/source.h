@@ -18,6 +18,10 @@ void apmu_source_release(void);
 int apmu_source_cpu_start(void);
 void apmu_source_cpu_stop(void);
 
+/* Starts a tap's counters, and says what they are. The caller untaps, even after a failure. */
+int apmu_source_tap(struct apmu_config *config);
+void apmu_source_untap(void);
+
 /* Whether the module has counters of its own, even if they cannot interrupt. */
 bool apmu_source_owns_pmu(void);
 

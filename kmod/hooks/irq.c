@@ -181,15 +181,14 @@ static void irq_exit_traced(void *data, int irq, struct irqaction *action, int r
 
 static void irq_soft_write(u8 type, unsigned int vector)
 {
-	struct apmu_lane *lane;
-	struct apmu_rec rec;
 	unsigned long flags;
+	struct apmu_lane *lane = apmu_lane_enter(&flags);
+	struct apmu_rec rec;
 
-	local_irq_save(flags);
-	lane = this_cpu_ptr(&apmu_irq_lane);
-	if (lane->live)
-		apmu_lane_write(lane, apmu_now(), type, vector, &rec, sizeof(rec), 0);
-	local_irq_restore(flags);
+	if (!lane)
+		return;
+	apmu_lane_write(lane, apmu_now(), type, vector, &rec, sizeof(rec), 0);
+	apmu_irqs_restore(flags);
 }
 
 static void irq_soft_entry_traced(void *data, unsigned int vector)

@@ -59,7 +59,7 @@ static __always_inline void apmu_irq_enter(struct apmu_lane *lane, unsigned int 
 		apmu_irq_enter_slowly(now_ns, lane, irq);
 		return;
 	}
-	apmu_running_notice(lane, now_ns);
+	apmu_running_notice_inline(lane, now_ns);
 	apmu_irq_write_head(lane, apmu_irq_tag(APMU_REC_IRQ_ENTRY, irq), now_ns);
 }
 
@@ -78,7 +78,7 @@ static __always_inline void apmu_irq_leave(struct apmu_lane *lane, unsigned int 
 struct apmu_irq_slot {
 	irq_flow_handler_t flow;
 	bool threaded;		/* a thread of it is wrapped */
-	bool known;
+	bool known, wrap_due;	/* as of the last scan */
 	bool brings_work;	/* a device's, or an IPI; not a timer's or the PMU's */
 };
 

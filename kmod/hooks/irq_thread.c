@@ -156,16 +156,16 @@ static irqreturn_t thread_wrapper(int irq, void *dev_id)
 
 	/* Pairs with the release in thread_wrap_action(): the caller has read thread_fn. */
 	smp_rmb();
-	local_irq_save(flags);
+	flags = apmu_irqs_save();
 	wrap = thread_find(irq, dev_id, current);
 	thread_start(wrap);
-	local_irq_restore(flags);
+	apmu_irqs_restore(flags);
 
 	ret = READ_ONCE(wrap->function)(irq, dev_id);
 
-	local_irq_save(flags);
+	flags = apmu_irqs_save();
 	thread_end(wrap);
-	local_irq_restore(flags);
+	apmu_irqs_restore(flags);
 	return ret;
 }
 
@@ -248,41 +248,28 @@ static bool thread_wrap_action(struct irq_desc *desc, struct irqaction *action, 
 	return true;
 }
 
-static bool thread_wrap_line(unsigned int irq)
+/* Returns true if it needs a spare. Context: also desc->lock, as for the next. */
+static bool thread_wrap_line(struct irq_desc *desc, void *unused)
 {
 	struct irqaction *action;
-	struct irq_desc *desc;
 	bool whole = true;
 
-	apmu_descs_lock();
-	desc = apmu_desc_find(irq);
-	if (desc) {
-		raw_spin_lock_irq(&desc->lock);
-		for (action = desc->action; action; action = action->next) {
-			whole &= thread_wrap_action(desc, action, false);
-			whole &= thread_wrap_action(desc, action->secondary, true);
-		}
-		raw_spin_unlock_irq(&desc->lock);
+	for (action = desc->action; action; action = action->next) {
+		whole &= thread_wrap_action(desc, action, false);
+		whole &= thread_wrap_action(desc, action->secondary, true);
 	}
-	apmu_descs_unlock();
-	return whole;
+	return !whole;
+}
+
+static bool thread_line_is_busy(struct irq_desc *desc, void *unused)
+{
+	return irqd_irq_inprogress(&desc->irq_data) || atomic_read(&desc->threads_active);
 }
 
 /* Whether no thread of the IRQ is in the wrapper, or on its way there or back. */
 static bool thread_line_is_idle(unsigned int irq)
 {
-	struct irq_desc *desc;
-	bool idle = true;
-
-	apmu_descs_lock();
-	desc = apmu_desc_find(irq);
-	if (desc) {
-		raw_spin_lock_irq(&desc->lock);
-		idle = !irqd_irq_inprogress(&desc->irq_data) && !atomic_read(&desc->threads_active);
-		raw_spin_unlock_irq(&desc->lock);
-	}
-	apmu_descs_unlock();
-	return idle;
+	return !apmu_desc_visit(irq, thread_line_is_busy, NULL);
 }
 
 static void thread_wrap_enlist(struct thread_wrap *wrap)
@@ -321,7 +308,7 @@ void apmu_thread_scan(unsigned int irq)
 	if (!apmu_irq_slots[irq].threaded && !apmu_desc_in_use(irq))
 		return;
 	mutex_lock(&wraps_lock);
-	while (!thread_wrap_line(irq)) {
+	while (apmu_desc_visit(irq, thread_wrap_line, NULL)) {
 		spare = kzalloc(sizeof(*spare), GFP_KERNEL);
 		if (!spare)
 			break;
@@ -366,23 +353,15 @@ static void thread_restore_action(const struct thread_wrap *wrap, struct irqacti
 		WRITE_ONCE(action->thread_fn, wrap->function);
 }
 
-static void thread_restore(struct thread_wrap *wrap)
+static bool thread_restore_line(struct irq_desc *desc, void *wrap)
 {
 	struct irqaction *action;
-	struct irq_desc *desc;
 
-	apmu_descs_lock();
-	desc = apmu_desc_find(wrap->line.irq);
-	if (desc) {
-		raw_spin_lock_irq(&desc->lock);
-		for (action = desc->action; action; action = action->next) {
-			thread_restore_action(wrap, action);
-			thread_restore_action(wrap, action->secondary);
-		}
-		raw_spin_unlock_irq(&desc->lock);
+	for (action = desc->action; action; action = action->next) {
+		thread_restore_action(wrap, action);
+		thread_restore_action(wrap, action->secondary);
 	}
-	apmu_descs_unlock();
-	thread_wrap_retire(wrap);
+	return true;
 }
 
 void apmu_threads_restore(void)
@@ -392,8 +371,10 @@ void apmu_threads_restore(void)
 	unsigned int bucket;
 
 	mutex_lock(&wraps_lock);
-	hash_for_each(wraps, bucket, wrap, node)
-		thread_restore(wrap);
+	hash_for_each(wraps, bucket, wrap, node) {
+		apmu_desc_visit(wrap->line.irq, thread_restore_line, wrap);
+		thread_wrap_retire(wrap);
+	}
 	mutex_unlock(&wraps_lock);
 	/* A thread that becomes busy after we have seen it idle finds its own function. */
 	smp_mb();

@@ -80,54 +80,58 @@ static bool wrap_is_wanted(const struct irq_desc *desc)
 					    apmu_config.irq_source == APMU_SOURCE_WRAP;
 }
 
-/* Context: desc->lock. */
-static void wrap_install(struct apmu_irq_slot *slot, struct irq_desc *desc, bool first)
+/* Whether the wrapper is wanted there, and missing. */
+static bool wrap_is_due(struct irq_desc *desc, void *unused)
 {
+	return READ_ONCE(desc->handle_irq) != wrap_flow && wrap_is_wanted(desc);
+}
+
+/* Context: desc->lock. */
+static bool wrap_install(struct irq_desc *desc, void *is_new)
+{
+	struct apmu_irq_slot *slot = &apmu_irq_slots[irq_desc_get_irq(desc)];
 	unsigned int cpu;
 
-	if (desc->handle_irq == wrap_flow || desc->handle_irq == handle_bad_irq ||
-	    !desc->handle_irq || !wrap_is_wanted(desc))
-		return;
-	if (!first && !slot->known && desc->kstat_irqs)
+	if (desc->handle_irq == handle_bad_irq || !desc->handle_irq || !wrap_is_due(desc, NULL))
+		return false;
+	if (*(bool *)is_new && desc->kstat_irqs)
 		for_each_possible_cpu(cpu)
 			unseen += apmu_desc_count(desc, cpu);
 	WRITE_ONCE(slot->flow, desc->handle_irq);
 	/* Pairs with the barrier in wrap_flow(). */
 	smp_store_release(&desc->handle_irq, wrap_flow);
+	return true;
+}
+
+static bool wrap_survey(struct irq_desc *desc, void *data)
+{
+	struct apmu_irq_slot *slot = data;
+
+	slot->brings_work = !(desc->status_use_accessors & IRQ_PER_CPU) || desc->irq_data.hwirq < NR_SGIS;
+	slot->wrap_due = wrap_is_due(desc, NULL);
+	return true;
 }
 
 /* A new IRQ has no wrapper, and irq_set_type() may overwrite one. */
 void apmu_wrap_scan(unsigned int irq, bool first)
 {
 	struct apmu_irq_slot *slot = &apmu_irq_slots[irq];
-	struct irq_desc *desc;
+	bool is_new = !first && !slot->known;
 
-	apmu_descs_lock();
-	desc = apmu_desc_find(irq);
-	if (desc && READ_ONCE(desc->handle_irq) != wrap_flow && wrap_is_wanted(desc)) {
-		raw_spin_lock_irq(&desc->lock);
-		wrap_install(slot, desc, first);
-		raw_spin_unlock_irq(&desc->lock);
-	}
-	slot->known = desc;
-	slot->brings_work = desc && (!(desc->status_use_accessors & IRQ_PER_CPU) ||
-				     desc->irq_data.hwirq < NR_SGIS);
-	apmu_descs_unlock();
+	slot->known = apmu_desc_peek(irq, wrap_survey, slot);
+	if (slot->known && slot->wrap_due)
+		apmu_desc_visit(irq, wrap_install, &is_new);
+}
+
+static bool wrap_remove(struct irq_desc *desc, void *unused)
+{
+	if (desc->handle_irq == wrap_flow)
+		WRITE_ONCE(desc->handle_irq, apmu_irq_slots[irq_desc_get_irq(desc)].flow);
+	return true;
 }
 
 void apmu_wrap_restore(unsigned int irq)
 {
-	struct irq_desc *desc;
-
-	if (!apmu_irq_slots[irq].flow)
-		return;
-	apmu_descs_lock();
-	desc = apmu_desc_find(irq);
-	if (desc) {
-		raw_spin_lock_irq(&desc->lock);
-		if (desc->handle_irq == wrap_flow)
-			WRITE_ONCE(desc->handle_irq, apmu_irq_slots[irq].flow);
-		raw_spin_unlock_irq(&desc->lock);
-	}
-	apmu_descs_unlock();
+	if (apmu_irq_slots[irq].flow)
+		apmu_desc_visit(irq, wrap_remove, NULL);
 }

@@ -22,12 +22,21 @@ void apmu_lock_stop(void);
 void apmu_lock_write_futex(struct apmu_hook *hook, struct task_struct *task, u16 flags);
 void apmu_lock_write_sleep(struct apmu_hook *hook, struct task_struct *task, u16 flags);
 
-/* lock_poll.c */
+/* lock_poll.c. With perf, arm64 always has a hook on switches that will do. */
+#if defined(CONFIG_ARM64) && defined(CONFIG_PERF_EVENTS)
+
+static inline int apmu_lock_poll_start(void) { return -EOPNOTSUPP; }
+static inline void apmu_lock_poll_sync(struct apmu_sync *sync) {}
+static inline void apmu_lock_poll_stop(void) {}
+
+#else
 
 int apmu_lock_poll_start(void);
 void apmu_lock_poll_sync(struct apmu_sync *sync);
 
 /* It takes a last look, which is recorded if the lanes are still live. */
 void apmu_lock_poll_stop(void);
+
+#endif
 
 #endif

@@ -143,7 +143,7 @@ static void poll_look(void)
 {
 	look++;
 	/* A wait seen before the lanes are live would never be written. */
-	if (READ_ONCE(apmu_lanes[apmu_nr_lanes - 1]->live))
+	if (READ_ONCE(apmu_lanes[APMU_OWNER].at[apmu_lanes[APMU_OWNER].count - 1]->live))
 		poll_scan();
 	poll_report();
 }

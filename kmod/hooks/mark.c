@@ -15,17 +15,16 @@
 
 static void mark_record(enum apmu_label kind, const char *text)
 {
-	struct apmu_lane *lane;
+	unsigned long flags;
+	struct apmu_lane *lane = apmu_config.record & APMU_RECORD_MARKS ? apmu_lane_enter(&flags) : NULL;
 	u64 now_ns;
 
-	local_irq_disable();
-	lane = this_cpu_ptr(&apmu_irq_lane);
-	if (READ_ONCE(lane->live) && apmu_config.record & APMU_RECORD_MARKS) {
-		now_ns = apmu_now();
-		apmu_running_notice(lane, now_ns);
-		apmu_label_write(lane, kind, current, text, now_ns);
-	}
-	local_irq_enable();
+	if (!lane)
+		return;
+	now_ns = apmu_now();
+	apmu_running_notice(lane, now_ns);
+	apmu_label_write(lane, kind, current, text, now_ns);
+	apmu_irqs_restore(flags);
 }
 
 static char *mark_word(char **line)

@@ -215,6 +215,7 @@ static u32 count_timer_ns(const struct count_cpu *count)
 int apmu_stat_cpu_start(void)
 {
 	struct count_cpu *count = this_cpu_read(count_cpus);
+	unsigned long flags;
 
 	if (!count)
 		return 0;
@@ -224,25 +225,26 @@ int apmu_stat_cpu_start(void)
 	count_start_slots(count);
 	count->timer_ns = count_timer_ns(count);
 
-	local_irq_disable();
+	flags = apmu_irqs_save();
 	count_gather(count, NULL);
 	count->running = true;
 	hrtimer_start(&count->timer, ns_to_ktime(count->timer_ns), HRTIMER_MODE_REL_PINNED_HARD);
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 	return 0;
 }
 
 void apmu_stat_cpu_stop(void)
 {
 	struct count_cpu *count = this_cpu_read(count_cpus);
+	unsigned long flags;
 
 	if (!count || !count->running)
 		return;
 	hrtimer_cancel(&count->timer);
-	local_irq_disable();
+	flags = apmu_irqs_save();
 	count_look(count, false);
 	count->running = false;
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 	while (count->nr_slots)
 		apmu_pmu_ops.stop(&count->slots[--count->nr_slots].sampler);
 	if (count->pacer.started)

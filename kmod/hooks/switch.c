@@ -79,23 +79,19 @@ static void switch_traced(APMU_PARAMETERS(sched_switch))
 /* Context: any but NMI, preemption off. */
 static void switch_waking(void *data, struct task_struct *task)
 {
-	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
-	struct apmu_rec_wake rec;
+	struct apmu_rec_wake rec = { .task = apmu_task_field(task), .waker = apmu_task_field(current) };
 	unsigned long flags;
+	/* A task that wakes itself gets here with IRQs on. */
+	struct apmu_lane *lane = apmu_lane_enter(&flags);
 	u64 now_ns;
 
-	/* A task that wakes itself gets here with IRQs on. */
-	local_irq_save(flags);
-	if (lane->live) {
-		now_ns = apmu_now();
-		apmu_task_name(lane, task, now_ns);
-		apmu_task_name(lane, current, now_ns);
-		rec.task = apmu_task_field(task);
-		rec.waker = apmu_task_field(current);
-		apmu_lane_write(lane, now_ns, APMU_REC_WAKE, task_cpu(task), &rec.head,
-				sizeof(rec), 0);
-	}
-	local_irq_restore(flags);
+	if (!lane)
+		return;
+	now_ns = apmu_now();
+	apmu_task_name(lane, task, now_ns);
+	apmu_task_name(lane, current, now_ns);
+	apmu_lane_write(lane, now_ns, APMU_REC_WAKE, task_cpu(task), &rec.head, sizeof(rec), 0);
+	apmu_irqs_restore(flags);
 }
 
 static struct apmu_tracepoint switch_tracepoints[] = {
@@ -265,7 +261,8 @@ void apmu_switch_stop(void)
 
 void apmu_switch_cpu_stop(void)
 {
-	local_irq_disable();
+	unsigned long flags = apmu_irqs_save();
+
 	switch_flush_here(NULL);
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 }

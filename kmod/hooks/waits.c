@@ -26,24 +26,11 @@ struct waits_cpu {
 
 static DEFINE_PER_CPU(struct waits_cpu, waits_cpus);
 
-/* Returns the lane with IRQs off, or else NULL. */
-static struct apmu_lane *waits_enter(unsigned long *flags)
-{
-	struct apmu_lane *lane;
-
-	local_irq_save(*flags);
-	lane = this_cpu_ptr(&apmu_irq_lane);
-	if (lane->live && !in_nmi())
-		return lane;
-	local_irq_restore(*flags);
-	return NULL;
-}
-
 static void waits_write_change(u8 type, struct task_struct *task, u32 value, void *function)
 {
 	struct apmu_rec_change rec = { .task = apmu_task_field(task), .value = value };
 	unsigned long flags;
-	struct apmu_lane *lane = waits_enter(&flags);
+	struct apmu_lane *lane = apmu_lane_enter(&flags);
 	u32 attached = 0;
 	u64 now_ns;
 
@@ -60,7 +47,7 @@ static void waits_write_change(u8 type, struct task_struct *task, u32 value, voi
 		apmu_rec_set(stack, APMU_REC_STACK, attached, 0, 0);
 	}
 	apmu_lane_write(lane, now_ns, type, 0, &rec.head, sizeof(rec), attached);
-	local_irq_restore(flags);
+	apmu_irqs_restore(flags);
 }
 
 /* Sleeps */
@@ -83,13 +70,13 @@ static void waits_switch(APMU_PARAMETERS(sched_switch))
 static __maybe_unused void waits_woken(void *data, struct task_struct *task)
 {
 	unsigned long flags;
-	struct apmu_lane *lane = waits_enter(&flags);
+	struct apmu_lane *lane = apmu_lane_enter(&flags);
 
 	if (!lane)
 		return;
 	if (!apmu_task_on_cpu(task))
 		apmu_label_throttled(lane, task);
-	local_irq_restore(flags);
+	apmu_irqs_restore(flags);
 }
 
 static void waits_migrate(APMU_PARAMETERS(sched_migrate_task))
@@ -122,14 +109,14 @@ static void waits_waking(void *data, struct task_struct *task)
 
 	if (!due_ns || !hardirq_count() || this_cpu_read(waits_cpus.timer_depth) != hardirq_count())
 		return;
-	lane = waits_enter(&flags);
+	lane = apmu_lane_enter(&flags);
 	if (!lane)
 		return;
 	now_ns = apmu_now();
 	rec.late_ns = apmu_clamp_u32(now_ns - due_ns);
 	apmu_task_name(lane, task, now_ns);
 	apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec), 0);
-	local_irq_restore(flags);
+	apmu_irqs_restore(flags);
 }
 
 /* Softirqs and work items */
@@ -140,32 +127,30 @@ static void waits_softirq_raise(void *data, unsigned int vector)
 	struct apmu_rec rec;
 	unsigned long flags;
 
-	lane = BIT(vector) & APMU_TICK_SOFTIRQS ? NULL : waits_enter(&flags);
+	lane = BIT(vector) & APMU_TICK_SOFTIRQS ? NULL : apmu_lane_enter(&flags);
 	if (!lane)
 		return;
 	apmu_lane_write(lane, apmu_now(), APMU_REC_SOFTIRQ_RAISE, vector, &rec, sizeof(rec), 0);
 	if (!in_interrupt())
 		apmu_latency_probe_hold();
-	local_irq_restore(flags);
+	apmu_irqs_restore(flags);
 }
 
 static void waits_softirq_entry(void *data, unsigned int vector)
 {
-	unsigned long flags;
+	unsigned long flags = apmu_irqs_save();
 
-	local_irq_save(flags);
 	apmu_latency_probe_resume();
-	local_irq_restore(flags);
+	apmu_irqs_restore(flags);
 }
 
 static void waits_softirq_exit(void *data, unsigned int vector)
 {
-	unsigned long flags;
+	unsigned long flags = apmu_irqs_save();
 
-	local_irq_save(flags);
 	if (local_softirq_pending() & ~APMU_TICK_SOFTIRQS)
 		apmu_latency_probe_hold();
-	local_irq_restore(flags);
+	apmu_irqs_restore(flags);
 }
 
 static u32 waits_work_number(const struct work_struct *work)
@@ -193,12 +178,12 @@ static void waits_work_end(APMU_PARAMETERS(workqueue_execute_end))
 static void waits_write_label(enum apmu_label kind, const char *text)
 {
 	unsigned long flags;
-	struct apmu_lane *lane = waits_enter(&flags);
+	struct apmu_lane *lane = apmu_lane_enter(&flags);
 
 	if (!lane)
 		return;
 	apmu_label_write(lane, kind, current, text, apmu_now());
-	local_irq_restore(flags);
+	apmu_irqs_restore(flags);
 }
 
 #ifdef CONFIG_BLOCK

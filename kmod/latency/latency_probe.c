@@ -13,6 +13,10 @@
 /* Long enough for any idle state, and it then measures the way out of it. */
 #define DEEP_IDLE_NS	(50 * NSEC_PER_MSEC)
 
+/* Once it has ended so many sleeps itself, it has measured that, and leaves the CPU alone for longer. */
+#define EAGER_SLEEPS	40
+#define LAZY_IDLE_NS	(500 * NSEC_PER_MSEC)
+
 /* Some other interrupt, a tick if no other, has come by then. */
 #define HOLD_NS		(10 * NSEC_PER_MSEC)
 
@@ -37,6 +41,7 @@ struct probe {
 	u32 period_ns;
 
 	u32 sleep_ns;		/* the longest lately that a device ended; 0 if there was none */
+	u8 nr_ended;		/* sleeps that the probe ended, up to EAGER_SLEEPS */
 	u64 timed_ns;		/* when a timer last ended one about as long */
 };
 
@@ -116,8 +121,10 @@ void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, 
 	if (!probe->running)
 		return;
 	probe->entered_ns = now_ns;
-	if (probe->asleep)
+	if (probe->asleep) {
+		probe->nr_ended += !far && probe->nr_ended < EAGER_SLEEPS;
 		probe_wake(probe, now_ns);
+	}
 	if (probe_is_late(probe, now_ns)) {
 		if (apmu_task_poll_any())
 			apmu_task_poll(lane, now_ns, APMU_LOOK_BRIEFLY);
@@ -172,7 +179,8 @@ u32 apmu_latency_probe_cost(void)
  */
 static void probe_plan_next(struct probe *probe, u64 now_ns, bool waiting)
 {
-	u32 sleep_ns = DEEP_IDLE_NS;
+	u32 longest_ns = probe->nr_ended < EAGER_SLEEPS ? DEEP_IDLE_NS : LAZY_IDLE_NS;
+	u32 sleep_ns = longest_ns;
 
 	if (waiting) {
 		probe_plan(probe, now_ns, min(2 * probe->step_ns ?: U32_MAX, probe->period_ns));
@@ -183,7 +191,7 @@ static void probe_plan_next(struct probe *probe, u64 now_ns, bool waiting)
 		probe_plan(probe, now_ns, probe->period_ns);
 		return;
 	}
-	if (probe->sleep_ns && now_ns - probe->timed_ns > DEEP_IDLE_NS)
+	if (probe->sleep_ns && now_ns - probe->timed_ns > longest_ns)
 		sleep_ns = probe->sleep_ns - probe->sleep_ns / 8;
 	probe_plan(probe, now_ns, max(sleep_ns, probe->period_ns));
 	probe->asleep = true;
@@ -301,6 +309,7 @@ void apmu_latency_probe_cpu_start(void)
 {
 	struct probe *probe = this_cpu_ptr(&probes);
 	struct hrtimer_sleeper sleeper;
+	unsigned long flags;
 
 	*probe = (struct probe){ .period_ns = apmu_config.probe_ns };
 	if (apmu_config.probe_source != APMU_SOURCE_TIMER)
@@ -310,10 +319,10 @@ void apmu_latency_probe_cpu_start(void)
 	destroy_hrtimer_on_stack(&sleeper.timer);
 
 	hrtimer_setup(&probe->timer, probe_fire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
-	local_irq_disable();
+	flags = apmu_irqs_save();
 	probe_arm(probe, apmu_now(), apmu_config.probe_ns);
 	probe->running = true;
-	local_irq_enable();
+	apmu_irqs_restore(flags);
 }
 
 void apmu_latency_probe_cpu_stop(void)

@@ -222,21 +222,21 @@ bool apmu_task_runs_long(u64 now_ns)
 		cpu->runner_in_softirq = !cpu->runner_in_softirq;
 		return true;
 	}
-	if (now_ns <= cpu->runner_due_ns || !current->pid || current->tgid == apmu_reader)
+	if (now_ns <= cpu->runner_due_ns || !current->pid || apmu_current_is_reader())
 		return false;
 	cpu->runner_due_ns = now_ns + (now_ns - cpu->runner_ns);
 	return true;
 }
 
-static bool poll_has(const struct task_struct *task)
+static struct apmu_victim *poll_find(const struct task_struct *task)
 {
 	unsigned int index;
 
 	for (index = 0; index < MAX_VICTIMS; index++)
 		if (victim_at(index) && victim_at(index)->task == task &&
 		    victim_at(index)->role != APMU_VICTIM_THREAD)
-			return true;
-	return false;
+			return victim_at(index);
+	return NULL;
 }
 
 static bool poll_lists(const u32 *tids, unsigned int count, u32 tid)
@@ -248,22 +248,27 @@ static bool poll_lists(const u32 *tids, unsigned int count, u32 tid)
 }
 
 /* Tasks that stay on the list keep their state. One that has exited is passed over. */
-static int poll_set_role(enum apmu_victim_role role, const u32 *tids, unsigned int count)
+static int poll_set_role(enum apmu_reader reader, enum apmu_victim_role role, const u32 *tids,
+			 unsigned int count)
 {
+	struct apmu_victim *victim;
 	unsigned int index;
 	int err = 0;
+	unsigned long flags;
 
 	for (index = 0; index < MAX_VICTIMS; index++) {
-		struct apmu_victim *victim = victim_at(index);
-
+		victim = victim_at(index);
 		if (!victim || victim->role != role || poll_lists(tids, count, task_pid_vnr(victim->task)))
 			continue;
+		victim->readers &= ~BIT(reader);
+		if (victim->readers)
+			continue;
 		/* It is freed after a grace period, and no look may follow its last record. */
-		local_irq_disable();
+		flags = apmu_irqs_save();
 		apmu_victim_remove(victim);
 		if (apmu_looks_follow())
 			apmu_victim_write_dropped(victim);
-		local_irq_enable();
+		apmu_irqs_restore(flags);
 	}
 	for (index = 0; index < count; index++) {
 		struct pid *pid = find_get_pid(tids[index]);
@@ -272,20 +277,46 @@ static int poll_set_role(enum apmu_victim_role role, const u32 *tids, unsigned i
 		put_pid(pid);
 		if (!task)
 			continue;
-		if (!poll_has(task) && !victim_add(task, role, NULL))
+		victim = poll_find(task) ?: victim_add(task, role, NULL);
+		if (victim)
+			victim->readers |= BIT(reader);
+		else
 			err = -ENOMEM;
 		put_task_struct(task);
 	}
 	return err;
 }
 
-int apmu_task_poll_set(const struct apmu_watch *watch)
+int apmu_task_poll_set(enum apmu_reader reader, const struct apmu_watch *watch)
 {
 	if (watch->nr_tids > APMU_MAX_WATCHED || watch->nr_workers > APMU_MAX_WORKERS ||
-	    !apmu_session_exists())
+	    apmu_reader_state(reader) == APMU_SESSION_NONE)
 		return -EINVAL;
-	return poll_set_role(APMU_VICTIM_LISTED, watch->tids, watch->nr_tids) ?:
-	       poll_set_role(APMU_VICTIM_WORKER, watch->workers, apmu_looks_follow() ? watch->nr_workers : 0);
+	if (apmu_reader_state(reader) == APMU_SESSION_STOPPED)
+		return 0;
+	return poll_set_role(reader, APMU_VICTIM_LISTED, watch->tids, watch->nr_tids) ?:
+	       poll_set_role(reader, APMU_VICTIM_WORKER, watch->workers,
+			     apmu_looks_follow() ? watch->nr_workers : 0);
+}
+
+void apmu_task_poll_tap(void)
+{
+	unsigned int index;
+
+	rcu_read_lock();
+	for (index = 0; index < MAX_VICTIMS; index++) {
+		struct apmu_victim *victim = rcu_dereference(victims[index]);
+
+		if (victim && READ_ONCE(victim->long_wait.told_ns))
+			WRITE_ONCE(victim->long_wait.told_ns, 1);
+	}
+	rcu_read_unlock();
+}
+
+void apmu_task_poll_untap(void)
+{
+	poll_set_role(APMU_TAP, APMU_VICTIM_LISTED, NULL, 0);
+	poll_set_role(APMU_TAP, APMU_VICTIM_WORKER, NULL, 0);
 }
 
 void apmu_task_poll_release(void)

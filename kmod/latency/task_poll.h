@@ -34,6 +34,7 @@ struct apmu_victim {
 	struct task_struct *task;
 	unsigned int index;
 	enum apmu_victim_role role;
+	u8 readers;		/* a bit for each that lists it */
 	bool woken;
 	bool working;
 	u64 woken_ns;
@@ -92,7 +93,12 @@ static inline void apmu_task_poll_end(struct apmu_lane *lane)
 		apmu_ring_set_urgency(&lane->ring, APMU_ROUTINE);
 }
 
-int apmu_task_poll_set(const struct apmu_watch *watch);
+/* The tasks of both readers' lists are watched. */
+int apmu_task_poll_set(enum apmu_reader reader, const struct apmu_watch *watch);
+
+/* Has each long wait told of again at the next look, however old it is. */
+void apmu_task_poll_tap(void);
+void apmu_task_poll_untap(void);
 
 /* Context: all hooks are gone. Returns when everything has been freed. */
 void apmu_task_poll_release(void);

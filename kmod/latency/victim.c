@@ -222,6 +222,10 @@ static unsigned int victim_change(struct apmu_lane *lane, struct apmu_victim *vi
 		apmu_sleep_found(lane, task, &victim->sleep, now_ns);
 		victim->wait.task = 0;
 	}
+	/* A probe that counts cycles does not come to look closely while the CPU idles. */
+	if (thread && apmu_config.probe_ns && apmu_config.probe_source != APMU_SOURCE_TIMER &&
+	    state_has_place(state))
+		victim_write_wait(lane, victim, now_ns);
 	return !thread && state == APMU_STATE_RUNNABLE &&
 	       apmu_config.switch_source == APMU_SOURCE_INFERRED ? APMU_SAW_WAKE : 0;
 }

@@ -9,6 +9,8 @@
  *
  * A session is: open, INFO, SETUP, mmap, START, then rounds of poll, SYNC and
  * draining, then STOP and a last round. Closing the device undoes everything.
+ * A second open fails with EBUSY, unless the session is APMU_RECORD_SHARED or the
+ * open is read-only, for WATCHER.
  */
 #ifndef _UAPI_ARMPMU_PROF_H
 #define _UAPI_ARMPMU_PROF_H
@@ -610,6 +612,13 @@ struct apmu_target {
 #define APMU_RECORD_LOCK_POLL	(1ULL << 21)	/* by polling, if nothing else will do */
 
 /*
+ * While such a session runs, one more reader may tap it, by the same calls. It gets copies
+ * of the records that it asks for, and samples of its own; its SETUP fails with EBUSY if it
+ * asks for more. A shared session has a probe and no counters. Out: shared, or a tap.
+ */
+#define APMU_RECORD_SHARED	(1ULL << 22)
+
+/*
  * SETUP fails with EINVAL for a malformed request, ENOENT for a PMU event on a
  * board that can only offer the timer (cycles fall back to it), ENOSPC for more
  * events than counters, ESRCH for a target that does not exist, and ENOMEM.
@@ -640,6 +649,8 @@ struct apmu_config {
 
 /* Name tasks and maps afresh, so that the reader may forget the old ones. */
 #define APMU_SYNC_REFRESH	(1 << 0)
+#define APMU_SYNC_UNSAVED	(1 << 1)	/* the reader cannot write its file */
+#define APMU_SYNC_STOPPED	(1 << 2)	/* out: the tap ended at @horizon_ns */
 
 /*
  * When a module's code is about to be freed, @module_seq moves on and poll()
@@ -647,7 +658,7 @@ struct apmu_config {
  * look up its symbols, and pass that number back in @module_ack.
  */
 struct apmu_sync {
-	__u32 flags;		/* in: APMU_SYNC_* */
+	__u32 flags;		/* APMU_SYNC_* */
 	__u32 module_ack;	/* in */
 	__u64 horizon_ns;	/* the rings hold every event up to this time */
 	__u32 module_seq;
@@ -658,6 +669,14 @@ struct apmu_sync {
 	__u32 poller_late_ms;	/* for which it was kept from looking, in all */
 	__u32 probe_cost_ns;	/* of one expiry, on the slowest CPU; 0 until it is known */
 	__u32 reserved;
+};
+
+/* The reader of the shared session; ESRCH if none runs. */
+struct apmu_watcher {
+	__u32 pid;
+	__u32 flags;		/* of its last SYNC */
+	__u64 started_ns;
+	__u64 synced_ns;
 };
 
 #define APMU_MAP_FILE		(1 << 0)
@@ -864,5 +883,6 @@ struct apmu_wiring {
 #define APMU_IOC_SYSCALLS	_IOW(APMU_IOC_MAGIC, 16, struct apmu_syscalls)
 #define APMU_IOC_HABITS		_IOWR(APMU_IOC_MAGIC, 17, struct apmu_habits)
 #define APMU_IOC_WIRING		_IOWR(APMU_IOC_MAGIC, 20, struct apmu_wiring)
+#define APMU_IOC_WATCHER	_IOR(APMU_IOC_MAGIC, 21, struct apmu_watcher)
 
 #endif

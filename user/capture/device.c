@@ -74,7 +74,7 @@ static struct error *device_make_node(const char *path, mode_t mode, int minor)
 	return error_fix(err, "make /dev writable, or 'mount -t devtmpfs none /dev'");
 }
 
-struct error *device_open(int *fd)
+static struct error *device_open_as(int *fd, int access)
 {
 	int minor = device_minor(" " APMU_DEVICE_NAME "\n");
 	int mark_minor = device_minor(" " APMU_MARK_NAME "\n");
@@ -87,13 +87,34 @@ struct error *device_open(int *fd)
 		error_free(device_make_node("/dev/" APMU_MARK_NAME, 0222, mark_minor));
 	/* A node that was left behind may lead to another driver by now. */
 	errno = ENOENT;
-	*fd = minor == MINOR_ABSENT ? -1 : open(DEVICE_PATH, O_RDWR | O_CLOEXEC);
+	*fd = minor == MINOR_ABSENT ? -1 : open(DEVICE_PATH, access | O_CLOEXEC);
 	if (*fd >= 0)
 		return NULL;
 	err = device_explain(error_errno(errno, "cannot open " DEVICE_PATH));
 	if (minor == MINOR_UNKNOWN && err->code == ENOENT)
 		error_fix(err, "load the module with 'insmod armpmu_prof.ko', and mount /proc");
 	return err;
+}
+
+struct error *device_open(int *fd)
+{
+	return device_open_as(fd, O_RDWR);
+}
+
+struct error *device_find_watcher(struct apmu_watcher *watcher)
+{
+	int fd, result;
+	struct error *err = device_open_as(&fd, O_RDONLY);
+
+	*watcher = (struct apmu_watcher){};
+	if (err)
+		return err;
+	result = device_ioctl(fd, APMU_IOC_WATCHER, watcher);
+	close(fd);
+	if (result >= 0)
+		return NULL;
+	watcher->pid = 0;
+	return result == -ESRCH ? NULL : device_explain(error_errno(-result, "cannot query the module"));
 }
 
 int device_ioctl(int fd, unsigned int command, void *argument)
@@ -125,6 +146,9 @@ static struct error *device_setup_error(int code)
 	case ESRCH:
 		return error_fix(error_new("no such process or thread"),
 				 "check the numbers given to -p and -t against 'ps'");
+	case EBUSY:
+		return error_fix(error_new("'pmuread watch' is running, and this cannot run beside it"),
+				 "stop it first; top, record and latency can, on its CPUs");
 	case EINVAL:
 		return error_fix(error_errno(code, "the module refused these settings"),
 				 "check the values of -e, -F, -c, -C and -m");

@@ -13,6 +13,9 @@
 /* Makes the nodes first, if the kernel has no devtmpfs to do it. */
 struct error *device_open(int *fd);
 
+/* Disturbs no session. The PID is 0 if no watch runs. */
+struct error *device_find_watcher(struct apmu_watcher *watcher);
+
 /* Returns the result, or a negated errno; never -EINTR. */
 int device_ioctl(int fd, unsigned int command, void *argument);
 

@@ -36,6 +36,8 @@ struct error *drain_map(struct drain *drain, int fd, const struct apmu_config *c
 					 code == EINVAL ?
 					 "build the module and pmuread from the same release" :
 					 "ask for smaller rings with -m");
+		/* A child that outlives us must not keep the session. */
+		madvise(base, drain->mapped_bytes, MADV_DONTFORK);
 		drain->rings[drain->nr_rings++] = (struct drain_ring){
 			.page = (void *)base,
 			.data = base + page,

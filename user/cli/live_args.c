@@ -226,6 +226,8 @@ void live_args_report_end(const struct live_args *session, const struct reader *
 		       session->request.output, unit_duration(crowded_ns).text,
 		       session->request.limit.bytes ? "into smaller files" :
 						      "with --max-size and --rotate");
+	if (reader->model->end.reason == END_WATCH_GONE)
+		notice("this ran beside 'pmuread watch', and ended with it; run it again");
 	if (WIFSIGNALED(status))
 		notice("'%s' was killed by signal %d (%s)", session->request.command[0],
 		       WTERMSIG(status), strsignal(WTERMSIG(status)));

@@ -3,6 +3,7 @@
 
 #include "base/mem.h"
 #include "base/order.h"
+#include "capture/device.h"
 #include "cli/option.h"
 #include "render/text/doctor_bench.h"
 #include "render/text/doctor_screen.h"
@@ -42,6 +43,7 @@ static struct error *doctor_examine(const struct doctor *doctor)
 static struct error *doctor_bench(const struct doctor *doctor)
 {
 	struct hook_cost costs[NR_HOOK_COSTS];
+	struct apmu_watcher watcher;
 	struct checkup *checkup;
 	struct silicon silicon;
 	struct error *err;
@@ -49,6 +51,10 @@ static struct error *doctor_bench(const struct doctor *doctor)
 	if (doctor->config)
 		return error_fix(error_usage("--bench measures the running board, not a file"),
 				 "leave out --config");
+	err = device_find_watcher(&watcher);
+	if (err || watcher.pid)
+		return err ?: error_fix(error_new("--bench would measure 'pmuread watch' too"),
+					"stop it first; its PID is %u", watcher.pid);
 	checkup = mem_zalloc(sizeof(*checkup));
 	err = hook_costs_measure(costs);
 	err = err ?: silicon_try(&silicon, min_u64(sched_getcpu(), APMU_MAX_CPUS - 1));

@@ -17,6 +17,9 @@
 #define SEND_MAX_WORST		1000
 #define SEND_SUMMARY_COPIES	3
 
+/* A millisecond of each of ten incidents takes half a second to send. */
+#define SEND_LEAD_NS		NS_PER_MS
+
 /* These hold the recording's random number. The header's own CRC would cancel it out. */
 #define SEND_NAMING_BYTES (sizeof(struct file_header) + offsetof(struct chunk_header, header_crc))
 
@@ -66,7 +69,7 @@ static const struct option_spec send_options[] = {
 	  option_set_text, AT(input) },
 	{ 0, "lines", "LIST", "only these lines, as 'pmuread receive' names them", send_set_lines,
 	  0 },
-	{ 'w', "worst", "N", "only the N worst incidents, each with its lead-up", option_set_count,
+	{ 'w', "worst", "N", "only the N worst incidents, each from 1 ms before", option_set_count,
 	  AT(latency.keep) },
 	{ 0, "irq", "NAME", "with --worst, those of this IRQ", option_add_choice,
 	  AT(latency.irqs) },
@@ -221,8 +224,7 @@ static struct error *send_kept(struct send *send, struct incident_log *log,
 
 static struct error *send_incidents(struct send *send, struct reader *reader)
 {
-	struct incident_log *log = incident_log_new(send->latency.keep,
-						    INCIDENT_LOG_DEFAULT_LEAD_NS,
+	struct incident_log *log = incident_log_new(send->latency.keep, SEND_LEAD_NS,
 						    INCIDENT_LOG_DEFAULT_BYTES);
 	struct latency *latency = incident_log_read(log, reader, send->latency);
 	struct incident_log_counts counts = incident_log_counts(log);

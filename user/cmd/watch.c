@@ -4,9 +4,11 @@
 #include "analysis/latency/incident_log.h"
 #include "base/clock.h"
 #include "base/order.h"
+#include "capture/saver.h"
 #include "capture/signals.h"
 #include "cli/latency_mode.h"
 #include "cli/output.h"
+#include "cli/watch_status.h"
 #include "render/export/metrics.h"
 #include "render/format/notice.h"
 #include "render/format/unit.h"
@@ -14,6 +16,7 @@
 
 #define WATCH_DEFAULT_PATH	"watch.bin"
 #define WATCH_DEFAULT_KEEP	10
+#define WATCH_DEFAULT_LEAD_NS	(2 * NS_PER_MS)
 #define WATCH_MAX_KEEP		1000
 #define WATCH_MIN_HISTORY	(64U << 10)
 #define WATCH_MAX_HISTORY	(256U << 20)
@@ -30,13 +33,17 @@ struct watch {
 	struct latency_mode mode;
 	const char *output, *metrics;
 	uint64_t lead_ns, history_bytes;
+	bool status;
 
+	const struct model *model;
 	struct incident_log *log;
 	enum place place;	/* of the output */
 	bool continues;		/* that file's incidents are among those kept */
 	uint64_t worst_ns, told_ns, saved_worst_ns;
 	uint64_t saved_ns, next_metrics_ns;	/* 0 until the first try */
-	bool saved, complained;
+	struct saver incident_saver, metrics_saver;
+	bool unsaved;		/* there is news that no save has taken on */
+	bool saved, incidents_failed, metrics_failed, complained;
 };
 
 #define AT(member) offsetof(struct watch, member)
@@ -50,6 +57,8 @@ static const struct option_spec watch_options[] = {
 	{ 0, "history", "SIZE", "memory for the latest events (512K)", option_set_bytes,
 	  AT(history_bytes) },
 	{ 0, "metrics", "FILE", "keep Prometheus metrics there", option_set_text, AT(metrics) },
+	{ 0, "status", NULL, "instead, exit with 0 only if a watch runs and is healthy",
+	  option_set_flag, AT(status) },
 	{}
 };
 
@@ -78,46 +87,89 @@ static bool watch_is_due(const struct watch *watch, uint64_t now_ns)
 		(watch->worst_ns > watch->saved_worst_ns ? SAVE_WORST_NS : SAVE_NS));
 }
 
-static struct error *watch_save(struct watch *watch, uint64_t now_ns)
+static struct error *watch_write_incidents(void *context)
 {
-	struct error *err = incident_log_write(watch->log, latency_options_of(watch->mode.latency),
-					       watch->output, !watch->saved && !watch->continues);
+	const struct watch *watch = context;
 
-	watch->saved_ns = now_ns;
-	watch->saved_worst_ns = watch->worst_ns;
-	watch->saved |= !err;
-	return err;
+	return incident_log_write(watch->log, latency_options_of(watch->mode.latency), watch->output,
+				  !watch->saved && !watch->continues);
 }
 
-static struct error *watch_write_metrics(const struct watch *watch, const struct model *model)
+static struct error *watch_write_metrics(void *context)
 {
+	const struct watch *watch = context;
 	struct output output = { .path = watch->metrics };
 	struct error *err = output_open(&output, watch->output);
 
 	if (!err)
-		metrics_print(output.file, latency_findings(watch->mode.latency), model);
+		metrics_print(output.file, latency_findings(watch->mode.latency), watch->model);
 	return output_close(&output, err);
 }
 
-static struct error *watch_write(struct watch *watch, const struct model *model, bool last)
+/* A disk that is full today may have room tomorrow, and the incidents are still in memory. */
+static bool watch_bear(struct watch *watch, struct error *err)
+{
+	bool failed = err;
+
+	if (failed && !watch->complained)
+		notice("%s; going on, and trying again", err->cause);
+	watch->complained |= failed;
+	error_free(err);
+	return failed;
+}
+
+static void watch_reap(struct watch *watch, bool wait)
+{
+	struct error *err;
+
+	if (saver_reap(&watch->incident_saver, wait, &err)) {
+		watch->incidents_failed = watch_bear(watch, err);
+		watch->saved |= !watch->incidents_failed;
+	}
+	if (saver_reap(&watch->metrics_saver, wait, &err))
+		watch->metrics_failed = watch_bear(watch, err);
+	watch->unsaved |= incident_log_take_news(watch->log) ||
+			  (watch->incidents_failed && !watch->incident_saver.pid);
+}
+
+static void watch_save(struct watch *watch, struct live *live)
+{
+	uint64_t now_ns = watch->model->end_ns;
+	int device = live ? live_fd(live) : -1;
+
+	watch_reap(watch, false);
+	if (watch->unsaved && !watch->incident_saver.pid && watch_is_due(watch, now_ns)) {
+		watch->saved_ns = now_ns;
+		watch->saved_worst_ns = watch->worst_ns;
+		watch->unsaved = false;
+		watch->incidents_failed |= watch_bear(watch, saver_start(&watch->incident_saver, device,
+									 watch_write_incidents, watch));
+	}
+	if (watch->metrics && !watch->metrics_saver.pid && now_ns >= watch->next_metrics_ns) {
+		watch->next_metrics_ns = now_ns + METRICS_NS;
+		watch->metrics_failed |= watch_bear(watch, saver_start(&watch->metrics_saver, device,
+								       watch_write_metrics, watch));
+	}
+	if (live)
+		live_set_unsaved(live, watch->incidents_failed || watch->metrics_failed);
+}
+
+static struct error *watch_save_last(struct watch *watch)
 {
 	struct error *err = NULL;
 
-	if (incident_log_changed(watch->log) && (last || watch_is_due(watch, model->end_ns)))
-		err = watch_save(watch, model->end_ns);
-	if (watch->metrics && (last || model->end_ns >= watch->next_metrics_ns)) {
-		watch->next_metrics_ns = model->end_ns + METRICS_NS;
-		err = error_first(err, watch_write_metrics(watch, model));
+	watch_reap(watch, true);
+	if (watch->unsaved) {
+		err = watch_write_incidents(watch);
+		watch->saved |= !err;
 	}
-	return err;
+	return error_first(err, watch->metrics ? watch_write_metrics(watch) : NULL);
 }
 
-/* A disk that is full today may have room tomorrow, and the incidents are still in memory. */
 static void watch_follow(struct watch *watch, struct reader *reader)
 {
 	struct latency_mode *mode = &watch->mode;
 	const struct event *event;
-	struct error *err;
 
 	while (reader_next_round(reader)) {
 		while ((event = reader_next_in_round(reader))) {
@@ -128,11 +180,7 @@ static void watch_follow(struct watch *watch, struct reader *reader)
 		watched_tasks_round(&mode->tasks, reader);
 		latency_peek(mode->latency, STUCK_NS);
 		latency_shed_tasks(mode->latency);
-		err = watch_write(watch, reader->model, false);
-		if (err && !watch->complained)
-			notice("%s; going on, and trying again", err->cause);
-		watch->complained |= !!err;
-		error_free(err);
+		watch_save(watch, reader->live);
 	}
 }
 
@@ -195,10 +243,11 @@ static struct error *watch_show(struct watch *watch, struct view *view)
 {
 	struct error *err;
 
+	watch->model = view->model;
 	incident_log_follow(watch->log, view->model);
 	watch_follow(watch, view->reader);
 	latency_finish(watch->mode.latency);
-	err = watch_write(watch, view->model, true);
+	err = watch_save_last(watch);
 	if (latency_mode_has_result(watch->mode.latency))
 		watch_print(watch, view);
 	return error_first(err, latency_mode_conclude(watch->mode.latency, view->model));
@@ -238,7 +287,7 @@ static struct error *watch_run(int argc, char **argv)
 	struct watch watch = {
 		.mode.options = { .dated = true, .on_incident = watch_incident, .context = &watch },
 		.output = WATCH_DEFAULT_PATH,
-		.lead_ns = INCIDENT_LOG_DEFAULT_LEAD_NS,
+		.lead_ns = WATCH_DEFAULT_LEAD_NS,
 		.history_bytes = INCIDENT_LOG_DEFAULT_BYTES,
 	};
 	const struct option_group groups[] = {
@@ -246,6 +295,9 @@ static struct error *watch_run(int argc, char **argv)
 	};
 	struct error *err = view_parse_groups(&view, &watch_command, argc, argv, groups);
 
+	if (!err && watch.status)
+		return view_close(&view, watch_status_print(view.format == FORMAT_JSON));
+	view.session.request.config.record |= APMU_RECORD_SHARED;
 	signals_outlive_terminal();
 	err = err ?: watch_check(&watch, view.input);
 	if (!err)
@@ -263,10 +315,12 @@ const struct command watch_command = {
 	.usage = "[OPTIONS] [-- COMMAND]",
 	.details = "It runs until Ctrl-C or SIGTERM in fixed memory, outlives its terminal, and\n"
 		   "writes no recording while all is well. The file is whole at every moment, any\n"
-		   "view reads it, and a later run adds to it.\n"
+		   "view reads it, and a later run adds to it. One of top, record, latency and\n"
+		   "doctor can run beside it at a time.\n"
 		   "\nExamples:\n"
 		   "  pmuread watch --irq radio --threshold 2ms -o /data/spikes.bin &\n"
 		   "  pmuread latency -i /data/spikes.bin\n"
+		   "  pmuread watch --status || echo dead\n"
 		   "  pmuread watch --metrics /run/node_exporter/pmuread.prom\n",
 	.run = watch_run,
 };

@@ -198,7 +198,9 @@ static struct error *checkup_ask(struct checkup *checkup)
 		struct apmu_wiring *wiring = &checkup->wirings[cpu];
 
 		wiring->cpu = cpu;
-		if (reason_is_wiring(checkup->config.sample_reason))
+		/* The search needs the PMU to itself. */
+		if (reason_is_wiring(checkup->config.sample_reason) &&
+		    !(checkup->config.record & APMU_RECORD_SHARED))
 			wiring->flags = APMU_WIRING_SEARCH;
 		err = err ?: device_call(fd, APMU_IOC_WIRING, wiring, "ask for the PMU's wiring");
 	}

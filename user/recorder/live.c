@@ -35,6 +35,10 @@
 /* After a new file the rounds come this soon, then ever later, to name its code while it lasts. */
 #define LIVE_FIRST_POLL_NS (4 * NS_PER_MS)
 
+/* After a round with little but our own doings in it, 'watch' leaves the board alone for longer. */
+#define LIVE_IDLE_BYTES		4096
+#define LIVE_IDLE_POLL_NS	(200 * NS_PER_MS)
+
 /* A board may learn the date only some time after it has booted. */
 #define LIVE_CLOCK_STEP_NS (100 * NS_PER_MS)
 
@@ -58,7 +62,8 @@ struct live {
 	struct apmu_sync sync;		/* the latest */
 	uint32_t module_ack;
 	bool draining;			/* there is more before sync.horizon_ns */
-	bool stop_wanted;
+	bool stop_wanted, unsaved;
+	size_t round_bytes;		/* of the latest */
 	uint64_t deadline_ns, wake_ns, refreshed_ns, round_ns;
 	uint64_t cpu_ns;		/* ours, at the start */
 	uint64_t switches;		/* the kernel's count, at the start */
@@ -242,8 +247,9 @@ static bool live_is_over(struct live *live)
 static uint64_t live_poll_ns(const struct live *live, uint64_t now_ns)
 {
 	uint64_t since_ns = now_ns - min_u64(now_ns, live->embedder.files.met_ns);
+	bool idle = live->request->config.record & APMU_RECORD_SHARED && live->round_bytes < LIVE_IDLE_BYTES;
 
-	return min_u64(max_u64(since_ns, LIVE_FIRST_POLL_NS), LIVE_POLL_NS);
+	return min_u64(max_u64(since_ns, LIVE_FIRST_POLL_NS), idle ? LIVE_IDLE_POLL_NS : LIVE_POLL_NS);
 }
 
 static struct error *live_wait(struct live *live)
@@ -276,13 +282,13 @@ static void live_note_loss(struct live *live, uint32_t before, uint32_t now, con
 static struct error *live_sync(struct live *live)
 {
 	const struct setup *setup = &live->model->setup;
-	struct apmu_sync sync = { .module_ack = live->module_ack };
+	struct apmu_sync sync = { .flags = live->unsaved ? APMU_SYNC_UNSAVED : 0, .module_ack = live->module_ack };
 	struct system_reader system = live_system_reader(live);
 	struct error *err;
 
 	if (!live->refreshed_ns || live->round_ns - live->refreshed_ns >= LIVE_REFRESH_NS) {
 		live->refreshed_ns = live->round_ns;
-		sync.flags = APMU_SYNC_REFRESH;
+		sync.flags |= APMU_SYNC_REFRESH;
 		system_describe_clocks(&system, setup->config.cpus);
 		embed_refresh(&live->embedder);
 		survey_refresh(&live->survey);
@@ -292,6 +298,10 @@ static struct error *live_sync(struct live *live)
 	err = device_call(live->fd, APMU_IOC_SYNC, &sync, "read from the module");
 	if (err)
 		return err;
+	if (sync.flags & APMU_SYNC_STOPPED && !live->stopped_ns) {
+		live->stopped_ns = sync.horizon_ns;
+		live->end.reason = END_WATCH_GONE;
+	}
 	live_note_loss(live, live->sync.maps_lost, sync.maps_lost, "lost.maps");
 	live_note_loss(live, live->sync.irqs_unseen, sync.irqs_unseen, "lost.irqs_unseen");
 	live_note_loss(live, live->sync.lines_stuck, sync.lines_stuck, "lost.lines_stuck");
@@ -429,6 +439,9 @@ static struct error *live_take_round(struct live *live, struct round *round)
 		batch.end_ns = max_u64(live->stopped_ns, drain_latest_ns(&live->drain));
 	round->end_ns = max_u64(live->round_ns, batch.end_ns);
 	round->nr_sections = batch.nr_sections;
+	live->round_bytes = 0;
+	for (size_t i = 0; i < round->nr_sections; i++)
+		live->round_bytes += round->sections[i].size;
 	err = live_write(live, round);
 	live_note_loss(live, live->overwritten, live->embedder.files.overwritten, "lost.files");
 	live->overwritten = live->embedder.files.overwritten;
@@ -522,6 +535,11 @@ struct source *live_source(struct live *live)
 void live_stop(struct live *live)
 {
 	live->stop_wanted = true;
+}
+
+void live_set_unsaved(struct live *live, bool unsaved)
+{
+	live->unsaved = unsaved;
 }
 
 const struct note_sink *live_notes(const struct live *live)

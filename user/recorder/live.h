@@ -52,6 +52,9 @@ struct source *live_source(struct live *live);
 /* Ends the session; the events up to now are still delivered. */
 void live_stop(struct live *live);
 
+/* For 'watch --status' to tell. */
+void live_set_unsaved(struct live *live, bool unsaved);
+
 /* Where notes reach the model, and the recording if there is one. */
 const struct note_sink *live_notes(const struct live *live);
 

@@ -67,6 +67,7 @@ enum end_reason {
 	END_TARGETS_GONE,
 	END_FILE_FULL,
 	END_MEMORY_SHORT,
+	END_WATCH_GONE,		/* that it ran beside */
 };
 
 struct note_end {

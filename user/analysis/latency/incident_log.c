@@ -240,9 +240,12 @@ struct incident_log_counts incident_log_counts(const struct incident_log *log)
 	return counts;
 }
 
-bool incident_log_changed(const struct incident_log *log)
+bool incident_log_take_news(struct incident_log *log)
 {
-	return log->changed;
+	bool changed = log->changed;
+
+	log->changed = false;
+	return changed;
 }
 
 static void incident_log_take_note(void *writer, const struct note *note)
@@ -296,7 +299,7 @@ static struct error *incident_log_write_incidents(const struct incident_log *log
 	return err;
 }
 
-struct error *incident_log_write(struct incident_log *log, const struct latency_options *options,
+struct error *incident_log_write(const struct incident_log *log, const struct latency_options *options,
 				 const char *path, bool keep_old)
 {
 	struct note_end end = { .time_ns = log->model->end_ns + log->shift.time_ns };
@@ -309,7 +312,5 @@ struct error *incident_log_write(struct incident_log *log, const struct latency_
 				&(struct note_sink){ incident_log_take_note, writer });
 	err = incident_log_write_incidents(log, writer) ?: writer_end(writer, end);
 	err = err ?: outfile_commit(writer_file(writer), keep_old);
-	err = error_first(err, writer_close(writer));
-	log->changed = err;
-	return err;
+	return error_first(err, writer_close(writer));
 }

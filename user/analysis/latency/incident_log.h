@@ -18,7 +18,6 @@
 #include "analysis/latency/latency.h"
 #include "recorder/reader.h"
 
-#define INCIDENT_LOG_DEFAULT_LEAD_NS	2000000
 #define INCIDENT_LOG_DEFAULT_BYTES	(512U << 10)
 
 struct incident_log_counts {
@@ -47,11 +46,11 @@ void incident_log_on_incident(void *context, const struct incident *incident);
 
 struct incident_log_counts incident_log_counts(const struct incident_log *log);
 
-/* Whether this run has anything that the last incident_log_write() did not have. */
-bool incident_log_changed(const struct incident_log *log);
+/* Whether this run has anything that it did not have at the last call. */
+bool incident_log_take_news(struct incident_log *log);
 
 /* @options are this run's. See outfile_commit() for @keep_old. */
-struct error *incident_log_write(struct incident_log *log, const struct latency_options *options,
+struct error *incident_log_write(const struct incident_log *log, const struct latency_options *options,
 				 const char *path, bool keep_old);
 
 #endif

@@ -57,6 +57,14 @@ static struct edge sight_waker(struct timelines *timelines, const struct event *
 	return edge;
 }
 
+/* A probe that counts cycles stops in idle, and the look may then come a whole tick later. */
+static uint64_t sight_sleep_began_ns(const struct timelines *timelines, const struct event *event)
+{
+	if (timelines->model->setup.config.probe_source == APMU_SOURCE_TIMER)
+		return event->time_ns;
+	return event->time_ns - min_u64(event->task_state.left_ns, event->time_ns);
+}
+
 static void sight_state(struct timelines *timelines, const struct event *event)
 {
 	struct task_timeline *task = timelines_task(timelines, event, event->task_state.task.tid);
@@ -78,8 +86,8 @@ static void sight_state(struct timelines *timelines, const struct event *event)
 		sight_ran(timelines, task, event, event->task_state.window_ns);
 	if (asleep) {
 		if (!task_timeline_is(task, INTERVAL_ASLEEP) || (switched && !timelines->exact_switches))
-			task_timeline_enter(&timelines->tasks, task, INTERVAL_ASLEEP, event->time_ns)->cpu =
-				event->cpu;
+			task_timeline_enter(&timelines->tasks, task, INTERVAL_ASLEEP,
+					    sight_sleep_began_ns(timelines, event))->cpu = event->cpu;
 	} else if (!event->task_state.on_cpu && event->task_state.window_ns && slept &&
 		   !task->irq_thread && (!awake || (switched && !timelines->exact_switches))) {
 		timelines_wake(timelines, task, sight_waker(timelines, event), event->cpu);

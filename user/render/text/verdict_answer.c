@@ -64,6 +64,8 @@ static const char *answer_end_reason(uint64_t reason)
 {
 	if (reason == END_TARGETS_GONE)
 		return "the tasks of -p or -t were gone";
+	if (reason == END_WATCH_GONE)
+		return "the watch beside it ended";
 	return reason == END_MEMORY_SHORT ? "the recording ran short of RAM" :
 					    "the recording reached its size";
 }
