@@ -63,6 +63,8 @@ void apmu_session_info(struct apmu_info *info)
 		       (IS_ENABLED(CONFIG_64BIT) ? APMU_KERNEL_64BIT : 0) |
 		       (APMU_MUTEX_OWNER == APMU_NO_OWNER && !IS_ENABLED(CONFIG_PREEMPT_RT) ?
 			APMU_KERNEL_NO_OWNERS : 0) |
+		       (APMU_RWSEMS_NAME_READERS ? 0 : APMU_KERNEL_OLD_RWSEMS) |
+		       (APMU_WORKERS_IDLE ? 0 : APMU_KERNEL_NO_IDLE) |
 		       (num_possible_cpus() > 1 && !APMU_IPIS_ARE_IRQS ? APMU_KERNEL_NO_IPIS : 0);
 }
 

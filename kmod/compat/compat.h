@@ -223,6 +223,13 @@ static inline bool apmu_vma_is_vdso(const struct vm_area_struct *vma)
 #endif
 }
 
+/* Whether a kworker with nothing to do has a state of its own. */
+#ifdef APMU_HAVE_IDLE_WORKERS
+#define APMU_WORKERS_IDLE true
+#else
+#define APMU_WORKERS_IDLE false
+#endif
+
 static inline bool apmu_kernel_has_nmi(void)
 {
 #ifdef CONFIG_ARM64_PSEUDO_NMI

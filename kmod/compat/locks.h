@@ -47,6 +47,12 @@
 #define APMU_RWSEM_WAITERS	0
 #endif
 
+#if defined(APMU_HAVE_RWSEM_FLAGS) || defined(CONFIG_PREEMPT_RT)
+#define APMU_RWSEMS_NAME_READERS true
+#else
+#define APMU_RWSEMS_NAME_READERS false
+#endif
+
 /* Whether these are the words of an rwsem that has an owner and waiters. */
 static inline bool apmu_rwsem_is_awaited(unsigned long count, unsigned long owner)
 {

@@ -10,6 +10,7 @@
 #include "context/label.h"
 #include "context/running.h"
 #include "hooks/mark.h"
+#include "latency/task_poll.h"
 
 #define MAX_WRITE 256
 
@@ -23,6 +24,9 @@ static void mark_record(enum apmu_label kind, const char *text)
 		return;
 	now_ns = apmu_now();
 	apmu_running_notice(lane, now_ns);
+	/* The request is explained at its end, so its last hops must be known by then. */
+	if (kind == APMU_LABEL_END && apmu_looks_follow())
+		apmu_task_poll(lane, now_ns, APMU_LOOK_BRIEFLY);
 	apmu_label_write(lane, kind, current, text, now_ns);
 	apmu_irqs_restore(flags);
 }

@@ -514,6 +514,8 @@ enum apmu_reason {
 #define APMU_KERNEL_64BIT	(1 << 8)
 #define APMU_KERNEL_NO_OWNERS	(1 << 9)	/* a mutex does not name its holder */
 #define APMU_KERNEL_NO_IPIS	(1 << 10)	/* those between CPUs pass no hook */
+#define APMU_KERNEL_OLD_RWSEMS	(1 << 11)	/* an rwsem does not name its readers */
+#define APMU_KERNEL_NO_IDLE	(1 << 12)	/* an idle kworker sleeps as a busy one may */
 
 struct apmu_info {
 	__u64 features;		/* the APMU_RECORD_* bits that are understood */

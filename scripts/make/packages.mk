@@ -8,7 +8,7 @@ DIST_FILES := $(wildcard .ci .checkpatch.conf .clang-* .gitignore COPYING *.md K
 	debian docs dts kconfig kmod scripts tests user)
 KBUILD_LITTER := *.o *.ko *.mod *.mod.c .*.cmd .*.d
 
-.PHONY: static overlays dist deb install-module install-dkms
+.PHONY: static overlays dist deb install-module install-dkms install-service
 
 static:
 	+@for target in arm64 armhf armel; do $(MAKE) -s pmuread TARGET=$$target || exit; done
@@ -34,6 +34,10 @@ deb: dist
 
 install-module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) INSTALL_MOD_PATH=$(DESTDIR) modules_install
+
+install-service:
+	install -D -m 644 -t $(DESTDIR)/lib/systemd/system scripts/packaging/service/pmuread-watch.service
+	install -D -m 644 scripts/packaging/service/pmuread-watch.default $(DESTDIR)/etc/default/pmuread-watch
 
 install-dkms:
 	install -D -m 644 -t $(DKMS_DIR) Kbuild

@@ -105,7 +105,7 @@ print-defines:
 	@echo $(DEFINES)
 
 $(OUT)/compile.flags: FORCE
-	$(call remember,$(COMPILE))
+	$(call remember,$(COMPILE) $(HOT))
 
 $(OUT)/link.flags: FORCE
 	$(call remember,$(LINK) $(OBJECTS) $(LIBS))

@@ -13,6 +13,9 @@ expect_match "installing it calls DKMS" \
 	"$(dpkg-deb -I "build/deb/armpmu-prof-dkms_${version}_all.deb" postinst)" \
 	"DKMS_VERSION=$version"
 
+expect_match "it has the service" "$(dpkg-deb -c "$tmp/pmuread.deb")" "systemd/system/pmuread-watch.service"
+expect_no_match "and no script that would enable it" "$(dpkg-deb -I "$tmp/pmuread.deb")" postinst
+
 # DKMS only builds here, in a tree of the test's own.
 mkdir "$tmp/dkms"
 env -u MAKEFLAGS -u MAKELEVEL ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- \

@@ -52,6 +52,16 @@ for style in udelay preempt handler tasklet task $holder; do
 	rmmod faults
 done
 
+# A function that ends by jumping to the unlock leaves no trace, and its caller is only a suspect.
+if [ -z "$harmless" ]; then
+	faults_load
+	fault_add irqsave $((3000 + 2 * ${tick:-0})) 17 2 "$cpu" villain
+	faults_measure --threshold 500us
+	expect_match "under a lock" "$(verdict '.incidents[0] | "\(.cause) \(.culprit) \(.confidence)"')" \
+		'^irqs-off (table_rehash .*|fault_run probable)$'
+	rmmod faults
+fi
+
 unload_module
 load_start
 dmesg -c >/dev/null

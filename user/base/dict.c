@@ -18,10 +18,21 @@ static bool dict_keys_differ(const char *a, const char *b, size_t size)
 	return size && memcmp(a, b, size) != 0;
 }
 
+/* Most keys are one number. */
+static size_t dict_home(const struct dict *dict, const void *key)
+{
+	uint32_t number;
+
+	if (dict->key_size != sizeof(number))
+		return hash_slot(hash_bytes(key, dict->key_size), dict->bits);
+	memcpy(&number, key, sizeof(number));
+	return hash_slot(hash_mix(0, number), dict->bits);
+}
+
 static void **dict_slot(const struct dict *dict, const void *key)
 {
 	size_t mask = ((size_t)1 << dict->bits) - 1;
-	size_t i = hash_slot(hash_bytes(key, dict->key_size), dict->bits);
+	size_t i = dict_home(dict, key);
 
 	while (dict->slots[i] && dict_keys_differ(dict->slots[i], key, dict->key_size))
 		i = (i + 1) & mask;
@@ -39,7 +50,7 @@ static void dict_rebuild(struct dict *dict)
 	dict->slots = mem_zalloc(sizeof(void *) << dict->bits);
 	/* No two keys are alike, and looking at the others would miss the cache. */
 	dict_for_each(item, dict) {
-		size_t i = hash_slot(hash_bytes(item, dict->key_size), dict->bits);
+		size_t i = dict_home(dict, item);
 
 		while (dict->slots[i])
 			i = (i + 1) & (((size_t)1 << dict->bits) - 1);

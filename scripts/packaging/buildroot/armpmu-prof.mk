@@ -21,6 +21,21 @@ endef
 
 define ARMPMU_PROF_INSTALL_TARGET_CMDS
 	$(INSTALL) -D -m 755 $(@D)/build/host/pmuread $(TARGET_DIR)/usr/bin/pmuread
+	$(INSTALL) -D -m 644 $(@D)/scripts/packaging/service/pmuread-watch.default \
+		$(TARGET_DIR)/etc/default/pmuread-watch
+endef
+
+define ARMPMU_PROF_INSTALL_INIT_SYSV
+	$(INSTALL) -D -m 755 $(@D)/scripts/packaging/service/pmuread-watch.init \
+		$(TARGET_DIR)/etc/init.d/S90pmuread-watch
+endef
+
+# Buildroot enables every unit that no preset disables.
+define ARMPMU_PROF_INSTALL_INIT_SYSTEMD
+	$(INSTALL) -D -m 644 $(@D)/scripts/packaging/service/pmuread-watch.service \
+		$(TARGET_DIR)/usr/lib/systemd/system/pmuread-watch.service
+	$(INSTALL) -D -m 644 $(@D)/scripts/packaging/service/pmuread-watch.preset \
+		$(TARGET_DIR)/usr/lib/systemd/system-preset/50-pmuread-watch.preset
 endef
 
 $(eval $(kernel-module))

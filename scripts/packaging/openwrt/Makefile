@@ -29,6 +29,10 @@ define Package/pmuread
   DEPENDS:=@(arm||aarch64) +kmod-armpmu-prof +libelf +zlib
 endef
 
+define Package/pmuread/conffiles
+/etc/config/pmuread
+endef
+
 define Build/Compile
 	+$(KERNEL_MAKE) $(PKG_JOBS) M=$(PKG_BUILD_DIR) modules
 	+$(MAKE) $(PKG_JOBS) -C $(PKG_BUILD_DIR) pmuread PC_FEATURES=no DEMANGLE=no \
@@ -37,7 +41,9 @@ define Build/Compile
 endef
 
 define Package/pmuread/install
-	$(INSTALL_DIR) $(1)/usr/bin
+	$(INSTALL_DIR) $(1)/usr/bin $(1)/etc/init.d $(1)/etc/config
+	$(INSTALL_BIN) $(PKG_BUILD_DIR)/scripts/packaging/service/pmuread-watch.procd $(1)/etc/init.d/pmuread-watch
+	$(INSTALL_CONF) $(PKG_BUILD_DIR)/scripts/packaging/service/pmuread-watch.uci $(1)/etc/config/pmuread
 	$(INSTALL_BIN) $(PKG_BUILD_DIR)/build/host/pmuread $(1)/usr/bin
 endef
 

@@ -246,6 +246,13 @@ static void diagnose_hooks(struct diagnosis *diagnosis, const struct checkup *ch
 		diagnosis_add(diagnosis, "no-lock-owners",
 			      "This kernel's mutexes name no holder, so a wait for one has no culprit.",
 			      "Set CONFIG_DEBUG_MUTEXES=y, or use Linux 4.10 or later.", NULL);
+	if (checkup->info.kernel & APMU_KERNEL_OLD_RWSEMS)
+		diagnosis_add(diagnosis, "no-rwsem-readers", "A wait for the readers of an rwsem has no culprit.",
+			      "That needs Linux 5.3 or later.", NULL);
+	if (checkup->info.kernel & APMU_KERNEL_NO_IDLE)
+		diagnosis_add(diagnosis, "no-idle-workers",
+			      "A kworker that sleeps interruptibly in a work item is taken to be idle.",
+			      "That needs Linux 4.14 or later.", NULL);
 	if (checkup->info.kernel & APMU_KERNEL_NO_IPIS)
 		diagnosis_add(diagnosis, "no-ipis", "Interrupts between CPUs go unrecorded.",
 			      "That needs Linux 5.10 or later.", NULL);

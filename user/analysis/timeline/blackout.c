@@ -96,6 +96,9 @@ static void blackout_blame(struct blackout *blackout, struct stretch *stretch, s
 	} else {
 		part->cause = CAUSE_IRQS_OFF;
 		part->culprit = blame_function(&part->stack, &model->names);
+		/* In a 32-bit kernel a function may end by jumping to the unlock, and be off the stack. */
+		exact &= model->setup.info.kernel & APMU_KERNEL_64BIT || !part->stack.count ||
+			 !strstr(part->stack.names[0], "unlock_irq");
 	}
 	part->measured = exact;
 }
