@@ -68,6 +68,11 @@ function show_hooks() {
 	plain("IRQ, wrap", "irqs.wrap.bare")
 	plain("sample, direct PMU", "sample.pmu.bare")
 	plain("  with a stack", "stack.pmu.bare")
+	title("Instructions in the hook", "pmuread")
+	at_most("a switch", "switches.tracepoint.full", 160)
+	at_most("an IRQ", "irqs.tracepoint.full", 240)
+	at_most("a sample", "sample.pmu.handed", 620)
+	at_most("  with a stack", "stack.pmu.handed", 900)
 	title("Ring bytes", "pmuread", "ftrace")
 	at_most("an IRQ", "irqs.ring.pmuread", 16, "irqs.ring.ftrace")
 	at_most("a switch", "switches.ring.pmuread", 16, "switches.ring.ftrace")
@@ -76,6 +81,15 @@ function show_hooks() {
 function show_files(label, ours, perf) {
 	versus(label, ours ".bytes", perf ".bytes", 10)
 	versus("  beside perf record -z", ours ".bytes", perf "_z.bytes", 1)
+}
+
+function show_latency(guest,	end) {
+	end = "." guest ".percent"
+	title("Percent of a CPU, on " guest, "pmuread", "cyclict.")
+	at_most("latency", "latency" end, 1, "cyclictest" end)
+	at_most("watch", "watch" end, 1, "cyclictest" end)
+	at_most("latency --threshold 2ms", "latency_2ms" end, 0.3, "cyclictest_2ms" end)
+	at_most("watch --threshold 2ms", "watch_2ms" end, 0.3, "cyclictest_2ms" end)
 }
 
 function show_whole() {
@@ -91,9 +105,9 @@ function show_whole() {
 	plain("  on bare", "default.bare.percent", "default.bare.estimate")
 	plain("  perf source", "default.full.percent", "default.full.estimate")
 	plain("  by perf", "default.perf.percent")
-	plain("latency mode, direct PMU", "latency.handed.percent")
-	plain("  on bare", "latency.bare.percent")
-	plain("  perf source", "latency.full.percent")
+	show_latency("bare")
+	show_latency("handed")
+	show_latency("full")
 	title("File bytes an event", "pmuread", "perf", "ratio")
 	show_files("IRQs and switches", "whole.pmuread", "whole.perf")
 	show_files("with samples", "default.full", "default.perf")
@@ -131,8 +145,12 @@ function show_load() {
 	title("cyclictest, ns", "worst", "mean")
 	plain("nothing recording", "cyclictest.none.max", "cyclictest.none.mean")
 	plain("pmuread", "cyclictest.pmuread.max", "cyclictest.pmuread.mean")
+	plain("pmuread latency", "cyclictest.latency.max", "cyclictest.latency.mean")
 	plain("trace-cmd", "cyclictest.tracecmd.max", "cyclictest.tracecmd.mean")
 	plain("perf", "cyclictest.perf.max", "cyclictest.perf.mean")
+	if ("cyclictest.latency.mean" in f)
+		f["response.growth"] = f["cyclictest.latency.mean"] - f["cyclictest.none.mean"]
+	at_most("what latency adds to the mean", "response.growth", 5000)
 }
 
 function show_views(	i, name) {

@@ -56,3 +56,23 @@ expect_eq "on the board" "$(jq -r '.rows[0].symbol' "$tmp/out/rust-v0.json")" \
 expect_near "v0 names" "$(symbol_percent "$tmp/out/rust-v0.bin" '<frames::Frame<u64> as frames::Decode>::decode')" 25 3
 pmuread report -i "$tmp/out/rust-v0.bin" --no-demangle --sort pid,tid,comm,dso,symbol >"$tmp/mangled"
 expect_eq "long names are not cut to one text" "$(grep -o '_R.*6decode' "$tmp/mangled" | sort -u | wc -l)" 2
+
+# Where perf can name the code, it has the same hottest function, with the same share.
+aarch64-linux-gnu-gcc -O2 -static -o "$tmp/board/jit" tests/fixtures/programs/jit.c
+scripts/lab run vendor --out "$tmp/peer" --file "$tmp/board" -c '
+	insmod armpmu_prof.ko
+	cp -r board /tmp
+	cd /tmp
+	for program in go-full rust-legacy rust-v0 jit; do
+		perf record -q -e cycles -c 49999 -o perf.data board/$program plain >/dev/null
+		perf report -q -t "|" --sort symbol 2>/dev/null >/out/$program.perf
+		pmuread record -e cycles -c 49999 -o $program.bin board/$program plain >/dev/null
+		pmuread report -i $program.bin --sort symbol --json >/out/$program.json
+	done'
+for program in go-full rust-legacy rust-v0 jit; do
+	IFS='|' read -r percent symbol <"$tmp/peer/$program.perf"
+	read -r symbol <<<"$symbol"
+	echo "$program: perf has $percent in $symbol"
+	expect_eq "$program: beside perf" "[.] $(jq -r '.rows[0].symbol' "$tmp/peer/$program.json")" "$symbol"
+	expect_near "$program: its share" "$(jq '.rows[0].percent' "$tmp/peer/$program.json")" "${percent//[ %]/}" 3
+done

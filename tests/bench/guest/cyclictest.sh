@@ -24,5 +24,6 @@ wake_ups() {
 
 wake_ups none
 wake_ups pmuread pmuread -o /tmp/data -e $IRQS,$SWITCHES --
+wake_ups latency pmuread latency --
 wake_ups perf $PERF -e $IRQS,$SWITCHES --
 wake_ups tracecmd trace-cmd record -o /tmp/data $(events_for_ftrace $IRQS,$SWITCHES)

@@ -36,7 +36,33 @@ if [ "$GUEST" = full ]; then
 fi
 whole "default.$GUEST" pmuread "irqs" pmuread -o /tmp/data -a --
 estimate "default.$GUEST"
-run "latency.$GUEST" pmuread latency -- $LOAD
-figure "latency.$GUEST.percent" "100 * ($ns - $base_ns) / $ns"
-echo "latency.$GUEST $((2 * irqs + switches))" >>/tmp/events
+
+# share NAME COMMAND...
+share() {
+	local name="$1.$GUEST"
+
+	shift
+	run "$name" "$@" $LOAD
+	figure "$name.percent" "100 * ($ns - $base_ns) / $ns"
+	echo "$name $((2 * irqs + switches))" >>/tmp/events
+}
+
+# beside_cyclictest PERIOD_US COMMAND...
+beside_cyclictest() {
+	/tmp/cyclictest -q -m -p 80 -i "$1" &
+	shift
+	"$@"
+	kill $!
+	wait
+}
+
+# Waiting for the host would move the clock.
+cp /usr/bin/cyclictest /tmp
+/tmp/cyclictest -q -l 1 >/dev/null
+share latency pmuread latency --
+share watch pmuread watch -o /tmp/data --
+share cyclictest beside_cyclictest 100
+share latency_2ms pmuread latency --threshold 2ms --
+share watch_2ms pmuread watch -o /tmp/data --threshold 2ms --
+share cyclictest_2ms beside_cyclictest 400
 leave_names
