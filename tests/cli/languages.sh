@@ -70,9 +70,10 @@ scripts/lab run vendor --out "$tmp/peer" --file "$tmp/board" -c '
 		pmuread report -i $program.bin --sort symbol --json >/out/$program.json
 	done'
 for program in go-full rust-legacy rust-v0 jit; do
-	IFS='|' read -r percent symbol <"$tmp/peer/$program.perf"
-	read -r symbol <<<"$symbol"
-	echo "$program: perf has $percent in $symbol"
+	# perf keeps apart two instances of a generic function that have one name.
+	read -r percent symbol < <(awk -F ' *[|] *' 'NR == 1 { top = $2 } $2 == top { sum += $1 }
+		END { print sum, top }' "$tmp/peer/$program.perf")
+	echo "$program: perf has $percent% in $symbol"
 	expect_eq "$program: beside perf" "[.] $(jq -r '.rows[0].symbol' "$tmp/peer/$program.json")" "$symbol"
-	expect_near "$program: its share" "$(jq '.rows[0].percent' "$tmp/peer/$program.json")" "${percent//[ %]/}" 3
+	expect_near "$program: its share" "$(jq '.rows[0].percent' "$tmp/peer/$program.json")" "$percent" 3
 done

@@ -41,7 +41,8 @@ refused() {
 
 watch_start
 
-pmuread record -g -o profile.bin -e cycles -- two_loops 6000
+# Enough samples that 5 points are three standard deviations.
+pmuread record -g -o profile.bin -e cycles -- two_loops 24000
 long=$(symbol_percent profile.bin loop_long) short=$(symbol_percent profile.bin loop_short)
 expect_near "record: the long loop's share" "$(jq -n "100 * $long / ($long + $short)")" 58.8 5
 expect_eq "record: only what was asked for" \
@@ -67,7 +68,8 @@ rmmod faults
 if [ -e /sys/devices/system/cpu/cpu1/online ]; then
 	pmuread record -a -o hotplug.bin -- sh -c 'for state in 0 1; do
 		echo $state >/sys/devices/system/cpu/cpu1/online; done; taskset -c 1 two_loops 300'
-	expect_between "a CPU that comes back is sampled" "$(symbol_percent hotplug.bin loop_long)" 1 100
+	expect_between "samples of a CPU that comes back" "$(view_query report hotplug.bin \
+		'[.rows[] | select(.symbol == "loop_long").samples] | add // 0')" 1 1000
 fi
 
 refused "a second watch" watch -d 0.1 -o second.bin
