@@ -210,6 +210,42 @@ UNIT_TEST(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too)
 	synth_free(synth);
 }
 
+/* Its timer wakes the victim, which asks the peer and has its reply after @us. */
+static void ask_peer(uint16_t flags, uint32_t us)
+{
+	wake_and_run(TIMER_IRQ, &victim, 0);
+	look_begin(PERIOD_US, &peer, TIMER_IRQ);
+	found_asleep(&victim, READ, 20, 70);
+	found(&peer, APMU_STATE_ON_CPU | APMU_STATE_EARLIER | flags, 0, 0);
+	look_end(TIMER_IRQ);
+	for (uint32_t ran_us = 0; ran_us < us; ran_us += PERIOD_US) {
+		look_begin(PERIOD_US, &peer, TIMER_IRQ);
+		look_end(TIMER_IRQ);
+	}
+	idle_look();
+	found_asleep(&peer, READ, us + 90, 80);
+	found_asleep(&victim, MSLEEP, 20, 60);
+	look_end(TIMER_IRQ);
+}
+
+UNIT_TEST(a_request_that_went_unseen_does_not_make_its_reply_a_new_job)
+{
+	stage(50);
+	for (int round = 0; round < 4; round++) {
+		wake_and_run(TIMER_IRQ, &victim, 0);
+		idle_look();
+		found_asleep(&victim, MSLEEP, 20, 80);
+		look_end(TIMER_IRQ);
+	}
+	ask_peer(0, 0);
+	ask_peer(APMU_STATE_SOFTIRQ, 0);
+	ask_peer(0, 3000);
+	look_begin(20000, NULL, TIMER_IRQ);
+	look_end(TIMER_IRQ);
+	assert_contains(synth_run(synth, &latency_command, "--task", "victim", NULL), "Cause  slow-peer: peer");
+	synth_free(synth);
+}
+
 UNIT_TEST(a_task_that_is_no_longer_watched_is_not_late_for_ever)
 {
 	for (int dropped = 0; dropped < 2; dropped++) {
@@ -257,6 +293,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_job_ends_when_the_scheduler_says_and_not_at_the_look),
 		cmocka_unit_test(a_sleep_in_the_midst_of_a_job_is_part_of_it),
+		cmocka_unit_test(a_request_that_went_unseen_does_not_make_its_reply_a_new_job),
 		cmocka_unit_test(the_only_task_that_ran_is_the_probable_waker),
 		cmocka_unit_test(of_two_that_ran_neither_is_named),
 		cmocka_unit_test(a_task_that_it_outranks_was_not_running_if_it_follows_another),

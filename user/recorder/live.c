@@ -37,7 +37,7 @@
 
 /* After a round with little but our own doings in it, 'watch' leaves the board alone for longer. */
 #define LIVE_IDLE_BYTES		4096
-#define LIVE_IDLE_POLL_NS	(200 * NS_PER_MS)
+#define LIVE_IDLE_POLL_NS	(250 * NS_PER_MS)
 
 /* A board may learn the date only some time after it has booted. */
 #define LIVE_CLOCK_STEP_NS (100 * NS_PER_MS)

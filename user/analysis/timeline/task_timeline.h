@@ -94,6 +94,7 @@ struct task_timeline {
 	uint64_t roused_ns;	/* when its job began */
 	uint64_t handed_ns;	/* when it last woke another task */
 	int32_t roused_by;	/* a task, or 0 */
+	bool roused_unseen;	/* by nobody that can be named */
 	int32_t woken_by;	/* likewise, from any sleep */
 	uint64_t arrived_ns, run_ns;	/* on its CPU, or 0; and the job's time there before */
 

@@ -128,6 +128,9 @@ static enum rest_end timelines_sleep_end(const struct timelines *timelines,
 		return REST_END_REPLY;
 	if (timelines->looks && (!edge->kind || (waker && !waker->polled && !waker->irq_thread)))
 		return REST_END_UNKNOWN;
+	/* This task may be the one that woke its waker, unseen. */
+	if (edge->probable && waker && waker->roused_unseen && waker->roused_ns >= task->roused_ns)
+		return REST_END_UNKNOWN;
 	return edge->probable ? REST_END_PROBABLY_OTHER : REST_END_OTHER;
 }
 
@@ -158,6 +161,7 @@ void timelines_wake(struct timelines *timelines, struct task_timeline *task, str
 		return;
 	task->roused_ns = edge.time_ns;
 	task->roused_by = edge.tid;
+	task->roused_unseen = !edge.kind;
 	task->run_ns = 0;
 }
 
