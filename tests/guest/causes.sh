@@ -39,6 +39,8 @@ try() {
 	while read -r style us period count name; do
 		faults_load
 		fault_add "$style" "$us" "$period" "$count" $cpu "$name"
+		# The truth is one strike's length, so the injector must not fall behind and strike twice at once.
+		case $style in udelay | irqsave | handler) chrt -f -p 1 "$(pidof "$name")" ;; esac
 		faults_measure --threshold 200us
 		expect_fault "$label, $style" 1
 		expect_eq "$label, $style: the worst is the fault" \
