@@ -49,6 +49,8 @@ done
 [ "$CPUS" != 1 ] || expect_eq "finer than this core can tell" \
 	"$(verdict '"\(.verdict) \(.doubts[0].kind)"')" "unknown coarse"
 
+# The faults' truth ends with the radio's thread, and so must the response.
+kill $!
 for style in udelay preempt task; do
 	faults_load
 	fault_add $style 9000 31 3 0 villain
@@ -56,4 +58,3 @@ for style in udelay preempt task; do
 	expect_fault $style 1
 	rmmod faults
 done
-kill $!
