@@ -170,6 +170,90 @@ UNIT_TEST(a_listed_state_explains_no_more_than_its_own_figure)
 	assert_int_equal(last_wake_cause("....X", 700), CAUSE_FIRMWARE);
 }
 
+enum { TIMER_IRQ = 3, IN_DRIVER = 0x1010, IN_MODULE = 0x2010, IN_PROGRAM = 0x400000 };
+
+/*
+ * The probe's interrupt, with the counters stopped for as long as it is late. The IRQ @ahead,
+ * unless it is 0, is taken first.
+ */
+static void probe_after(struct synth *synth, uint64_t late_ns, uint64_t pc, uint16_t ahead,
+			uint32_t *cycles)
+{
+	synth_at(synth, 0, synth->time_ns + 90 * NS_PER_US + late_ns);
+	if (ahead) {
+		synth_irq_entry(synth, ahead);
+		synth_at(synth, 0, synth->time_ns + NS_PER_US);
+		synth_irq_exit(synth, ahead);
+	}
+	synth_irq_entry(synth, TIMER_IRQ);
+	SYNTH_RECORD(synth, APMU_REC_COUNTS, 0, apmu_rec_counts, .cycles = *cycles += 90 * NS_PER_US);
+	SYNTH_RECORD(synth, APMU_REC_SAMPLE,
+		     APMU_SAMPLE_PROBE | (pc == IN_PROGRAM ? APMU_SAMPLE_USER : 0), apmu_rec_sample,
+		     .task = HOG, .pc = pc, .weight = 100 * NS_PER_US + late_ns, .late = late_ns);
+	synth_at(synth, 0, synth->time_ns + HANDLER_NS);
+	synth_irq_exit(synth, TIMER_IRQ);
+	SYNTH_RECORD(synth, APMU_REC_COUNTS, 0, apmu_rec_counts, .cycles = *cycles += HANDLER_NS);
+}
+
+/* The probe is 3 ms late at @pc, and some time after is @next_ns late in a program. */
+static struct synth *stopped_at(uint64_t pc, uint64_t next_ns, uint16_t ahead)
+{
+	struct synth *synth = gateway_new(0);
+	uint32_t cycles = 0;
+
+	note_send(&synth->notes, &(struct note){
+		NOTE_IRQ, .irq = { .number = TIMER_IRQ, .flags = APMU_IRQ_TIMER, .name = "timer" }
+	});
+	synth_kernel_symbol(synth, "flash_poll", 0x1000, 0x100);
+	synth_kernel_symbol(synth, "apmu_irqs_restore", 0x2000, 0x100);
+	synth_at(synth, 0, NS_PER_MS);
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, HOG);
+	for (int i = 0; i < 100; i++)
+		probe_after(synth, i == 10 ? 3 * NS_PER_MS : i == 90 ? next_ns : 0,
+			    i == 10 ? pc : IN_PROGRAM, ahead, &cycles);
+	return synth;
+}
+
+UNIT_TEST(firmware_is_not_put_down_to_the_section_that_it_struck)
+{
+	static const struct {
+		uint64_t pc, next_ns;
+		const char *says;
+		bool blames_section;
+	} cases[] = {
+		{ IN_MODULE, 0, "\"cause\": \"firmware\"", false },
+		{ IN_DRIVER, 3 * NS_PER_MS, "\"cause\": \"unknown\"", false },
+		{ IN_DRIVER, NS_PER_MS, "\"cause\": \"firmware\"", true },
+		{ IN_DRIVER, 0, "\"culprit\": \"flash_poll\"", true },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct synth *synth = stopped_at(cases[i].pc, cases[i].next_ns, 0);
+		const char *text = synth_run(synth, &latency_command, "--json", NULL);
+
+		assert_contains(text, cases[i].says);
+		assert_int_equal(!!strstr(text, "\"cause\": \"irqs-off\""), cases[i].blames_section);
+		synth_free(synth);
+	}
+}
+
+/* Without a GIC the timer's IRQ may be an ordinary one, and need not be taken first. */
+UNIT_TEST(an_irq_ahead_of_the_probes_sample_hides_no_masked_time)
+{
+	struct synth *synth = stopped_at(IN_DRIVER, 0, 0);
+
+	assert_contains(synth_run(synth, &latency_command, NULL), "irqs-off: flash_poll");
+	assert_contains(synth_run(synth, &latency_command, "--irq", "timer", NULL),
+			"irqs-off: flash_poll");
+	synth_free(synth);
+
+	synth = stopped_at(IN_DRIVER, 0, RADIO_IRQ);
+	assert_contains(synth_run(synth, &latency_command, NULL), "irqs-off: flash_poll");
+	assert_contains(synth_run(synth, &latency_command, "--irq", "radio", NULL),
+			"irqs-off: flash_poll");
+	synth_free(synth);
+}
+
 static uint32_t branches_code(uint32_t midr, uint64_t common_events)
 {
 	struct setup setup = synth_setup();
@@ -234,6 +318,8 @@ int main(void)
 		cmocka_unit_test(a_listed_state_slower_than_the_limit_is_no_pass),
 		cmocka_unit_test(one_late_wake_up_is_neither_an_idle_state_nor_firmware),
 		cmocka_unit_test(a_listed_state_explains_no_more_than_its_own_figure),
+		cmocka_unit_test(firmware_is_not_put_down_to_the_section_that_it_struck),
+		cmocka_unit_test(an_irq_ahead_of_the_probes_sample_hides_no_masked_time),
 		cmocka_unit_test(branches_are_all_branches_where_the_core_counts_them),
 		cmocka_unit_test(a_sleep_is_not_taken_for_run_time),
 	};

@@ -285,7 +285,9 @@ static struct error *watch_run(int argc, char **argv)
 {
 	struct view view = { .always_live = true, .no_sampling = true };
 	struct watch watch = {
-		.mode.options = { .dated = true, .on_incident = watch_incident, .context = &watch },
+		.mode.options = {
+			.dated = true, .prompt = true, .on_incident = watch_incident, .context = &watch,
+		},
 		.output = WATCH_DEFAULT_PATH,
 		.lead_ns = WATCH_DEFAULT_LEAD_NS,
 		.history_bytes = INCIDENT_LOG_DEFAULT_BYTES,

@@ -296,6 +296,11 @@ bool blame_is_firmware_call(const struct callers *callers)
 	return callers_find(callers, firmware_calls) == 0 && callers->count;
 }
 
+bool blame_is_our_unmask(const struct callers *callers)
+{
+	return callers->count && !strcmp(callers->names[0], "apmu_irqs_restore");
+}
+
 bool blame_is_on_lock(const struct callers *callers)
 {
 	return callers_have(callers, locking);

@@ -53,6 +53,7 @@ bool blame_is_compacting(const struct callers *callers);
 bool blame_is_reclaiming(const struct callers *callers);
 bool blame_is_printing(const struct callers *callers);
 bool blame_is_firmware_call(const struct callers *callers);
+bool blame_is_our_unmask(const struct callers *callers);
 bool blame_is_on_lock(const struct callers *callers);
 
 /* Whether a task that is off its CPU left it by turning preemption back on. */

@@ -219,6 +219,7 @@ struct latency *incident_log_read(struct incident_log *log, struct reader *reade
 
 	options.on_incident = incident_log_on_incident;
 	options.context = log;
+	options.prompt = true;
 	latency = latency_new(reader->model, &options);
 	incident_log_follow(log, reader->model);
 	while ((event = reader_next(reader))) {

@@ -3,6 +3,8 @@
 #include "analysis/latency/latency_state.h"
 #include "base/order.h"
 
+#define NO_VICTIM (APMU_IRQ_PER_CPU | APMU_IRQ_TIMER | APMU_IRQ_OURS | APMU_IRQ_CHAINED)
+
 struct line *latency_line(struct latency *latency, uint32_t number)
 {
 	const struct irq *irq = model_irq(latency->model, number);
@@ -14,8 +16,7 @@ struct line *latency_line(struct latency *latency, uint32_t number)
 	if (line->name != irq->name) {
 		line->name = irq->name;
 		line->choices = choices_of_irq(&latency->options.irqs, number, irq->name);
-		line->followed = line->choices ||
-				 !(irq->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS | APMU_IRQ_CHAINED));
+		line->followed = line->choices || !(irq->flags & NO_VICTIM);
 		latency->irq_presence.found |= line->choices;
 	}
 	line->threaded = irq->flags & APMU_IRQ_THREADED;
@@ -71,7 +72,8 @@ void latency_irq_entry(struct latency *latency, const struct event *event)
 	response->counts_cpu = event->cpu;
 	response->cycles = event->counts.cycles;
 	response->instructions = event->counts.instructions;
-	if (line->choices || !latency->options.irqs.count)
+	/* If no masked time is known yet, the probe's sample may still come and reveal some. */
+	if ((line->choices || !latency->options.irqs.count) && start_ns < entry_ns)
 		cpu->judged_ns = max_u64(cpu->judged_ns, entry_ns);
 }
 

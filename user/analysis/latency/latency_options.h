@@ -19,6 +19,7 @@ struct latency_options {
 	uint64_t limit_ns;	/* that the answer goes by; 0: the threshold */
 	uint32_t keep;		/* incidents to list */
 	bool dated;		/* give incidents the time of day */
+	bool prompt;		/* their events are soon gone: do not wait to rule out firmware */
 
 	/* Called as each incident ends; it lasts only for the call. May be NULL. */
 	void (*on_incident)(void *context, const struct incident *incident);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Incidents that are held back until more is known: why a CPU left idle late, which
- * further wake-ups tell, or how long a task's jobs usually run.
+ * further wake-ups tell, whether firmware is about, or how long a task's jobs usually run.
  */
 #include "analysis/latency/latency_state.h"
 #include "base/clock.h"
@@ -42,6 +42,20 @@ static bool latency_decide_idle(struct latency *latency, struct incident *incide
 	return open;
 }
 
+/* Returns whether firmware may yet turn out to have taken what is put down to masked time. */
+static bool latency_decide_masks(struct latency *latency, struct incident *incident)
+{
+	bool open = false;
+
+	for (struct part *part = incident->parts; part < incident->parts + incident->nr_parts;
+	     part++) {
+		uint32_t cpu = part->cpu ? part->cpu - 1 : incident->cpu;
+
+		open |= blackout_review(&latency_timeline(latency, cpu)->blackout, part);
+	}
+	return open && !latency->options.prompt;
+}
+
 /* Sets what of each task's job is no fault, and returns whether that may yet change much. */
 static bool latency_decide_jobs(struct latency *latency, struct incident *incident)
 {
@@ -75,6 +89,7 @@ bool latency_decide(struct latency *latency, struct incident *incident)
 {
 	bool open = latency_decide_idle(latency, incident);
 
+	open |= latency_decide_masks(latency, incident);
 	return latency_decide_jobs(latency, incident) || open;
 }
 

@@ -66,7 +66,8 @@ static struct idle_wake blackout_wake(const struct blackout *blackout, uint64_t 
 
 /*
  * What Linux has held off comes right after the unmask, so never in user code. Nor can
- * the code be blamed that a handler which is not hooked has interrupted.
+ * the code be blamed that a handler which is not hooked has interrupted. The module's own
+ * sections are brief, so whatever made one long came from elsewhere.
  */
 static void blackout_blame(struct blackout *blackout, struct stretch *stretch, struct model *model,
 			   const struct event *event)
@@ -93,6 +94,8 @@ static void blackout_blame(struct blackout *blackout, struct stretch *stretch, s
 		part->outside = flags & APMU_SAMPLE_USER ||
 				!(model->setup.info.kernel & APMU_KERNEL_NMI);
 		exact = false;
+	} else if (blame_is_our_unmask(&part->stack)) {
+		exact = false;
 	} else {
 		part->cause = CAUSE_IRQS_OFF;
 		part->culprit = blame_function(&part->stack, &model->names);
@@ -104,29 +107,51 @@ static void blackout_blame(struct blackout *blackout, struct stretch *stretch, s
 }
 
 /*
- * Time that Linux did not mask, and in which few cycles were counted, was the firmware's.
- * Masked time with few is udelay() or a spinlock, unless firmware has lately taken just as
- * much: it may as well have struck in some short section.
+ * Masked time with few cycles is udelay() or a spinlock, unless firmware takes just as much:
+ * it may as well have struck in some short section.
  */
-static void blackout_check_cycles(struct blackout *blackout)
+static void blackout_doubt_mask(const struct blackout *blackout, struct part *part, uint64_t ns)
+{
+	uint64_t apart_ns = max_u64(ns, blackout->firmware_ns) - min_u64(ns, blackout->firmware_ns);
+
+	if (!blackout->firmware_ns || apart_ns > blackout->firmware_error_ns)
+		return;
+	part->cause = CAUSE_UNKNOWN;
+	part->culprit = "";
+	part->measured = false;
+}
+
+bool blackout_review(const struct blackout *blackout, struct part *part)
+{
+	if (part->cause != CAUSE_IRQS_OFF || !part->stopped_ns)
+		return false;
+	blackout_doubt_mask(blackout, part, part->stopped_ns);
+	return !blackout->firmware_ns;
+}
+
+/* Time that Linux did not mask, and in which few cycles were counted, was the firmware's. */
+static void blackout_check_cycles(struct blackout *blackout, const struct model *model)
 {
 	struct stretch *last = blackout->count ? &blackout->recent[blackout->count - 1] : NULL;
 	uint64_t khz = cpu_clock_khz(&blackout->clock, NULL), ns;
+	struct part *part = last ? last->masked : NULL;
 
-	if (!last || !last->masked || !blackout->gap_cycles || !khz ||
+	if (!part || !blackout->gap_cycles || !khz ||
 	    last->end_ns + BLACKOUT_BREAK_NS < blackout->handler_ns)
 		return;
 	ns = last->end_ns - last->start_ns;
 	if (2 * blackout->gap_cycles * NS_PER_MS / khz >= ns + last->error_ns)
 		return;
-	if (last->masked->outside) {
-		part_blame_firmware(last->masked);
+	if (part->outside || blame_is_our_unmask(&part->stack)) {
+		part_blame_firmware(part);
+		part->outside = true;
 		blackout->firmware_ns = ns;
-	} else if (last->masked->cause == CAUSE_IRQS_OFF && blackout->firmware_ns &&
-		   max_u64(ns, blackout->firmware_ns) - min_u64(ns, blackout->firmware_ns) <=
-		   last->error_ns) {
-		last->masked->cause = CAUSE_UNKNOWN;
-		last->masked->measured = false;
+		blackout->firmware_error_ns = max_u64(last->error_ns, setup_probe_ns(&model->setup));
+	} else if (part->cause == CAUSE_IRQS_OFF) {
+		if (!blackout->has_stopped)
+			part->stopped_ns = ns;
+		blackout->has_stopped = true;
+		blackout_doubt_mask(blackout, part, ns);
 	}
 }
 
@@ -182,7 +207,7 @@ static void blackout_add_sample(struct blackout *blackout, struct model *model,
 	blackout_blame(blackout, &hole, model, event);
 	blackout_insert(blackout, &hole);
 	if (blackout->handler_ns)
-		blackout_check_cycles(blackout);
+		blackout_check_cycles(blackout, model);
 }
 
 static struct stretch stretch_of_handler(struct model *model, const struct event *exit)
@@ -235,7 +260,7 @@ static void blackout_add_entry(struct blackout *blackout, struct model *model,
 	    blackout->counted_ns)
 		blackout->gap_cycles = 1ULL + (uint32_t)(event->counts.cycles -
 							 blackout->counted_cycles);
-	blackout_check_cycles(blackout);
+	blackout_check_cycles(blackout, model);
 	if (task_is_idle(event->task) && blackout->woke_ns != event->time_ns &&
 	    model->setup.config.probe_source == APMU_SOURCE_TIMER &&
 	    model_irq(model, event->irq.number)->flags & APMU_IRQ_TIMER)

@@ -45,6 +45,8 @@ struct blackout {
 	uint64_t gap_cycles;	/* from that reading to the latest entry, plus 1; or 0 */
 	struct cpu_clock clock;
 	uint64_t firmware_ns;	/* the length of its latest visit to a busy CPU, or 0 */
+	uint64_t firmware_error_ns;
+	bool has_stopped;	/* there has been masked time with few cycles */
 	struct idle_exits exits;
 	uint64_t woke_ns;	/* when a late wake-up from idle was last sampled */
 };
@@ -54,6 +56,12 @@ void blackout_add(struct blackout *blackout, struct model *model, const struct e
 /* After a loss. It keeps the masks. */
 void blackout_clear(struct blackout *blackout);
 void blackout_free(struct blackout *blackout);
+
+/*
+ * Firmware's first visit may pass for a masked section. This withdraws such blame once another
+ * visit has been seen, and returns whether that may yet happen.
+ */
+bool blackout_review(const struct blackout *blackout, struct part *part);
 
 /* When the latest stretch ended, or 0. */
 uint64_t blackout_end(const struct blackout *blackout);

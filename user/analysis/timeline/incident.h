@@ -73,6 +73,7 @@ struct part {
 	bool passed_over;	/* the scheduler left a real-time task waiting */
 	bool outside;		/* interrupts were held off, and not by Linux */
 	struct idle_wake wake;	/* if it is the time that an idle CPU woke late by */
+	uint64_t stopped_ns;	/* the length of a CPU's first masked time with few cycles, if it is that */
 
 	uint32_t cpu;		/* that @who was on, plus 1; 0 for that of the incident */
 	struct actor who;	/* whose time it was: a task, or with TID 0 a handler or a softirq */
