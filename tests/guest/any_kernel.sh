@@ -20,16 +20,6 @@ expect_between "switches" "$(record_count "$tmp/t.bin" switches)" 1 1e9
 expect_wait "three hops" slow_third
 expect_wait "a holder that is preempted" holder_preempted
 
-# Where timers run off the tick so do the radio's packets, and its clock tells nothing. The
-# truth is then the strike's own length, less the wait for a packet.
-expect_fault_by_ticks() {
-	read -r cause culprit _ _ longest </proc/faults
-	echo "$1: $cause $culprit, a strike of $longest us; found $(verdict .incidents[0].latency_us)"
-	expect_eq "$1" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" "$cause $culprit"
-	expect_between "$1" "$(verdict .incidents[0].latency_us)" $((longest * 9 / 10 - tick)) \
-		$((longest * 11 / 10))
-}
-
 # On RT a softirq is preempted and a holder is boosted, so those two seldom delay a packet.
 holder=preempted-holder harmless=''
 case $(uname -v) in
@@ -46,8 +36,10 @@ for style in udelay preempt handler tasklet task $holder; do
 	if echo "$harmless" | grep -qw -e "$style" && [ "$(cut -d ' ' -f 4 /proc/faults)" -lt 500 ]; then
 		echo "$style: no packet was late"
 		expect_eq "$style: incidents" "$(verdict '[.incidents[] | select(.victim == "radio")] | length')" 0
+	elif [ -n "${tick-}" ]; then
+		expect_strike "$style" $(($(cut -d ' ' -f 5 /proc/faults) * 9 / 10 - tick))
 	else
-		"expect_fault${tick:+_by_ticks}" "$style" 1
+		expect_fault "$style" 1
 	fi
 	rmmod faults
 done

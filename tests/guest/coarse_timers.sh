@@ -15,16 +15,13 @@ load_stop
 expect_eq "loaded: causes that cannot be" \
 	"$(verdict '[.groups[].cause] - ["preempt-off", "irqs-off"] | length')" 0
 
-# Packets come only at a tick, and so do strikes: the radio's clock tells nothing here.
 # try STYLE LENGTH_US LEAST_US
 try() {
 	faults_load
 	fault_add "$1" "$2" 50 2 0 villain
 	expect_status "$1" 3 pmuread latency --json --max 1ms -- sh -c "$ALL_FAULTS"
 	cp "$tmp/stdout" "$tmp/verdict"
-	read -r cause culprit _ _ longest </proc/faults
-	expect_eq "$1" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" "$cause $culprit"
-	expect_between "$1" "$(verdict '.incidents[0].latency_us')" "$3" $((longest + longest / 10))
+	expect_strike "$1" "$3"
 	rmmod faults
 }
 try irqs 3000 2700

@@ -71,3 +71,14 @@ load_stop() {
 	wait
 	rm "$tmp/stop"
 }
+
+# expect_strike LABEL LEAST_US: where timers run off the tick so do the radio's packets, and its
+# clock tells nothing. The truth is then the strike's own length, less the wait for a packet.
+expect_strike() {
+	local cause culprit longest
+
+	read -r cause culprit _ _ longest </proc/faults
+	echo "$1: $cause $culprit, a strike of $longest us; found $(verdict '.incidents[0].latency_us')"
+	expect_eq "$1" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" "$cause $culprit"
+	expect_between "$1" "$(verdict '.incidents[0].latency_us')" "$2" $((longest * 11 / 10))
+}
