@@ -32,7 +32,10 @@
 /* Packing those may take half a CPU, which the reader must get among any number of programs. */
 #define LIVE_COPIES_NICE (-15)
 
-/* After a new file the rounds come this soon, then ever later, to name its code while it lasts. */
+/*
+ * The rounds come this soon, then ever later: after a new file, to name its code while it lasts,
+ * and after a new driver, to hook the IRQs that it goes on to request.
+ */
 #define LIVE_FIRST_POLL_NS (4 * NS_PER_MS)
 
 /* After a round with little but our own doings in it, 'watch' leaves the board alone for longer. */
@@ -246,7 +249,8 @@ static bool live_is_over(struct live *live)
 
 static uint64_t live_poll_ns(const struct live *live, uint64_t now_ns)
 {
-	uint64_t since_ns = now_ns - min_u64(now_ns, live->embedder.files.met_ns);
+	uint64_t news_ns = max_u64(live->embedder.files.met_ns, live->embedder.modules_ns);
+	uint64_t since_ns = now_ns - min_u64(now_ns, news_ns);
 	bool idle = live->request->config.record & APMU_RECORD_SHARED && live->round_bytes < LIVE_IDLE_BYTES;
 
 	return min_u64(max_u64(since_ns, LIVE_FIRST_POLL_NS), idle ? LIVE_IDLE_POLL_NS : LIVE_POLL_NS);
