@@ -12,10 +12,11 @@ peak_kib() {
 pmuread watch -o /dev/null &
 watcher=$!
 sleep 1
-mayflies 25000
+mayflies 50000
 full=$(peak_kib)
 expect_between "memory" "$full" 1000 3000
-mayflies 20000
-expect_between "memory, 20,000 tasks later" "$(peak_kib)" 0 $((full + 40))
+# The heap's peak wanders by tens of KiB, so it takes this many to show a byte for each.
+mayflies 100000
+expect_between "memory, 100,000 tasks later" "$(peak_kib)" 0 $((full + 100000 / 1024))
 kill "$watcher"
 expect_status "it ends well" 0 wait "$watcher"
