@@ -26,10 +26,9 @@ jobs_list_boots() {
 	done <<<"$boots"
 }
 
-jobs_list() {
+jobs_find() {
 	local file
 
-	# The longest jobs, when nothing is cached, go first.
 	[[ -v TEST_SUITE || -v TEST_KERNEL ]] || "$TOP/scripts/lint" --list | sed 's|^|lint/|'
 	for file in "$SUITE"/unit/*.c "$SUITE"/cli/*.sh; do
 		[[ ! -v TEST_KERNEL ]] || break
@@ -40,6 +39,11 @@ jobs_list() {
 	for file in "$SUITE"/guest/*.sh; do
 		[[ $file == */lib.sh || $file == *.host.sh ]] || jobs_list_boots "$file"
 	done
+}
+
+# The longest go first: boots that ask for more time, then the linters.
+jobs_list() {
+	jobs_find | awk '/ --timeout / { print; next } { rest = rest $0 "\n" } END { printf "%s", rest }'
 }
 
 sanitized_make() {
