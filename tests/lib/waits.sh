@@ -115,7 +115,10 @@ wait_daemon_asleep() {
 	cause=sleep culprit=await_flash options="--irq uart"
 }
 
+# The victim's clock stops at its answer, and pmuread's when it rests. They are the same only if
+# the next job has not come by then, even where emulated CPUs take turns and stretch the rival.
 wait_daemon_preempted() {
+	period=$((2 * period)) span=$((2 * span))
 	uart
 	start $victim 45 from=/proc/uart work=$((${tick:-0} + 1000)) answer
 	start $rival 47 "$(ahead_by -${tick:-500})" work=$length
