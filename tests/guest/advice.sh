@@ -10,6 +10,8 @@ load_module
 if [ "$CPUS" != 1 ]; then
 	expect_cure preempted 1 '^taskset -p 1 [0-9]+$'
 	expect_cure masked 1 '^echo 1 > /proc/irq/[0-9]+/smp_affinity; taskset -p 1 [0-9]+$'
+	expect_eq "the same where no packet came in it" \
+		"$(verdict '[.incidents[] | select(.hypothetical)] | max_by(.time_ns).advice[1].command')" "$advice"
 	return 0
 fi
 expect_cure rt_throttled 0 '^chrt -o -p 0 [0-9]+$'

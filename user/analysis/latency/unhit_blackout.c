@@ -68,6 +68,8 @@ void latency_judge_blackout(struct latency *latency, uint32_t number)
 	incident->victim = line ? line->name : names_intern(&latency->model->names, name);
 	incident->irq = line ? (int32_t)line->irq : INCIDENT_NO_IRQ;
 	incident->irq_name = line ? line->name : NULL;
+	if (line)
+		incident->task = line->woke;
 	incident->hypothetical = true;
 	incident->clock_khz = cpu_clock_khz(&blackout->clock, NULL);
 	incident->assumed_ns = incident->latency_ns;

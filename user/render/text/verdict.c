@@ -175,7 +175,8 @@ static void verdict_notes(const struct verdict *verdict, const struct incident *
 			  const struct group *group)
 {
 	verdict_paragraph(verdict->out, "Note", incident_text_flags(incident, verdict->model));
-	if (incident->task.comm && (verdict->detail.notes || incident->cause == CAUSE_SLEEP))
+	if (incident->task.comm && !incident->hypothetical &&
+	    (verdict->detail.notes || incident->cause == CAUSE_SLEEP))
 		verdict_paragraph(verdict->out, "Rest",
 				  incident_text_rest(incident->task.comm, incident->rest,
 						     incident->rest_is_mixed));
