@@ -96,12 +96,17 @@ expect_status "watch ends well" 0 wait $watcher
 expect_status "what ran beside it does not pass" 4 wait $!
 expect_match "and says why" "$(cat ended)" "ended with it"
 cat log
-expect_eq "watch saw all three" "$(jq -c '[.incidents[].culprit] | sort' watched)" \
+# Emulated CPUs take turns, so while a fault holds the first the others may stand still too.
+# shellcheck disable=SC2016
+apart='def over: .time_ns + 1000 * .latency_us; [.incidents[] | select(.cpu == 0)] as $faults |
+	.incidents[] | . as $it |
+	select(.cpu == 0 or all($faults[]; .time_ns > ($it | over) or over < $it.time_ns))'
+expect_eq "watch saw all three" "$(jq -c "[$apart.culprit] | sort" watched)" \
 	'["flash_erase_block","flash_erase_block","villain"]'
 expect_eq "and lost nothing" "$(jq -c '[.doubts[]?.kind]' watched)" '[]'
 expect_no_match "and lost nothing" "$(cat log)" "lost"
 
-pmuread record -o alone.bin -e cycles -- two_loops 300
+pmuread record -o alone.bin -e cycles -- two_loops 12000
 expect_eq "afterwards, alone" "$(top_symbol alone.bin)" loop_long
 rmmod radio
 unload_module
