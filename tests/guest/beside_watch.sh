@@ -5,7 +5,7 @@
 # slow guest: vendor
 # slow guest: bare --smp 4
 # slow guest: armv7
-# slow guest: debug-full --mem 768 --smp 2 --append LIMIT=50ms --timeout 900
+# slow guest: debug-full --mem 768 --smp 2 --append LIMIT=50ms --append ROUNDS=96000 --timeout 900
 . /lab/lib/faults.sh
 load_module
 insmod radio.ko period_us=1300
@@ -41,8 +41,8 @@ refused() {
 
 watch_start
 
-# Enough samples that 5 points are three standard deviations.
-pmuread record -g -o profile.bin -e cycles -- two_loops 24000
+# Enough samples that 5 points are four standard deviations. A debug kernel throttles them.
+pmuread record -g -o profile.bin -e cycles -- two_loops "${ROUNDS:-24000}"
 long=$(symbol_percent profile.bin loop_long) short=$(symbol_percent profile.bin loop_short)
 expect_near "record: the long loop's share" "$(jq -n "100 * $long / ($long + $short)")" 58.8 5
 expect_eq "record: only what was asked for" \
