@@ -49,8 +49,10 @@ scripts/lab run vendor --out "$tmp/out" --file "$busybox" "$tmp/job"
 
 for name in gzip sha256sum sqlite3; do
 	pmuread report -i "$tmp/out/$name.bin" --sort symbol --json >"$tmp/ours"
-	awk -F '|' '$2 ~ /\] / && $2 !~ /\] 0x/ { sub(/.*\] /, "", $2); print $1 + 0, $2 }' \
-		"$tmp/out/$name.perf" | sed -n 1,5p >"$tmp/theirs"
+	# perf at times gives one symbol two rows.
+	awk -F '|' '$2 ~ /\] / && $2 !~ /\] 0x/ { sub(/.*\] */, "", $2); sub(/ *$/, "", $2); sum[$2] += $1 }
+		END { for (name in sum) print sum[name], name }' "$tmp/out/$name.perf" |
+		sort -rn | sed -n 1,5p >"$tmp/theirs"
 	expect_eq "$name: symbols from perf" "$(wc -l <"$tmp/theirs")" 5
 	while read -r percent symbol; do
 		ours=$(jq --arg symbol "$symbol" '[.rows[] | select(.symbol == $symbol).percent] | add // 0' \
