@@ -18,7 +18,7 @@ armpmu_prof-y += $(call apmu_in,latency,latency_probe held_irq task_poll victim 
 armpmu_prof-y += $(call apmu_in,context,sample running hook_lane task maps symbol)
 armpmu_prof-y += $(call apmu_in,context,stack stack_copy ram lock_owner irq_desc unmask label)
 armpmu_prof-y += $(call apmu_in,context,sleep futex awaited_io)
-armpmu_prof-y += $(call apmu_in,base,ring lane config state)
+armpmu_prof-y += $(call apmu_in,base,ring lane clock config state)
 armpmu_prof-$(CONFIG_ARM64) += kmod/context/stack_arm64.o
 armpmu_prof-$(CONFIG_ARM) += kmod/context/stack_arm.o
 armpmu_prof-y += $(if $(and $(CONFIG_ARM64),$(CONFIG_PERF_EVENTS)),,kmod/hooks/lock_poll.o)
@@ -33,6 +33,7 @@ apmu_hot := $(call apmu_in,hooks,irq irq_wrap switch)
 apmu_hot += $(call apmu_in,counter,sampler pmu pmu_regs timer)
 apmu_hot += $(call apmu_in,context,sample running stack stack_arm stack_arm64 stack_copy)
 $(foreach file,$(apmu_hot:.o=.c),$(if $(wildcard $(src)/$(file)),,$(error $(file) is gone)))
+ccflags-y += $(call cc-option,-freorder-blocks-algorithm=simple)
 # Unmerged, a function's strings are reached from one address, which needs fewer relocations.
 ccflags-y += $(call cc-option,-fno-merge-constants)
 ifndef CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS

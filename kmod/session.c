@@ -124,7 +124,7 @@ int apmu_session_add_lanes(enum apmu_reader reader, struct apmu_config *config)
 		return err;
 	apmu_for_each_lane(lane, i, reader) {
 		lane->tasks = kcalloc(APMU_TASK_SLOTS, sizeof(*lane->tasks), GFP_KERNEL);
-		lane->scratch = kzalloc(apmu_stack_scratch_bytes(), GFP_KERNEL);
+		lane->scratch = kzalloc(APMU_SCRATCH_BYTES, GFP_KERNEL);
 		lane->spaces = apmu_maps_cache_new();
 		if (!lane->tasks || !lane->scratch || !lane->spaces)
 			return -ENOMEM;

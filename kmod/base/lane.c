@@ -56,6 +56,8 @@ int apmu_lanes_alloc(enum apmu_reader reader, const struct apmu_config *config)
 
 			memset(lane, 0, sizeof(*lane));
 			lanes->at[lanes->count++] = lane;
+			/* A response is timed against timers, and across CPUs. */
+			lane->clock.may_count = !config->probe_ns;
 			lane->sample_stacks = config->record & APMU_RECORD_SAMPLE_STACK;
 			if (apmu_ring_init(&lane->ring, cpu, bytes, config->long_wait_ns ? bytes / 8 : 0))
 				return -ENOMEM;
@@ -98,11 +100,6 @@ void apmu_lanes_finish(enum apmu_reader reader, u64 now_ns)
 
 	apmu_for_each_lane(lane, i, reader)
 		apmu_ring_finish(&lane->ring, now_ns);
-}
-
-bool apmu_timer_is_fine(void)
-{
-	return hrtimer_resolution == 1;
 }
 
 noinline unsigned long apmu_irqs_save(void)

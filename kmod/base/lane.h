@@ -8,9 +8,9 @@
 #ifndef APMU_LANE_H
 #define APMU_LANE_H
 
-#include <linux/hrtimer.h>
 #include <linux/percpu.h>
 
+#include "base/clock.h"
 #include "base/config.h"
 #include "base/ring.h"
 
@@ -19,6 +19,7 @@ struct apmu_task_entry;
 
 struct apmu_lane {
 	struct apmu_ring ring;
+	struct apmu_clock clock;
 	struct apmu_task_entry *tasks;
 	bool live;
 	bool sample_stacks, switch_stacks;
@@ -100,23 +101,6 @@ static __always_inline struct apmu_lane *apmu_lane_here(void)
 
 	OPTIMIZER_HIDE_VAR(lane);
 	return lane;
-}
-
-static __always_inline u64 apmu_now(void)
-{
-	return ktime_get_mono_fast_ns();
-}
-
-/* Whether timers fire when asked, or only at a tick. */
-bool apmu_timer_is_fine(void);
-
-/* Keeps the core running, as udelay() need not: it may wait in WFE, where counters stop. */
-static inline void apmu_spin_us(unsigned int us)
-{
-	u64 end_ns = apmu_now() + us * NSEC_PER_USEC;
-
-	while (apmu_now() < end_ns)
-		cpu_relax();
 }
 
 static inline u32 apmu_clamp_u32(u64 value)

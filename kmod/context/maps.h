@@ -8,8 +8,6 @@
 #ifndef APMU_MAPS_H
 #define APMU_MAPS_H
 
-#include <linux/hash.h>
-
 #include "base/lane.h"
 #include "context/task.h"
 
@@ -20,13 +18,22 @@ u32 apmu_maps_space_slowly(struct apmu_lane *lane, struct pt_regs *regs, u64 now
 
 static __always_inline u64 apmu_maps_page_bit(struct pt_regs *regs)
 {
-	return BIT_ULL(hash_32(instruction_pointer(regs) >> PAGE_SHIFT, 6));
+	unsigned long page = instruction_pointer(regs) >> PAGE_SHIFT;
+
+	return BIT_ULL((page ^ page >> 6) % 64);
 }
 
 /* New code, from exec or mmap, moves one of these before it can run. */
 static __always_inline u64 apmu_maps_stamp(const struct task_struct *task)
 {
 	return task->min_flt + task->maj_flt + ((u64)task->mm->exec_vm << 32);
+}
+
+static __always_inline bool apmu_maps_are_known(const struct apmu_lane *lane,
+						const struct task_struct *task, struct pt_regs *regs)
+{
+	return lane->mapped.key == apmu_task_key(task) && lane->mapped.stamp == apmu_maps_stamp(task) &&
+	       (!regs || lane->mapped.checked & apmu_maps_page_bit(regs));
 }
 
 /*
@@ -36,9 +43,7 @@ static __always_inline u64 apmu_maps_stamp(const struct task_struct *task)
  */
 static __always_inline u32 apmu_maps_space(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
 {
-	if (likely(lane->mapped.key == apmu_task_key(current) &&
-		   lane->mapped.stamp == apmu_maps_stamp(current) &&
-		   (!regs || lane->mapped.checked & apmu_maps_page_bit(regs))))
+	if (likely(apmu_maps_are_known(lane, current, regs)))
 		return lane->mapped.space;
 	return apmu_maps_space_slowly(lane, regs, now_ns);
 }

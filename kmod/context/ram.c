@@ -1,18 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/highmem.h>
-#include <linux/uaccess.h>
 
-#include "compat/compat.h"
 #include "context/ram.h"
 
 unsigned long apmu_kernel_peek(unsigned long address)
 {
-	unsigned long value;
-
-	if (!IS_ALIGNED(address, sizeof(value)) || !apmu_kernel_is_ram(address) ||
-	    copy_from_kernel_nofault(&value, (void *)address, sizeof(value)))
+	if (!IS_ALIGNED(address, sizeof(long)) || !apmu_kernel_is_ram(address))
 		return 0;
-	return value;
+	return apmu_ram_load(address);
 }
 
 #ifdef CONFIG_ARM64
@@ -90,18 +85,13 @@ bool apmu_user_is_ram(unsigned long address)
 
 #endif
 
-bool apmu_user_read(void *to, unsigned long address, size_t size)
-{
-	return ram_holds_user(address) && !copy_from_user_nofault(to, (void __user *)address, size);
-}
-
 bool apmu_task_read(struct task_struct *task, void *to, unsigned long address, size_t size)
 {
 	struct mm_struct *mm = READ_ONCE(task->mm);
 	const void *from;
 
 	if (mm == current->mm)
-		return apmu_user_read(to, address, size);
+		return ram_holds_user(address) && !copy_from_user_nofault(to, (void __user *)address, size);
 	from = IS_ENABLED(CONFIG_ARM64) && mm ? apmu_mm_translate(mm, address) : NULL;
 	return from && !copy_from_kernel_nofault(to, from, size);
 }

@@ -8,6 +8,9 @@
 #define APMU_RAM_H
 
 #include <linux/mm.h>
+#include <linux/uaccess.h>
+
+#include "compat/compat.h"
 
 #ifdef CONFIG_ARM64
 
@@ -37,6 +40,19 @@ static inline bool apmu_kernel_is_ram(unsigned long address)
 	return address >= GENMASK_ULL(63, VA_BITS) && apmu_par_is_ram(apmu_translate("s1e1r", address));
 }
 
+/* A word that was just found to be RAM; 0 if it has been unmapped since. */
+static __always_inline unsigned long apmu_ram_load(unsigned long address)
+{
+	unsigned long value = 0;
+
+	/* copy_from_kernel_nofault() is most of the cost of a walk. */
+	asm volatile("1:	ldr	%0, [%1]\n"
+		     "2:\n"
+		     APMU_EXTABLE(1b, 2b)
+		     : "+r" (value) : "r" (address));
+	return value;
+}
+
 /* Context: also uaccess_ttbr0_enable(). */
 static __always_inline bool apmu_user_is_ram(unsigned long address)
 {
@@ -52,6 +68,13 @@ static inline bool apmu_kernel_is_ram(unsigned long address)
 	       (address >= MODULES_VADDR && address < MODULES_END);
 }
 
+static inline unsigned long apmu_ram_load(unsigned long address)
+{
+	unsigned long value;
+
+	return copy_from_kernel_nofault(&value, (void *)address, sizeof(value)) ? 0 : value;
+}
+
 bool apmu_user_is_ram(unsigned long address);
 
 #endif
@@ -62,10 +85,10 @@ unsigned long apmu_kernel_peek(unsigned long address);
 /* The pointer in that member, of what may be no such structure. */
 #define apmu_member_peek(object, type, member) apmu_kernel_peek((object) + offsetof(type, member))
 
-/* As copy_from_user_nofault(), within one page, but true if it was RAM and was read. */
-bool apmu_user_read(void *to, unsigned long address, size_t size);
-
-/* The same of any task. On 32-bit ARM its memory must be the current task's. */
+/*
+ * As copy_from_user_nofault(), within one page, but of any task, and true if it was RAM
+ * and was read. On 32-bit ARM its memory must be the current task's.
+ */
 bool apmu_task_read(struct task_struct *task, void *to, unsigned long address, size_t size);
 
 /* Where the kernel sees @address of @mm, which may be freed at any moment; or NULL. Only arm64. */

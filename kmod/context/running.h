@@ -20,11 +20,16 @@ void apmu_running_noticed(struct apmu_lane *lane, u64 now_ns);
  */
 void apmu_running_notice(struct apmu_lane *lane, u64 now_ns);
 
+static __always_inline bool apmu_running_is_news(const struct apmu_lane *lane)
+{
+	return lane->seen_task != current || lane->seen_switches != apmu_task_switches(current);
+}
+
 static __always_inline void apmu_running_notice_inline(struct apmu_lane *lane, u64 now_ns)
 {
 	if (!lane->guessing)
 		return;
-	if (lane->seen_task != current || lane->seen_switches != apmu_task_switches(current))
+	if (apmu_running_is_news(lane))
 		apmu_running_noticed(lane, now_ns);
 	lane->seen_ns = now_ns;
 }

@@ -2,6 +2,15 @@
 #include "context/sample.h"
 #include "context/unmask.h"
 
+/* If this interrupt's entry has walked the stacks, and nothing has happened since, they stand. */
+static u32 sample_stacks(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+{
+	if (unlikely(lane->irq_stack_bytes) && lane->irq_stack_end == lane->ring.next &&
+	    !lane->ring.dropping && regs == get_irq_regs())
+		return lane->irq_stack_bytes;
+	return apmu_stack_capture(lane, regs, now_ns);
+}
+
 void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 {
 	struct pt_regs *regs = sample->regs;
@@ -16,7 +25,7 @@ void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 	else if (sample->explain && !apmu_regs_follow_unmask(regs))
 		arg |= APMU_SAMPLE_NO_UNMASK;
 	if (lane->sample_stacks) {
-		attached = apmu_sample_stacks(lane, regs, sample->time_ns);
+		attached = sample_stacks(lane, regs, sample->time_ns);
 		copied = apmu_stack_copy_room();
 	} else if (sample->explain && apmu_config.record & (APMU_RECORD_WAITS | APMU_RECORD_LOOKS)) {
 		attached = apmu_stack_capture(lane, regs, sample->time_ns);
@@ -28,7 +37,7 @@ void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 			      attached + copied, APMU_LOSS_SAMPLES);
 	if (unlikely(!rec))
 		return;
-	apmu_sample_fill(rec, regs, space, sample->weight, sample->late);
+	apmu_sample_fill(rec, current, regs, space, sample->weight, sample->late);
 	if (attached)
 		memcpy(rec + 1, lane->scratch, attached);
 	if (copied)

@@ -44,44 +44,45 @@ static __always_inline u16 apmu_sample_context(struct pt_regs *regs, bool nmi)
 	return flags;
 }
 
-/* If this interrupt's entry has walked the stacks, and nothing has happened since, they stand. */
-static __always_inline u32 apmu_sample_stacks(struct apmu_lane *lane, struct pt_regs *regs,
-					      u64 now_ns)
+static __always_inline void apmu_sample_fill(struct apmu_rec_sample *rec, struct task_struct *task,
+					     struct pt_regs *regs, u32 space, u32 weight, u32 late)
 {
-	if (unlikely(lane->irq_stack_bytes) && lane->irq_stack_end == lane->ring.next &&
-	    !lane->ring.dropping && regs == get_irq_regs())
-		return lane->irq_stack_bytes;
-	return apmu_stack_capture(lane, regs, now_ns);
-}
-
-static __always_inline void apmu_sample_fill(struct apmu_rec_sample *rec, struct pt_regs *regs,
-					     u32 space, u32 weight, u32 late)
-{
-	rec->task = apmu_task_field(current);
+	rec->task = apmu_task_field(task);
 	rec->space = space;
 	rec->pc = instruction_pointer(regs);
 	rec->weight = weight;
 	rec->late = late;
 }
 
-/* What apmu_sample_write() comes to for a steady sampler. */
-static __always_inline void apmu_sample_write_steadily(struct apmu_lane *lane, struct pt_regs *regs,
-						       u64 now_ns, u16 index, u32 weight, u32 late)
+/*
+ * What apmu_sample_write() comes to for a steady sampler, when the lane knows the code and
+ * the ring has room for any stack. If it returns false, call that. @task is current.
+ */
+static __always_inline bool apmu_sample_write_steadily(struct apmu_lane *lane, struct task_struct *task,
+						       struct pt_regs *regs, u64 now_ns, u16 index,
+						       u32 weight, u32 late)
 {
 	struct apmu_rec_sample *rec;
-	u32 space = 0, attached = 0;
-	u16 arg = index | apmu_sample_context(regs, false);
+	u32 space = 0;
+	void *end;
 
-	if (arg & APMU_SAMPLE_USER)
-		space = apmu_maps_space(lane, regs, now_ns);
+	if (user_mode(regs)) {
+		if (unlikely(!apmu_maps_are_known(lane, task, regs)))
+			return false;
+		space = lane->mapped.space;
+	} else if (lane->sample_stacks) {
+		return false;
+	}
+	if (unlikely(!apmu_ring_ready(&lane->ring, now_ns, sizeof(*rec) + APMU_MAX_STACK_BYTES)))
+		return false;
+	rec = apmu_ring_next(&lane->ring, now_ns, apmu_rec_tag(APMU_REC_SAMPLE, sizeof(*rec),
+							       index | apmu_sample_context(regs, false)));
+	apmu_sample_fill(rec, task, regs, space, weight, late);
+	end = rec + 1;
 	if (lane->sample_stacks)
-		attached = apmu_sample_stacks(lane, regs, now_ns);
-	rec = apmu_ring_begin(&lane->ring, now_ns, APMU_REC_SAMPLE, arg, sizeof(*rec), attached,
-			      APMU_LOSS_SAMPLES);
-	if (unlikely(!rec))
-		return;
-	apmu_sample_fill(rec, regs, space, weight, late);
-	apmu_lane_commit(lane, rec, sizeof(*rec), attached);
+		end += apmu_stack_walk_user(end, task, regs, space);
+	apmu_ring_publish(&lane->ring, end);
+	return true;
 }
 
 #endif

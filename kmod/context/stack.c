@@ -3,12 +3,6 @@
 #include "context/maps.h"
 #include "context/stack.h"
 
-size_t apmu_stack_scratch_bytes(void)
-{
-	return 2 * (sizeof(struct apmu_rec_stack) + 8 * APMU_MAX_FRAMES) +
-	       sizeof(struct apmu_rec_counts);
-}
-
 u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
 			    u64 now_ns)
 {

@@ -12,8 +12,10 @@
 /* Another task's stack is read the slow, safe way. */
 #define APMU_MAX_STOPPED_FRAMES 24
 
+#define APMU_MAX_STACK_BYTES (sizeof(struct apmu_rec_stack) + 8 * APMU_MAX_FRAMES)
+
 /* What the scratch space must hold, with a COUNTS record behind the stacks. */
-size_t apmu_stack_scratch_bytes(void);
+#define APMU_SCRATCH_BYTES (2 * APMU_MAX_STACK_BYTES + sizeof(struct apmu_rec_counts))
 
 /* The kernel and user stacks at @regs; with NULL, at the hook's caller. */
 u32 apmu_stack_capture(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);

@@ -17,6 +17,8 @@
 /* Go keeps the first half of a frame record under the stack pointer. */
 #define GO_FRAME_BELOW_SP 8
 
+#define NO_PAGE 1
+
 /* An AArch64 frame record, which the frame pointer points at. */
 struct stack_frame {
 	unsigned long next;
@@ -78,11 +80,24 @@ static __always_inline struct stack_frame stack_frame_at(unsigned long fp)
 	};
 }
 
-/* For a stack whose bounds are a guess, or which may have been freed. */
-static bool stack_read_frame(struct stack_frame *frame, unsigned long fp)
+/* For RAM that may have been unmapped. Its record is then empty, which ends a chain. */
+static __always_inline struct stack_frame stack_frame_peek(unsigned long fp)
 {
-	return apmu_kernel_is_ram(fp) &&
-	       !copy_from_kernel_nofault(frame, (void *)fp, sizeof(*frame));
+	return (struct stack_frame){ apmu_ram_load(fp), apmu_ram_load(fp + sizeof(long)) };
+}
+
+/* For a stack whose bounds are a guess, or which may have been freed. @page is the last found in RAM. */
+static bool stack_read_frame(struct stack_frame *frame, unsigned long fp, unsigned long *page)
+{
+	unsigned long last = (fp + sizeof(long)) & PAGE_MASK;
+
+	if ((fp & PAGE_MASK) != *page && !apmu_kernel_is_ram(fp))
+		return false;
+	if (last != (fp & PAGE_MASK) && !apmu_kernel_is_ram(last))
+		return false;
+	*page = last;
+	*frame = stack_frame_peek(fp);
+	return true;
 }
 
 /* Whether @fp is aligned, and from @floor to @top. @floor may be beyond @top. */
@@ -123,7 +138,7 @@ static void stack_walk_task(struct stack_walk *walk, unsigned long fp, unsigned 
 static void stack_walk_kernel(struct stack_walk *walk, unsigned long fp)
 {
 	unsigned long task_stack = (unsigned long)task_stack_page(current);
-	unsigned long here = current_stack_pointer, last = 0;
+	unsigned long here = current_stack_pointer, last = 0, page = NO_PAGE;
 	struct stack_frame frame;
 
 	for (; fp; last = fp, fp = frame.next) {
@@ -138,7 +153,7 @@ static void stack_walk_kernel(struct stack_walk *walk, unsigned long fp)
 		if (on_task_stack)
 			frame = stack_frame_at(fp);
 		else if (stack_holds(task_stack, last) || !stack_above(here, fp) ||
-			 !stack_read_frame(&frame, fp))
+			 !stack_read_frame(&frame, fp, &page))
 			goto cut;
 		/* The outermost record is empty, or on older kernels leads to user space. */
 		if (!(frame.caller & BIT_ULL(55)))
@@ -186,7 +201,7 @@ unsigned int apmu_stack_list(struct pt_regs *regs, u64 *frames, unsigned int max
 u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
 {
 	unsigned long base = (unsigned long)task_stack_page(task);
-	unsigned long fp = thread_saved_fp(task);
+	unsigned long fp = thread_saved_fp(task), page = NO_PAGE;
 	struct stack_walk walk = stack_begin(lane->scratch, 0);
 	struct stack_frame frame;
 
@@ -194,7 +209,7 @@ u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
 		return 0;
 	walk.frames[walk.depth++] = stack_kernel_address(thread_saved_pc(task));
 	/* The task may run, or exit and lose its stack, at any moment. */
-	while (stack_holds(base, fp) && stack_read_frame(&frame, fp) &&
+	while (stack_holds(base, fp) && stack_read_frame(&frame, fp, &page) &&
 	       frame.caller & BIT_ULL(55)) {
 		if (walk.depth == APMU_MAX_STOPPED_FRAMES) {
 			walk.flags |= APMU_STACK_CUT;
@@ -211,19 +226,20 @@ u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
 /*
  * get_user() checks the range and opens user access for each word, which is four
  * times the work of the walk. These loads have only the task's own rights.
- * After a fault, the frame returned leads to itself.
+ * Moves @fp on and returns the caller; after a fault, leaves it and returns 0.
  */
-static __always_inline struct stack_frame stack_user_frame_at(unsigned long fp)
+static __always_inline unsigned long stack_user_step(unsigned long *fp)
 {
-	struct stack_frame frame = { fp, 0 };
+	unsigned long caller;
 
-	asm volatile("1:	ldtr	%1, [%0, #8]\n"
+	asm volatile("	mov	%1, xzr\n"
+		     "1:	ldtr	%1, [%0, #8]\n"
 		     "2:	ldtr	%0, [%0]\n"
 		     "3:\n"
 		     APMU_EXTABLE(1b, 3b)
 		     APMU_EXTABLE(2b, 3b)
-		     : "+r" (frame.next), "+r" (frame.caller));
-	return frame;
+		     : "+r" (*fp), "=&r" (caller));
+	return caller;
 }
 
 /* The last place for a frame in the RAM that begins at @fp's page; 0 if @fp is not in RAM. */
@@ -241,33 +257,28 @@ static __always_inline bool stack_walk_user(struct stack_walk *walk, unsigned lo
 					    unsigned long floor)
 {
 	u64 *to = walk->frames + walk->depth, *end = walk->frames + walk->max;
-	unsigned long top = 0;
+	unsigned long top, caller;
+	bool whole;
 
 	/* A frame pointer of 0, which ends a chain, must never fit. */
 	floor = floor ?: 1;
 	uaccess_ttbr0_enable();
-	while (fp >= floor && IS_ALIGNED(fp, 8)) {
-		struct stack_frame frame;
-
-		if (unlikely(fp > top)) {
-			top = stack_user_top(fp);
-			if (!top)
-				break;
-		}
-		frame = stack_user_frame_at(fp);
-		if (!frame.caller) {
-			fp = frame.next == fp ? fp : 0;
-			break;
-		}
-		if (to == end)
-			break;
-		*to++ = stack_user_address(frame.caller);
-		floor = fp + sizeof(frame);
-		fp = frame.next;
+	while (fp >= floor && IS_ALIGNED(fp, 8) && (top = stack_user_top(fp))) {
+		do {
+			floor = fp + sizeof(struct stack_frame);
+			caller = stack_user_step(&fp);
+			if (unlikely(!caller || to == end)) {
+				whole = !caller && fp + sizeof(struct stack_frame) != floor;
+				goto out;
+			}
+			*to++ = stack_user_address(caller);
+		} while (stack_frame_fits(fp, floor, top));
 	}
+	whole = !fp;
+out:
 	uaccess_ttbr0_disable();
 	walk->depth = to - walk->frames;
-	return !fp;
+	return whole;
 }
 
 u32 apmu_stack_walk_user(struct apmu_rec_stack *rec, struct task_struct *task,
@@ -297,7 +308,7 @@ u32 apmu_stack_walk_stopped_user(struct apmu_rec_stack *rec, struct task_struct 
 {
 	struct stack_walk walk = stack_begin(rec, APMU_STACK_USER);
 	bool compat = apmu_user_is_32bit(regs);
-	unsigned long fp = regs->regs[29], floor = regs->sp - GO_FRAME_BELOW_SP ?: 1, page = 1;
+	unsigned long fp = regs->regs[29], floor = regs->sp - GO_FRAME_BELOW_SP ?: 1, page = NO_PAGE;
 	struct stack_frame frame;
 	void *view = NULL;
 
@@ -308,8 +319,9 @@ u32 apmu_stack_walk_stopped_user(struct apmu_rec_stack *rec, struct task_struct 
 			page = fp & PAGE_MASK;
 			view = apmu_mm_translate(mm, page);
 		}
-		if (!view || copy_from_kernel_nofault(&frame, view + offset_in_page(fp), sizeof(frame)))
+		if (!view)
 			break;
+		frame = stack_frame_peek((unsigned long)view + offset_in_page(fp));
 		if (frame.caller)
 			walk.frames[walk.depth++] = stack_user_address(frame.caller);
 		floor = fp + sizeof(frame);

@@ -43,47 +43,49 @@ static u32 stack_copy_regs(struct apmu_rec_user_regs *rec, struct pt_regs *regs)
  * The kernel's own copy takes twice the instructions, and IRQs are off. These
  * loads have only the task's own rights, so one that strays just faults.
  */
-static bool stack_read_block(void *to, const void __user *from)
+static __always_inline bool stack_read_blocks(void *to, const void __user *from, const void *end)
 {
 	unsigned long low, high;
-	bool done = false;
 
-	asm volatile(".irp	at, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
-		     "1:	ldtr	%1, [%4, #\\at * 16]\n"
-		     "2:	ldtr	%2, [%4, #\\at * 16 + 8]\n"
-		     "	stp	%1, %2, [%3, #\\at * 16]\n"
+	asm volatile("0:\n"
+		     ".irp	at, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+		     "1:	ldtr	%2, [%1, #\\at * 16]\n"
+		     "2:	ldtr	%3, [%1, #\\at * 16 + 8]\n"
+		     "	stp	%2, %3, [%0], #16\n"
 		     APMU_EXTABLE(1b, 3f)
 		     APMU_EXTABLE(2b, 3f)
 		     ".endr\n"
-		     "	mov	%w0, #1\n"
+		     "	add	%1, %1, %5\n"
+		     "	cmp	%0, %4\n"
+		     "	b.lo	0b\n"
 		     "3:\n"
-		     : "+r" (done), "=&r" (low), "=&r" (high) : "r" (to), "r" (from) : "memory");
-	return done;
+		     : "+&r" (to), "+&r" (from), "=&r" (low), "=&r" (high)
+		     : "r" (end), "I" (BLOCK_BYTES) : "cc", "memory");
+	return to == end;
 }
 
-static bool stack_read_word(u64 *to, const void __user *from)
+static __always_inline bool stack_read_words(void *to, const void __user *from, const void *end)
 {
-	bool done = false;
+	unsigned long word;
 
-	asm volatile("1:	ldtr	%1, [%2]\n"
-		     "	mov	%w0, #1\n"
+	asm volatile("1:	ldtr	%2, [%1]\n"
+		     "	str	%2, [%0], #8\n"
+		     "	add	%1, %1, #8\n"
+		     "	cmp	%0, %3\n"
+		     "	b.lo	1b\n"
 		     "2:\n"
 		     APMU_EXTABLE(1b, 2b)
-		     : "+r" (done), "=r" (*to) : "r" (from));
-	return done;
+		     : "+&r" (to), "+&r" (from), "=&r" (word) : "r" (end) : "cc", "memory");
+	return to == end;
 }
 
 static bool stack_read_piece(void *to, const void __user *from, u32 bytes)
 {
-	void *blocks = to + bytes % BLOCK_BYTES, *end = to + bytes;
+	u32 odd = bytes % BLOCK_BYTES;
 
-	for (; to < blocks; to += sizeof(u64), from += sizeof(u64))
-		if (!stack_read_word(to, from))
-			return false;
-	for (; to < end; to += BLOCK_BYTES, from += BLOCK_BYTES)
-		if (!stack_read_block(to, from))
-			return false;
-	return true;
+	if (unlikely(odd) && !stack_read_words(to, from, to + odd))
+		return false;
+	return odd == bytes || stack_read_blocks(to + odd, from + odd, to + bytes);
 }
 
 static void stack_read_begin(void)

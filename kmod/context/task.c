@@ -107,8 +107,8 @@ static u16 task_flags(struct task_struct *task)
 	       (apmu_task_is_target(task) ? APMU_TASK_TARGET : 0);
 }
 
-/* The slow half of apmu_task_name_inline(). If the ring is full, the next hook tries again. */
-void apmu_task_announce(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
+/* If the ring is full, the next hook tries again. */
+static noinline void task_announce(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
 {
 	struct apmu_task_entry *entry = apmu_task_entry(lane, task);
 	struct apmu_rec_task *rec;
@@ -130,7 +130,11 @@ void apmu_task_announce(struct apmu_lane *lane, struct task_struct *task, u64 no
 
 u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
 {
-	return apmu_task_name_inline(lane, task, now_ns);
+	const struct apmu_task_entry *entry = apmu_task_entry(lane, task);
+
+	if (unlikely(!apmu_task_is_named(entry, task)))
+		task_announce(lane, task, now_ns);
+	return entry->flags;
 }
 
 /* Context: any CPU. Racing with the writer at worst names a task once more. */

@@ -18,7 +18,6 @@ struct apmu_task_entry {
 /* Resolves the targets. While a tap lasts they are its own, as it alone takes samples. */
 int apmu_task_setup(const struct apmu_config *config);
 void apmu_task_forget(struct apmu_lane *lane);
-void apmu_task_announce(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
 
 /* Context: IRQs off. */
 bool apmu_task_is_target(struct task_struct *task);
@@ -68,15 +67,5 @@ static __always_inline bool apmu_task_is_named(const struct apmu_task_entry *ent
  * Context: as for apmu_ring_begin().
  */
 u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
-
-static __always_inline u64 apmu_task_name_inline(struct apmu_lane *lane, struct task_struct *task,
-						 u64 now_ns)
-{
-	struct apmu_task_entry *entry = apmu_task_entry(lane, task);
-
-	if (unlikely(!apmu_task_is_named(entry, task)))
-		apmu_task_announce(lane, task, now_ns);
-	return entry->flags;
-}
 
 #endif

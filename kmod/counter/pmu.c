@@ -26,17 +26,15 @@ static bool claimed;
 static atomic_t nr_stuck;
 
 /* A counter runs on after it overflows, so its value, @late, is how long the interrupt waited. */
-static __always_inline void pmu_rearmed(struct apmu_sampler *sampler, u32 late)
+static __always_inline void pmu_overflowed(struct apmu_sampler *sampler, u32 period, u32 late)
 {
-	u32 weight = sampler->pmu.armed + late;
-
-	sampler->pmu.armed = apmu_period_left(sampler->period, late);
-	apmu_sampler_overflow(sampler, get_irq_regs(), weight < late ? U32_MAX : weight, late);
+	apmu_sampler_overflow(sampler, get_irq_regs(), min_t(u64, (u64)period + late, U32_MAX), late);
 }
 
 /* Context: hard IRQ. */
-static noinline irqreturn_t pmu_interrupt_slowly(struct pmu_cpu *pmu, int irq, void *data)
+static noinline irqreturn_t pmu_interrupt_slowly(int irq, void *data)
 {
+	struct pmu_cpu *pmu = this_cpu_ptr(&pmu_cpus);
 	unsigned long overflows;
 
 	if (unlikely(!pmu->sampling))
@@ -49,10 +47,11 @@ static noinline irqreturn_t pmu_interrupt_slowly(struct pmu_cpu *pmu, int irq, v
 	do {
 		unsigned int counter = __ffs(overflows);
 		struct apmu_sampler *sampler = pmu->samplers[counter];
-		u32 late = apmu_pmu_read(counter);
+		u32 late = apmu_pmu_read(counter), period = sampler->pmu.armed;
 
-		apmu_pmu_write(counter, -apmu_period_left(sampler->period, late));
-		pmu_rearmed(sampler, late);
+		sampler->pmu.armed = apmu_period_left(sampler->period, late);
+		apmu_pmu_write(counter, -sampler->pmu.armed);
+		pmu_overflowed(sampler, period, late);
 		overflows &= overflows - 1;
 	} while (overflows);
 	return IRQ_HANDLED;
@@ -70,18 +69,21 @@ static irqreturn_t pmu_interrupt(int irq, void *data)
 {
 	struct pmu_cpu *pmu = this_cpu_ptr(&pmu_cpus);
 	struct apmu_sampler *sampler = pmu->samplers[APMU_CYCLE_COUNTER];
-	s64 late = -1;
 
-	if (likely(pmu->sampling == BIT(APMU_CYCLE_COUNTER) && !pmu->spurious))
-		late = apmu_pmu_take_cycles(sampler->period);
-	if (unlikely(late < 0))
-		return pmu_interrupt_slowly(pmu, irq, data);
-	pmu_rearmed(sampler, late);
-	return IRQ_HANDLED;
+	if (likely(pmu->sampling == BIT(APMU_CYCLE_COUNTER) && !pmu->spurious)) {
+		u32 period = sampler->pmu.armed;
+		s64 late = apmu_pmu_take_cycles(sampler->period, &sampler->pmu.armed);
+
+		if (likely(late >= 0)) {
+			pmu_overflowed(sampler, period, late);
+			return IRQ_HANDLED;
+		}
+	}
+	return pmu_interrupt_slowly(irq, data);
 }
 
 /* Context: IRQs off. */
-static void pmu_load(const struct apmu_sampler *sampler, u32 value)
+static void __cold pmu_load(const struct apmu_sampler *sampler, u32 value)
 {
 	apmu_pmu_program(sampler->pmu.counter, sampler->event, sampler->flags);
 	apmu_pmu_write(sampler->pmu.counter, value);
@@ -99,7 +101,7 @@ static int pmu_free_counter(const struct pmu_cpu *pmu, u32 event)
 	return counter < info.nr_counters ? counter : -ENOSPC;
 }
 
-static int pmu_start(struct apmu_sampler *sampler)
+static int __cold pmu_start(struct apmu_sampler *sampler)
 {
 	struct pmu_cpu *pmu = this_cpu_ptr(&pmu_cpus);
 	int counter = pmu_free_counter(pmu, sampler->event);
@@ -134,7 +136,7 @@ static int pmu_start(struct apmu_sampler *sampler)
 	return 0;
 }
 
-static void pmu_stop(struct apmu_sampler *sampler)
+static void __cold pmu_stop(struct apmu_sampler *sampler)
 {
 	struct pmu_cpu *pmu = this_cpu_ptr(&pmu_cpus);
 	unsigned long flags;
@@ -186,7 +188,7 @@ static void pmu_restore(struct pmu_cpu *pmu)
 }
 
 /* A core that powers down in idle loses its PMU. Context: that core, IRQs off. */
-static int pmu_power_changed(struct notifier_block *block, unsigned long action, void *unused)
+static int __cold pmu_power_changed(struct notifier_block *block, unsigned long action, void *unused)
 {
 	struct pmu_cpu *pmu = this_cpu_ptr(&pmu_cpus);
 
@@ -203,7 +205,7 @@ static struct notifier_block pmu_power_notifier = {
 	.notifier_call = pmu_power_changed,
 };
 
-enum apmu_reason apmu_pmu_claim(void)
+enum apmu_reason __cold apmu_pmu_claim(void)
 {
 	struct apmu_cpu_info info;
 
@@ -228,7 +230,7 @@ u32 apmu_pmu_stuck_lines(void)
 	return atomic_read(&nr_stuck);
 }
 
-void apmu_pmu_release(void)
+void __cold apmu_pmu_release(void)
 {
 	if (!claimed)
 		return;

@@ -66,9 +66,9 @@ u32 apmu_pmu_take_overflows(void);
 
 /*
  * The three above in one, if only the cycle counter can overflow: re-arms it for
- * apmu_period_left() and returns its value before that. If it had not overflowed,
- * it is left alone and the result is negative.
+ * apmu_period_left(), which goes in @armed, and returns its value before that. If it
+ * had not overflowed, it is left alone and the result is negative.
  */
-s64 apmu_pmu_take_cycles(u32 period);
+s64 apmu_pmu_take_cycles(u32 period, u32 *armed);
 
 #endif

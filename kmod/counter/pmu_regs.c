@@ -38,7 +38,7 @@ void apmu_pmu_pause_in_firmware(bool pause)
 	pmcr_extra = pause ? PMCR_DP : 0;
 }
 
-void apmu_pmu_identify(void *data)
+void __cold apmu_pmu_identify(void *data)
 {
 	struct apmu_cpu_info *info = data;
 
@@ -60,7 +60,7 @@ void apmu_pmu_identify(void *data)
 	info->common_events = pmu_common_events(info->pmu_version);
 }
 
-void apmu_pmu_reset(bool enable)
+void __cold apmu_pmu_reset(bool enable)
 {
 	if (pmu_is_arm11()) {
 		arm11_reset(enable);
@@ -80,7 +80,7 @@ static void pmu_select(unsigned int counter)
 	isb();
 }
 
-void apmu_pmu_program(unsigned int counter, u32 event, u32 flags)
+void __cold apmu_pmu_program(unsigned int counter, u32 event, u32 flags)
 {
 	u32 filter = (flags & APMU_COUNT_NO_USER ? FILTER_NO_USER : 0) |
 		     (flags & APMU_COUNT_NO_KERNEL ? FILTER_NO_KERNEL : FILTER_KERNEL);
@@ -156,13 +156,14 @@ u32 apmu_pmu_take_overflows(void)
 	return flags;
 }
 
-s64 apmu_pmu_take_cycles(u32 period)
+s64 apmu_pmu_take_cycles(u32 period, u32 *armed)
 {
 	u32 before;
 
 	if (unlikely(!(apmu_pmu_take_overflows() & BIT(APMU_CYCLE_COUNTER))))
 		return -1;
 	before = apmu_pmu_read(APMU_CYCLE_COUNTER);
-	apmu_pmu_write(APMU_CYCLE_COUNTER, -apmu_period_left(period, before));
+	*armed = apmu_period_left(period, before);
+	apmu_pmu_write(APMU_CYCLE_COUNTER, -*armed);
 	return before;
 }

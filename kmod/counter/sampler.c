@@ -33,7 +33,7 @@ static bool sampler_counts_time(const struct apmu_sampler *sampler)
 	return sampler->event == APMU_EVENT_CYCLES || sampler->event == APMU_EVENT_CPU_CLOCK;
 }
 
-void apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *counter,
+void __cold apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_counter *counter,
 		       u16 index, u32 cycles_khz)
 {
 	bool timer = sampler->ops == &apmu_timer_ops;
@@ -111,11 +111,11 @@ static __always_inline u32 sampler_dither(struct apmu_sampler *sampler, u32 peri
 static void sampler_throttle(struct apmu_sampler *sampler, u64 now_ns, u32 late)
 {
 	sampler->overruns = late >= sampler->period ? sampler->overruns + 1 : 0;
-	if (now_ns - sampler->window_ns >= WINDOW_NS) {
+	if (now_ns >= sampler->window_end_ns) {
 		if (sampler->throttle && !sampler->overruns &&
 		    sampler->in_window <= DIV_ROUND_UP(sampler->allowance, 4))
 			sampler->throttle--;
-		sampler->window_ns = now_ns;
+		sampler->window_end_ns = now_ns + WINDOW_NS;
 		sampler->in_window = 0;
 	}
 	if (likely(++sampler->in_window <= sampler->allowance && sampler->overruns < MAX_OVERRUNS))
@@ -134,10 +134,9 @@ static u32 sampler_exception_ns(const struct apmu_sampler *sampler, u32 late)
 }
 
 /* Goes halfway, so that one slow sample does not throttle the rest. */
-static noinline void sampler_weigh(struct apmu_sampler *sampler, u64 start_ns, u32 late)
+static noinline void sampler_weigh(struct apmu_sampler *sampler, s64 took_ns, u32 late)
 {
-	u32 cost_ns = min_t(u64, apmu_now() - start_ns, WINDOW_NS) +
-		      sampler_exception_ns(sampler, late);
+	u32 cost_ns = clamp_t(s64, took_ns, 0, WINDOW_NS) + sampler_exception_ns(sampler, late);
 	u32 samplers = sampler->nr_counters ?: 1;
 	u32 fair = (u32)BUDGET_NS / samplers / cost_ns;
 	u32 least = max(MIN_PER_WINDOW / samplers, 1U);
@@ -174,8 +173,8 @@ static bool sampler_is_steady(const struct apmu_sampler *sampler)
 /* What sampler_pace() comes to for a steady sampler. If it returns false, call that. */
 static __always_inline bool sampler_pace_steadily(struct apmu_sampler *sampler, u64 now_ns)
 {
-	if (now_ns - sampler->window_ns >= WINDOW_NS) {
-		sampler->window_ns = now_ns;
+	if (now_ns >= sampler->window_end_ns) {
+		sampler->window_end_ns = now_ns + WINDOW_NS;
 		sampler->in_window = 0;
 	}
 	if (unlikely(sampler->in_window >= sampler->allowance))
@@ -236,40 +235,72 @@ static __always_inline void sampler_record(struct apmu_sampler *sampler, struct 
 	apmu_task_poll_end(lane);
 }
 
-static noinline void sampler_overflow_slowly(struct apmu_sampler *sampler, struct pt_regs *regs,
-					     u32 weight, u32 late, u64 now_ns)
+/* The overflow has been paced. */
+static noinline void sampler_take(struct apmu_sampler *sampler, struct pt_regs *regs, u32 weight,
+				  u32 late, u64 now_ns, u16 flags)
 {
 	struct apmu_lane *lane = this_cpu_ptr(sampler->of_tap ? &apmu_tap_lane :
 					      in_nmi() ? &apmu_nmi_lane : &apmu_irq_lane);
 	struct apmu_sample sample = {
-		.time_ns = now_ns, .weight = weight, .late = late, .arg = sampler->index,
+		.time_ns = now_ns, .weight = weight, .late = late, .arg = sampler->index | flags,
 	};
 
-	sampler->fired = true;
-	if (unlikely(sampler->throttle || sampler->wanted_period < sampler->min_period))
-		sample.arg |= APMU_SAMPLE_THROTTLED;
-	sampler_pace(sampler, sample.time_ns, weight, late);
-	sampler->steady_late = sampler_is_steady(sampler) ?
-			       min(sampler->late_limit, sampler->wanted_period / 2 + 1) : 0;
 	if (lane->live && regs)
 		sampler_record(sampler, lane, regs, &sample);
+}
+
+static noinline void sampler_overflow_slowly(struct apmu_sampler *sampler, struct pt_regs *regs,
+					     u32 weight, u32 late)
+{
+	bool throttled = sampler->throttle || sampler->wanted_period < sampler->min_period;
+	u64 now_ns = apmu_now();
+
+	sampler->fired = true;
+	sampler_pace(sampler, now_ns, weight, late);
+	sampler->steady_late = sampler_is_steady(sampler) ?
+			       min(sampler->late_limit, sampler->wanted_period / 2 + 1) : 0;
+	sampler_take(sampler, regs, weight, late, now_ns, throttled ? APMU_SAMPLE_THROTTLED : 0);
+	if (unlikely(sampler->in_window == sampler->weigh_at))
+		sampler_weigh(sampler, apmu_now() - now_ns, late);
+}
+
+/* Most samples are of a task that the lane knows. If it returns false, call sampler_take(). */
+static __always_inline bool sampler_take_steadily(struct apmu_sampler *sampler,
+						  struct apmu_lane *lane, struct pt_regs *regs,
+						  u32 weight, u32 late, u64 now_ns)
+{
+	struct task_struct *task = current;
+	const struct apmu_task_entry *entry = apmu_task_entry(lane, task);
+
+	if (lane->guessing) {
+		if (unlikely(apmu_running_is_news(lane)))
+			return false;
+		lane->seen_ns = now_ns;
+	}
+	if (unlikely(!apmu_task_is_named(entry, task)))
+		return false;
+	return !(entry->flags & APMU_TASK_TARGET) ||
+	       apmu_sample_write_steadily(lane, task, regs, now_ns, sampler->index, weight, late);
 }
 
 void apmu_sampler_overflow(struct apmu_sampler *sampler, struct pt_regs *regs, u32 weight,
 			   u32 late)
 {
 	struct apmu_lane *lane = apmu_lane_here();
-	u64 now_ns = apmu_now();
+	u64 now_ns;
 
-	if (unlikely(late >= sampler->steady_late || in_nmi() || !lane->live || !regs ||
-		     apmu_task_poll_any() || !sampler_pace_steadily(sampler, now_ns))) {
-		sampler_overflow_slowly(sampler, regs, weight, late, now_ns);
-	} else {
-		apmu_running_notice_inline(lane, now_ns);
-		if (likely(apmu_task_name_inline(lane, current, now_ns) & APMU_TASK_TARGET))
-			apmu_sample_write_steadily(lane, regs, now_ns, sampler->index, weight,
-						   late);
-	}
+	if (unlikely(late >= sampler->steady_late || !regs || in_nmi() || !lane->live ||
+		     apmu_task_poll_any()))
+		goto slowly;
+	now_ns = apmu_clock_now_inline(&lane->clock);
+	if (unlikely(!sampler_pace_steadily(sampler, now_ns)))
+		goto slowly;
+	if (unlikely(!sampler_take_steadily(sampler, lane, regs, weight, late, now_ns)))
+		sampler_take(sampler, regs, weight, late, now_ns, 0);
 	if (unlikely(sampler->in_window == sampler->weigh_at))
-		sampler_weigh(sampler, now_ns, late);
+		sampler_weigh(sampler, apmu_clock_now(&lane->clock) - now_ns, late);
+	return;
+
+slowly:
+	sampler_overflow_slowly(sampler, regs, weight, late);
 }

@@ -146,7 +146,7 @@ static __always_inline void irq_write_now(struct apmu_lane *lane, u8 type, int i
 	u64 now_ns;
 
 	OPTIMIZER_HIDE_VAR(head.tag);
-	now_ns = apmu_now();
+	now_ns = apmu_clock_now(&lane->clock);
 	if (type == APMU_REC_IRQ_ENTRY && unlikely(apmu_irq_ends_silence(lane, now_ns)))
 		apmu_irq_enter_slowly(now_ns, lane, head.rec.arg);
 	else
@@ -209,7 +209,7 @@ static struct apmu_tracepoint irq_tracepoints[] = {
 	{}
 };
 
-void apmu_irq_choose(struct apmu_config *config)
+void __cold apmu_irq_choose(struct apmu_config *config)
 {
 	config->irq_source = APMU_SOURCE_TRACEPOINT;
 	if (!apmu_tracepoints_find(irq_tracepoints)) {
@@ -221,7 +221,7 @@ void apmu_irq_choose(struct apmu_config *config)
 	apmu_wrap_reset();
 }
 
-static void irq_scan(bool first)
+static void __cold irq_scan(bool first)
 {
 	unsigned int irq;
 
@@ -234,13 +234,13 @@ static void irq_scan(bool first)
 	scanned_at = jiffies;
 }
 
-void apmu_irq_rescan(bool urgent)
+void __cold apmu_irq_rescan(bool urgent)
 {
 	if (urgent || time_after(jiffies, scanned_at + RESCAN_JIFFIES))
 		irq_scan(false);
 }
 
-int apmu_irq_start(void)
+int __cold apmu_irq_start(void)
 {
 	const u64 extras = APMU_RECORD_IRQS | APMU_RECORD_IRQ_STACK | APMU_RECORD_COUNTS;
 	unsigned int nr_slots = min(irq_get_nr_irqs() + SPARE_SLOTS, U16_MAX + 1U);
@@ -265,7 +265,7 @@ int apmu_irq_start(void)
 	return apmu_tracepoints_attach(irq_tracepoints);
 }
 
-void apmu_irq_stop(void)
+void __cold apmu_irq_stop(void)
 {
 	unsigned int irq;
 
@@ -275,7 +275,7 @@ void apmu_irq_stop(void)
 	apmu_threads_restore();
 }
 
-void apmu_irq_release(void)
+void __cold apmu_irq_release(void)
 {
 	apmu_nr_irq_slots = 0;
 	kvfree(apmu_irq_slots);

@@ -53,7 +53,7 @@ static __always_inline bool apmu_irq_ends_silence(const struct apmu_lane *lane, 
 /* Context: IRQs off, not an NMI, the lane live. */
 static __always_inline void apmu_irq_enter(struct apmu_lane *lane, unsigned int irq)
 {
-	u64 now_ns = apmu_now();
+	u64 now_ns = apmu_clock_now(&lane->clock);
 
 	if (unlikely(lane->irq_extras || apmu_irq_ends_silence(lane, now_ns))) {
 		apmu_irq_enter_slowly(now_ns, lane, irq);

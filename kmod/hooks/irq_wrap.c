@@ -62,7 +62,7 @@ static void wrap_flow(struct irq_desc *desc)
 	}
 	apmu_irq_enter(lane, irq);
 	flow(desc);
-	now_ns = apmu_now();
+	now_ns = apmu_clock_now(&lane->clock);
 	if (unlikely(READ_ONCE(slot->threaded)))
 		wrap_find_woken(lane, desc, now_ns);
 	apmu_irq_leave(lane, irq, now_ns);
@@ -87,7 +87,7 @@ static bool wrap_is_due(struct irq_desc *desc, void *unused)
 }
 
 /* Context: desc->lock. */
-static bool wrap_install(struct irq_desc *desc, void *is_new)
+static bool __cold wrap_install(struct irq_desc *desc, void *is_new)
 {
 	struct apmu_irq_slot *slot = &apmu_irq_slots[irq_desc_get_irq(desc)];
 	unsigned int cpu;
@@ -113,7 +113,7 @@ static bool wrap_survey(struct irq_desc *desc, void *data)
 }
 
 /* A new IRQ has no wrapper, and irq_set_type() may overwrite one. */
-void apmu_wrap_scan(unsigned int irq, bool first)
+void __cold apmu_wrap_scan(unsigned int irq, bool first)
 {
 	struct apmu_irq_slot *slot = &apmu_irq_slots[irq];
 	bool is_new = !first && !slot->known;
@@ -130,7 +130,7 @@ static bool wrap_remove(struct irq_desc *desc, void *unused)
 	return true;
 }
 
-void apmu_wrap_restore(unsigned int irq)
+void __cold apmu_wrap_restore(unsigned int irq)
 {
 	if (apmu_irq_slots[irq].flow)
 		apmu_desc_visit(irq, wrap_remove, NULL);

@@ -65,7 +65,7 @@ static void switch_traced(APMU_PARAMETERS(sched_switch))
 	}
 	prev_field = apmu_task_field(prev);
 	next_field = apmu_task_field(next);
-	now_ns = apmu_now();
+	now_ns = apmu_clock_now(&lane->clock);
 	if (unlikely(!apmu_ring_ready(&lane->ring, now_ns, sizeof(*rec)))) {
 		apmu_running_switch(lane, now_ns, arg, prev_field, next_field, 0);
 		return;
@@ -197,7 +197,7 @@ static void switch_flush_here(void *unused)
 		apmu_running_noticed(lane, 0);
 }
 
-void apmu_switch_flush(void)
+void __cold apmu_switch_flush(void)
 {
 	unsigned int cpu;
 
@@ -208,7 +208,7 @@ void apmu_switch_flush(void)
 			smp_call_function_single(cpu, switch_flush_here, NULL, true);
 }
 
-void apmu_switch_choose(struct apmu_config *config)
+void __cold apmu_switch_choose(struct apmu_config *config)
 {
 	if (!apmu_tracepoints_find(switch_tracepoints)) {
 		config->record &= ~APMU_RECORD_WAKE;
@@ -237,7 +237,7 @@ bool apmu_switch_is_guessed(void)
 	       apmu_config.switch_source == APMU_SOURCE_INFERRED;
 }
 
-int apmu_switch_start(void)
+int __cold apmu_switch_start(void)
 {
 	unsigned int cpu;
 
@@ -253,13 +253,13 @@ int apmu_switch_start(void)
 	return apmu_tracepoints_attach(switch_tracepoints);
 }
 
-void apmu_switch_stop(void)
+void __cold apmu_switch_stop(void)
 {
 	switch_listen(false);
 	apmu_tracepoints_detach(switch_tracepoints);
 }
 
-void apmu_switch_cpu_stop(void)
+void __cold apmu_switch_cpu_stop(void)
 {
 	unsigned long flags = apmu_irqs_save();
 

@@ -290,7 +290,6 @@ void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns)
 	struct probe *probe = this_cpu_ptr(&probes);
 	struct hrtimer_cpu_base *bases;
 	unsigned long active;
-	unsigned int i;
 
 	if (!probe->running)
 		return;
@@ -298,9 +297,8 @@ void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns)
 	/* On one CPU, IRQs off is all the lock there is, and sparse miscounts its trylock. */
 	if (IS_ENABLED(CONFIG_SMP) && !raw_spin_trylock(&bases->lock))
 		return;
-	active = bases->active_bases;
-	for_each_set_bit(i, &active, HRTIMER_MAX_CLOCK_BASES)
-		probe_write_due(lane, &bases->clock_base[i], now_ns);
+	for (active = bases->active_bases; active; active &= active - 1)
+		probe_write_due(lane, &bases->clock_base[__ffs(active)], now_ns);
 	if (IS_ENABLED(CONFIG_SMP))
 		raw_spin_unlock(&bases->lock);
 }

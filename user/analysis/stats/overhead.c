@@ -12,11 +12,11 @@
 static const struct price {
 	uint16_t sample, irq, one_switch;
 } prices[] = {
-	[APMU_SOURCE_PMU] = { .sample = 680 },
+	[APMU_SOURCE_PMU] = { .sample = 630 },
 	[APMU_SOURCE_PERF] = { .sample = 1250, .one_switch = 480 },
 	[APMU_SOURCE_TIMER] = { .sample = 1350 },
-	[APMU_SOURCE_TRACEPOINT] = { .irq = 133, .one_switch = 175 },
-	[APMU_SOURCE_WRAP] = { .irq = 100 },
+	[APMU_SOURCE_TRACEPOINT] = { .irq = 115, .one_switch = 150 },
+	[APMU_SOURCE_WRAP] = { .irq = 80 },
 	[APMU_SOURCE_NOTIFIER] = { .one_switch = 160 },
 	[APMU_SOURCE_INFERRED] = { .one_switch = 100 },
 };
