@@ -5,7 +5,7 @@
 #include "base/mem.h"
 
 /* Keys are a few words long, and musl's memcmp() takes a byte at a time. */
-static bool dict_keys_differ(const char *a, const char *b, size_t size)
+static inline bool dict_keys_differ(const char *a, const char *b, size_t size)
 {
 	uint32_t x, y;
 
@@ -18,25 +18,34 @@ static bool dict_keys_differ(const char *a, const char *b, size_t size)
 	return size && memcmp(a, b, size) != 0;
 }
 
-/* Most keys are one number. */
-static size_t dict_home(const struct dict *dict, const void *key)
+/* @size is the key's, passed so that it can be a constant. */
+static inline size_t dict_home(const struct dict *dict, const void *key, size_t size)
 {
 	uint32_t number;
 
-	if (dict->key_size != sizeof(number))
-		return hash_slot(hash_bytes(key, dict->key_size), dict->bits);
+	if (size != sizeof(number))
+		return hash_slot(hash_bytes(key, size), dict->bits);
 	memcpy(&number, key, sizeof(number));
 	return hash_slot(hash_mix(0, number), dict->bits);
 }
 
-static void **dict_slot(const struct dict *dict, const void *key)
+static inline __attribute__((always_inline)) void **dict_probe(const struct dict *dict, const void *key,
+							       size_t size)
 {
 	size_t mask = ((size_t)1 << dict->bits) - 1;
-	size_t i = dict_home(dict, key);
+	size_t i = dict_home(dict, key, size);
 
-	while (dict->slots[i] && dict_keys_differ(dict->slots[i], key, dict->key_size))
+	while (dict->slots[i] && dict_keys_differ(dict->slots[i], key, size))
 		i = (i + 1) & mask;
 	return &dict->slots[i];
+}
+
+/* Most keys are one number. */
+static void **dict_slot(const struct dict *dict, const void *key)
+{
+	if (dict->key_size == sizeof(uint32_t))
+		return dict_probe(dict, key, sizeof(uint32_t));
+	return dict_probe(dict, key, dict->key_size);
 }
 
 static void dict_rebuild(struct dict *dict)
@@ -50,7 +59,7 @@ static void dict_rebuild(struct dict *dict)
 	dict->slots = mem_zalloc(sizeof(void *) << dict->bits);
 	/* No two keys are alike, and looking at the others would miss the cache. */
 	dict_for_each(item, dict) {
-		size_t i = dict_home(dict, item);
+		size_t i = dict_home(dict, item, dict->key_size);
 
 		while (dict->slots[i])
 			i = (i + 1) & (((size_t)1 << dict->bits) - 1);

@@ -6,8 +6,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* 192 KiB of state, held only while deflating. With less, sliding and new trees cost more. */
-#define DEFLATE_WINDOW_BITS	14
+/* 256 KiB of state, held only while deflating. With less, sliding and new trees cost more. */
+#define DEFLATE_WINDOW_BITS	15
 #define DEFLATE_MEMORY_LEVEL	8
 
 uint32_t chunk_crc(const void *data, size_t size)
@@ -23,7 +23,8 @@ uint32_t chunk_header_crc(const struct chunk_header *header)
 /* Searching noise for repeats is what costs most in deflate, and finds none. */
 static bool part_deflate(z_stream *z, const struct chunk_part *part)
 {
-	int level = part->nature == CHUNK_PART_TEXT ? 4 : Z_BEST_SPEED;
+	int level = part->nature == CHUNK_PART_TEXT ? 4 :
+		    part->nature == CHUNK_PART_TIMES ? Z_NO_COMPRESSION : Z_BEST_SPEED;
 	int strategy = part->nature == CHUNK_PART_NOISE ? Z_HUFFMAN_ONLY : Z_DEFAULT_STRATEGY;
 
 	if (!part->bytes->size)

@@ -55,7 +55,12 @@ struct chunk_header {
 /* A stretch of a body, and how hard to squeeze it. */
 struct chunk_part {
 	const struct buffer *bytes;
-	enum { CHUNK_PART_TEXT, CHUNK_PART_PATTERNS, CHUNK_PART_NOISE } nature;
+	enum {
+		CHUNK_PART_TEXT,
+		CHUNK_PART_PATTERNS,
+		CHUNK_PART_NOISE,
+		CHUNK_PART_TIMES,	/* left as they are: coding them is a quarter of all the cost */
+	} nature;
 };
 
 uint32_t chunk_crc(const void *data, size_t size);

@@ -247,11 +247,12 @@ static void packer_reset(struct packer *packer)
 
 void packer_finish(struct packer *packer, struct chunk_header *header, struct buffer *stored)
 {
+	bool times_only = !packer->last[APMU_REC_STACK] && !packer->last[APMU_REC_COUNTS];
 	const struct chunk_part parts[PACK_NR_PARTS] = {
 		{ &packer->preface, CHUNK_PART_PATTERNS },
 		{ &packer->literals, CHUNK_PART_PATTERNS },
 		{ &packer->codes, CHUNK_PART_PATTERNS },
-		{ &packer->noise, CHUNK_PART_NOISE },
+		{ &packer->noise, times_only ? CHUNK_PART_TIMES : CHUNK_PART_NOISE },
 	};
 
 	packer_write_preface(packer);

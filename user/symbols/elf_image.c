@@ -121,7 +121,7 @@ void elf_cursor_start(struct elf_cursor *cursor, const struct elf_image *image,
 	cursor->filled = 0;
 }
 
-static bool elf_cursor_fill(struct elf_cursor *cursor)
+bool elf_cursor_fill(struct elf_cursor *cursor)
 {
 	size_t got = elf_image_read(cursor->image, cursor->rest.offset, cursor->buffer,
 				    min_u64(cursor->rest.size, sizeof(cursor->buffer)));

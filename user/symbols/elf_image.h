@@ -101,6 +101,9 @@ struct elf_cursor {
 void elf_cursor_start(struct elf_cursor *cursor, const struct elf_image *image,
 		      struct elf_extent table, size_t entry_size);
 
+/* Puts the next entries in the buffer; false if there are none. */
+bool elf_cursor_fill(struct elf_cursor *cursor);
+
 /* The next entry's bytes; NULL at the end of the table or of the file. */
 const uint8_t *elf_cursor_next(struct elf_cursor *cursor);
 

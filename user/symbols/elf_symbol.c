@@ -12,7 +12,7 @@ static uint64_t code_section_end(const struct elf_image *image, size_t index)
 		return 0;
 	if (!image->code.count)
 		return UINT64_MAX;
-	/* It runs for each symbol of each scan, where bsearch() would double the cost. */
+	/* An index runs it for each symbol, where bsearch() would double the cost. */
 	for (size_t count = image->code.count; count > 1; count -= count / 2)
 		section += section[count / 2].index <= index ? count / 2 : 0;
 	return section->index == index ? section->end : 0;
@@ -48,33 +48,59 @@ static const struct elf_symtab *elf_symbol_table(const struct elf_image *image,
 	return symbol->origin == ELF_FROM_SYMTAB ? &image->symtab : &image->dynsym;
 }
 
+/* Passes over the entries that lie wholly outside @near, as nearly all do. */
+static const uint8_t *entries_skip(const struct elf_image *image, const uint8_t *entry,
+				   const uint8_t *end, const struct elf_range *near)
+{
+	for (; entry < end; entry += ELF_SIZE(image, Sym)) {
+		uint64_t value = ELF_FIELD(image, entry, Sym, st_value);
+
+		if (value < near->start ? ELF_FIELD(image, entry, Sym, st_size) >= near->start - value :
+					  value <= near->end)
+			break;
+	}
+	return entry;
+}
+
 /* @symbol comes with the image and the origin to visit. */
 static void table_for_each(const struct elf_image *image, struct elf_symbol symbol,
-			   elf_symbol_visitor *visit, void *context)
+			   const struct elf_range *near, elf_symbol_visitor *visit, void *context)
 {
 	struct elf_cursor cursor;
-	const uint8_t *entry;
 
 	elf_cursor_start(&cursor, image, elf_symbol_table(image, &symbol)->symbols,
 			 ELF_SIZE(image, Sym));
-	while ((entry = elf_cursor_next(&cursor))) {
-		if (elf_symbol_decode(&symbol, image, entry))
-			visit(&symbol, context);
+	while (elf_cursor_fill(&cursor)) {
+		const uint8_t *entry = cursor.buffer, *end = entry + cursor.filled;
+
+		for (;; entry += cursor.entry_size) {
+			entry = entries_skip(image, entry, end, near);
+			if (entry == end)
+				break;
+			if (elf_symbol_decode(&symbol, image, entry))
+				visit(&symbol, context);
+		}
 	}
 }
 
-void elf_symbol_for_each(const struct elf_file *file, elf_symbol_visitor *visit, void *context)
+void elf_symbol_for_each_near(const struct elf_file *file, const struct elf_range *near,
+			      elf_symbol_visitor *visit, void *context)
 {
 	const struct elf_image *image;
 
 	for (size_t i = 0; (image = elf_file_image(file, i)); i++) {
 		struct elf_symbol symbol = { .image = i, .origin = ELF_FROM_SYMTAB };
 
-		table_for_each(image, symbol, visit, context);
+		table_for_each(image, symbol, near, visit, context);
 		symbol.origin = ELF_FROM_DYNSYM;
-		table_for_each(image, symbol, visit, context);
+		table_for_each(image, symbol, near, visit, context);
 	}
 	elf_plt_for_each(file, visit, context);
+}
+
+void elf_symbol_for_each(const struct elf_file *file, elf_symbol_visitor *visit, void *context)
+{
+	elf_symbol_for_each_near(file, &(struct elf_range){ .end = UINT64_MAX }, visit, context);
 }
 
 void elf_symbol_read_name(const struct elf_file *file, const struct elf_symbol *symbol,
