@@ -24,6 +24,11 @@ struct irq {
 	struct event_task thread;	/* TID 0: none */
 };
 
+static inline bool irq_is_device(const struct irq *irq)
+{
+	return !(irq->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_TIMER | APMU_IRQ_OURS));
+}
+
 struct model_cpu {
 	struct task *task;	/* running; never NULL */
 	uint64_t arrived_ns;	/* its arrival, where switches are inferred */

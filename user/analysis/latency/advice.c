@@ -49,7 +49,7 @@ static void advice_move(struct advice *advice, const struct model *model,
 			const struct incident *incident)
 {
 	const struct part *main = incident_main(incident);
-	uint32_t cpu = main->cpu ? main->cpu - 1 : incident->cpu % APMU_MAX_CPUS;
+	uint32_t cpu = part_cpu(incident, main);
 	uint32_t others = model->setup.info.online_cpus & ~(1ULL << cpu);
 	const struct actor *task = main->who.tid > 0 ? &main->who : &incident->task;
 

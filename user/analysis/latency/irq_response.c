@@ -3,8 +3,6 @@
 #include "analysis/latency/latency_state.h"
 #include "base/order.h"
 
-#define NO_VICTIM (APMU_IRQ_PER_CPU | APMU_IRQ_TIMER | APMU_IRQ_OURS | APMU_IRQ_CHAINED)
-
 struct line *latency_line(struct latency *latency, uint32_t number)
 {
 	const struct irq *irq = model_irq(latency->model, number);
@@ -16,7 +14,7 @@ struct line *latency_line(struct latency *latency, uint32_t number)
 	if (line->name != irq->name) {
 		line->name = irq->name;
 		line->choices = choices_of_irq(&latency->options.irqs, number, irq->name);
-		line->followed = line->choices || !(irq->flags & NO_VICTIM);
+		line->followed = line->choices || (irq_is_device(irq) && !(irq->flags & APMU_IRQ_CHAINED));
 		latency->irq_presence.found |= line->choices;
 	}
 	line->threaded = irq->flags & APMU_IRQ_THREADED;

@@ -48,11 +48,8 @@ static bool latency_decide_masks(struct latency *latency, struct incident *incid
 	bool open = false;
 
 	for (struct part *part = incident->parts; part < incident->parts + incident->nr_parts;
-	     part++) {
-		uint32_t cpu = part->cpu ? part->cpu - 1 : incident->cpu;
-
-		open |= blackout_review(&latency_timeline(latency, cpu)->blackout, part);
-	}
+	     part++)
+		open |= blackout_review(&latency_timeline(latency, part_cpu(incident, part))->blackout, part);
 	return open && !latency->options.prompt;
 }
 

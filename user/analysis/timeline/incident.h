@@ -229,6 +229,11 @@ uint64_t incident_share_ns(const struct incident *incident, const struct part *o
 /* Who kept the main part's holder off its CPU for most of the wait, or NULL; and for how long. */
 const struct actor *incident_preemptor(const struct incident *incident, uint64_t *ns);
 
+static inline uint32_t part_cpu(const struct incident *incident, const struct part *part)
+{
+	return (part->cpu ? part->cpu - 1 : incident->cpu) % APMU_MAX_CPUS;
+}
+
 static inline bool prio_is_realtime(int32_t prio)
 {
 	return prio < 100;

@@ -174,7 +174,7 @@ static bool sleep_ends_by_itself(const struct timelines *timelines, const struct
 
 bool timelines_irq_is_device(const struct timelines *timelines, int32_t irq)
 {
-	return !(model_irq(timelines->model, irq)->flags & (APMU_IRQ_PER_CPU | APMU_IRQ_OURS | APMU_IRQ_TIMER));
+	return irq_is_device(model_irq(timelines->model, irq));
 }
 
 /* It runs as soon as the handler ends, before any task; a look may have come in its midst. */
