@@ -44,6 +44,7 @@ void __cold apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_co
 	sampler->flags = counter->flags;
 	sampler->index = index;
 	sampler->late_limit = U32_MAX;
+	sampler->weighed_late = U32_MAX;
 	sampler->min_period = 1;
 	sampler->allowance = MAX_PER_WINDOW;
 	sampler->weigh_at = UNWEIGHED_PER_WINDOW / (sampler->nr_counters ?: 1);
@@ -133,14 +134,16 @@ static u32 sampler_exception_ns(const struct apmu_sampler *sampler, u32 late)
 	return max_t(u32, 2 * div_u64(scaled, sampler->late_limit ?: 1), EXCEPTION_NS);
 }
 
-/* Goes halfway, so that one slow sample does not throttle the rest. */
+/* Goes halfway, so that one slow sample does not throttle the rest; nor does one that came late. */
 static noinline void sampler_weigh(struct apmu_sampler *sampler, s64 took_ns, u32 late)
 {
-	u32 cost_ns = clamp_t(s64, took_ns, 0, WINDOW_NS) + sampler_exception_ns(sampler, late);
+	u32 cost_ns = clamp_t(s64, took_ns, 0, WINDOW_NS) +
+		      sampler_exception_ns(sampler, min(late, sampler->weighed_late));
 	u32 samplers = sampler->nr_counters ?: 1;
 	u32 fair = (u32)BUDGET_NS / samplers / cost_ns;
 	u32 least = max(MIN_PER_WINDOW / samplers, 1U);
 
+	sampler->weighed_late = late;
 	sampler->allowance = clamp_t(u32, (sampler->allowance + fair) / 2, least, MAX_PER_WINDOW);
 	sampler->weigh_at = min_t(u16, sampler->weigh_at, sampler->allowance / 2 ?: 1);
 }

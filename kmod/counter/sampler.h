@@ -44,6 +44,7 @@ struct apmu_sampler {
 	u16 in_window;
 	u16 allowance;		/* overflows in a window */
 	u16 weigh_at;		/* the one of them whose cost is measured */
+	u32 weighed_late;	/* of the last such */
 	u64 window_end_ns;
 	u64 last_ns;
 	u64 stay, stay_ns;	/* who ran at the last overflow that came too late, and when */
