@@ -3,7 +3,7 @@
 # The guest's files from Debian: a small initramfs, and a /usr shared over 9p.
 
 ROOTFS_SUITE=bookworm
-ROOTFS_PACKAGES=(busybox-static util-linux linux-perf trace-cmd rt-tests sqlite3)
+ROOTFS_PACKAGES=(busybox-static util-linux linux-perf trace-cmd rt-tests rtla sqlite3)
 # jq 1.6 takes 165 million instructions to start, which is most of many a test. The arm64 guests
 # get 1.7, with the libc that it needs.
 ROOTFS_JQ_SUITE=trixie

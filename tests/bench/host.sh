@@ -2,25 +2,22 @@
 # shellcheck shell=bash
 # Views on the PC. They are timed by CPU time, so that other work on it matters little.
 
-HOST_RUNS=3
-HOST_ENOUGH_S=1
+HOST_ENOUGH_S=2
 HOST_VIEWS=(info report 'report -g' irq sched latency script
 	'export --format '{folded,pprof,perf,chrome,html}' -o -')
 
-# host_cost NAME COMMAND...: the least CPU milliseconds and peak KiB of a few runs, or
-# those of one that is long enough.
+# host_cost NAME COMMAND...: the CPU milliseconds and peak KiB of a few runs, or those of
+# one that is long enough.
 host_cost() {
 	local run TIMEFORMAT='%3U %3S'
 
-	for ((run = 0; run < HOST_RUNS; run++)); do
+	for ((run = 0; run < RUNS; run++)); do
 		{ time command time -f %M -o "$OUT/peak" "${@:2}" >/dev/null 2>"$OUT/log"; } \
 			2>"$OUT/time" || die "'${*:2}' failed: $(<"$OUT/log")"
-		echo "$(<"$OUT/time") $(<"$OUT/peak")"
+		awk -v name="$1" '{ print name ".ms", 1000 * ($1 + $2) }' "$OUT/time"
+		echo "$1.kib $(<"$OUT/peak")"
 		(($(cut -d . -f 1 "$OUT/time") < HOST_ENOUGH_S)) || break
-	done | awk -v name="$1" '
-		NR == 1 || $1 + $2 < cpu { cpu = $1 + $2 }
-		NR == 1 || $3 < kib { kib = $3 }
-		END { print name ".ms", 1000 * cpu; print name ".kib", kib }'
+	done
 }
 
 # host_report FOLDER

@@ -1,8 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # Prints the figures that were measured, and fails if one misses its target.
 
-{ f[$1] = $2 }
-$1 ~ /^view\..*\.usual\.ms$/ { split($1, words, "."); views[nr_views++] = words[2] }
+# A figure that is given several times stands for their median.
+{
+	for (at = ++count[$1]; at > 1 && runs[$1, at - 1] > $2 + 0; at--)
+		runs[$1, at] = runs[$1, at - 1]
+	runs[$1, at] = $2 + 0
+	f[$1] = runs[$1, int((count[$1] + 1) / 2)]
+}
+$1 ~ /^view\..*\.usual\.ms$/ && count[$1] == 1 { split($1, words, "."); views[nr_views++] = words[2] }
 
 function number(value) {
 	return sprintf(value >= 100 || value == int(value) ? "%.0f" : value >= 10 ? "%.1f" : "%.2f", value)
@@ -10,6 +16,12 @@ function number(value) {
 
 function cell(name) {
 	return name in f ? number(f[name]) : ""
+}
+
+function range(name) {
+	if (count[name] < 2 || runs[name, 1] == runs[name, count[name]])
+		return ""
+	return "  (" number(runs[name, 1]) " to " number(runs[name, count[name]]) ")"
 }
 
 function title(text, a, b, c) {
@@ -36,17 +48,17 @@ function judge(target, good) {
 function versus(label, ours, peer, factor) {
 	if (ours in f)
 		line(label, cell(ours), cell(peer), sprintf("%.2fx", f[peer] / f[ours]),
-		     factor ? judge(factor "x", f[peer] >= factor * f[ours]) : "")
+		     (factor ? judge(factor "x", f[peer] >= factor * f[ours]) : "") range(ours) range(peer))
 }
 
 function at_most(label, ours, limit, peer) {
 	if (ours in f)
-		line(label, cell(ours), cell(peer), "", judge("<= " limit, f[ours] <= limit))
+		line(label, cell(ours), cell(peer), "", judge("<= " limit, f[ours] <= limit) range(ours))
 }
 
 function plain(label, a, b, c) {
 	if (a in f)
-		line(label, cell(a), cell(b), cell(c), "")
+		line(label, cell(a), cell(b), cell(c), range(a) range(b))
 }
 
 function show_hooks() {
@@ -96,6 +108,7 @@ function show_whole() {
 	title("Whole cost, " cell("whole.rate") " events a second", "pmuread", "peer", "ratio")
 	versus("instructions an event: trace-cmd", "whole.pmuread", "whole.tracecmd", 2)
 	versus("instructions an event: perf", "whole.pmuread", "whole.perf", 2)
+	versus("percent with samples: perf", "default.handed.percent", "default.perf.percent", 2.2)
 	title("Percent of a CPU", "measured", "by info")
 	plain("IRQs and switches", "whole.pmuread.percent", "whole.pmuread.estimate")
 	plain("  by trace-cmd", "whole.tracecmd.percent")
@@ -108,6 +121,12 @@ function show_whole() {
 	show_latency("bare")
 	show_latency("handed")
 	show_latency("full")
+	show_latency("debian-rt")
+	title("The same, beside rtla timerlat", "pmuread", "rtla", "ratio")
+	versus("latency", "latency.debian-rt.percent", "rtla.debian-rt.percent", 1)
+	versus("watch", "watch.debian-rt.percent", "rtla.debian-rt.percent", 1)
+	versus("latency --threshold 2ms", "latency_2ms.debian-rt.percent", "rtla_2ms.debian-rt.percent", 1)
+	versus("watch --threshold 2ms", "watch_2ms.debian-rt.percent", "rtla_2ms.debian-rt.percent", 1)
 	title("File bytes an event", "pmuread", "perf", "ratio")
 	show_files("IRQs and switches", "whole.pmuread", "whole.perf")
 	show_files("with samples", "default.full", "default.perf")
@@ -122,6 +141,9 @@ function show_footprint() {
 	at_most("--call-graph dwarf,4096", "masked.dwarf_half", 5000)
 	at_most("--call-graph dwarf", "masked.dwarf", 5000)
 	at_most("--call-graph dwarf,16384", "masked.dwarf_most", 5000)
+	if ("masked.dwarf_least" in f)
+		f["masked.dwarf_floor"] = f["masked.dwarf_least"] + 16384 / 16 * 3
+	plain("  its floor: two loads, one store", "masked.dwarf_floor")
 	if ("size.module" in f) {
 		f["size.pmuread"] /= 1024
 		f["size.module"] /= 1024

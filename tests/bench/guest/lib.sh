@@ -117,7 +117,7 @@ leave_names() {
 
 insmod armpmu_prof.ko
 insmod radio.ko period_us=0
-insmod bench.ko
+[ "$GUEST" = debian-rt ] || insmod bench.ko
 echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 if [ "$GUEST" = full ]; then
 	# perf would otherwise lower its rate.

@@ -24,6 +24,7 @@ baseline deep $LOAD
 longest default
 longest stacks -g
 longest everywhere -g -e cycles,$IRQS,$SWITCHES
+longest dwarf_least --call-graph dwarf,8
 longest dwarf_half --call-graph dwarf,4096
 longest dwarf --call-graph dwarf
 longest dwarf_most --call-graph dwarf,16384

@@ -4,6 +4,7 @@
 # so whatever the reader does comes out of its time. Each tool has its default buffer.
 
 LOAD='load gateway 3000'
+PEERS=/lab/peers
 TRACED='2 * irqs + switches'
 
 # whole NAME TOOL EVENTS COMMAND...
@@ -34,8 +35,10 @@ if [ "$GUEST" = full ]; then
 	whole default.perf perf "$TRACED" $PERF -e cycles/freq=4000/,$IRQS,$SWITCHES --
 	whole default.perf_z perf "$TRACED" $PERF -z -e cycles/freq=4000/,$IRQS,$SWITCHES --
 fi
-whole "default.$GUEST" pmuread "irqs" pmuread -o /tmp/data -a --
-estimate "default.$GUEST"
+if [ "$GUEST" != debian-rt ]; then
+	whole "default.$GUEST" pmuread "irqs" pmuread -o /tmp/data -a --
+	estimate "default.$GUEST"
+fi
 
 # share NAME COMMAND...
 share() {
@@ -49,20 +52,36 @@ share() {
 
 # beside_cyclictest PERIOD_US COMMAND...
 beside_cyclictest() {
-	/tmp/cyclictest -q -m -p 80 -i "$1" &
+	LD_LIBRARY_PATH=$PEERS $PEERS/cyclictest -q -m -p 80 -i "$1" &
 	shift
 	"$@"
 	kill $!
 	wait
 }
 
-# Waiting for the host would move the clock.
-cp /usr/bin/cyclictest /tmp
-/tmp/cyclictest -q -l 1 >/dev/null
+# beside_rtla PERIOD_US COMMAND...
+beside_rtla() {
+	LD_LIBRARY_PATH=$PEERS $PEERS/rtla timerlat top -q -p "$1" >/tmp/rtla.out &
+	shift
+	until grep -qs '^timerlat/' /proc/[0-9]*/comm; do
+		kill -0 $! || die "rtla did not start"
+		sleep 0.1
+	done
+	"$@"
+	kill -INT $!
+	wait $!
+	awk '$1 == 0 { count = substr($2, 2) } END { exit count < 7000 }' /tmp/rtla.out ||
+		die "rtla measured too little: $(cat /tmp/rtla.out)"
+}
+
 share latency pmuread latency --
 share watch pmuread watch -o /tmp/data --
 share cyclictest beside_cyclictest 100
 share latency_2ms pmuread latency --threshold 2ms --
 share watch_2ms pmuread watch -o /tmp/data --threshold 2ms --
 share cyclictest_2ms beside_cyclictest 400
+if [ "$GUEST" = debian-rt ]; then
+	share rtla beside_rtla 100
+	share rtla_2ms beside_rtla 400
+fi
 leave_names
