@@ -33,7 +33,10 @@ static inline void hrtimer_setup_on_stack(struct hrtimer *timer,
 static inline void hrtimer_setup_sleeper_on_stack(struct hrtimer_sleeper *sleeper, clockid_t clock,
 						  enum hrtimer_mode mode)
 {
-#ifdef APMU_HAVE_SLEEPER_INIT
+#if defined(APMU_HAVE_SLEEPER_INIT) && defined(APMU_HAVE_SLEEPER_TASK)
+	/* A tree with the old real-time patches, even where they are turned off. */
+	hrtimer_init_sleeper_on_stack(sleeper, clock, mode, current);
+#elif defined(APMU_HAVE_SLEEPER_INIT)
 	hrtimer_init_sleeper_on_stack(sleeper, clock, mode);
 #else
 	hrtimer_init_on_stack(&sleeper->timer, clock, mode);
