@@ -100,7 +100,9 @@ void elf_symbol_for_each_near(const struct elf_file *file, const struct elf_rang
 
 void elf_symbol_for_each(const struct elf_file *file, elf_symbol_visitor *visit, void *context)
 {
-	elf_symbol_for_each_near(file, &(struct elf_range){ .end = UINT64_MAX }, visit, context);
+	const struct elf_range all = { .end = UINT64_MAX };
+
+	elf_symbol_for_each_near(file, &all, visit, context);
 }
 
 void elf_symbol_read_name(const struct elf_file *file, const struct elf_symbol *symbol,

@@ -62,13 +62,13 @@ void latency_judge_blackout(struct latency *latency, uint32_t number)
 	incident_conclude(incident, &latency->model->names);
 	line = latency_line_at_risk(latency, number, incident->cause == CAUSE_HARDIRQ ?
 				    incident_main(incident)->irq : INCIDENT_NO_IRQ);
+	if (!line && latency->options.irqs.count)
+		return;
 	if (line) {
 		incident->victim = line->name;
 		incident->irq = line->irq;
 		incident->irq_name = line->name;
 		incident->task = line->woke;
-	} else if (latency->options.irqs.count) {
-		return;
 	} else {
 		snprintf(name, sizeof(name), "CPU %u", number);
 		incident->victim = names_intern(&latency->model->names, name);
