@@ -14,12 +14,13 @@ interface_keys() {
 	for command in $(pmuread --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
 		pmuread "$command" --help | sed -nE "s/^(  (-.),|     ) (--[^ ]*).*/$command \3 \2/p"
 	done | sed 's/ $//'
-	for pair in info:profile report:profile irq:latency sched:latency latency:latency watch:latency \
+	for pair in info:profile report:profile irq:latency sched:latency latency:latency \
 		script:latency lock:lock trace:trace top:profile annotate:profile report:probe; do
 		pmuread "${pair%:*}" -i "$1/full-${pair#*:}.bin" --json | json_keys "${pair%:*}"
 	done
+	pmuread watch -i "$1/full-latency.bin" -o "${tmp:?}/keys.bin" --json | json_keys watch
 	pmuread diff "$1"/{bare,full}-profile.bin --json | json_keys diff
 	pmuread flame -i "$1/full-profile.bin" --diff "$1/bare-profile.bin" --json | json_keys flame
 	pmuread export -i "$1/full-latency.bin" --format chrome -o - | json_keys export
-	pmuread archive -i "$1/full-profile.bin" -o "${tmp:?}/keys.tar.gz" --json | json_keys archive
+	pmuread archive -i "$1/full-profile.bin" -o "$tmp/keys.tar.gz" --json | json_keys archive
 }

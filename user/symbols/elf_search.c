@@ -59,7 +59,7 @@ static const struct elf_symbol *search_sized(struct search *search, const struct
 		elf_index_narrow(index, search->address, &search->range);
 		elf_index_visit_sized(index, search->address, search_visit_sized, search);
 	} else {
-		elf_symbol_for_each_near(search->file, &search->range, search_visit_sized, search);
+		elf_symbol_visit_near(search->file, &search->range, search_visit_sized, search);
 	}
 	return elf_aliases_choose(&search->nearest, search->file);
 }
@@ -81,7 +81,7 @@ static const struct elf_symbol *search_labels(struct search *search, const struc
 	if (index)
 		elf_index_visit_labels(index, search->address, search_visit_label, search);
 	else
-		elf_symbol_for_each_near(search->file, &search->range, search_visit_label, search);
+		elf_symbol_visit_near(search->file, &search->range, search_visit_label, search);
 	label = elf_aliases_choose(&search->nearest, search->file);
 	if (!label)
 		return NULL;

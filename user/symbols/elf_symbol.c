@@ -83,8 +83,8 @@ static void table_for_each(const struct elf_image *image, struct elf_symbol symb
 	}
 }
 
-void elf_symbol_for_each_near(const struct elf_file *file, const struct elf_range *near,
-			      elf_symbol_visitor *visit, void *context)
+void elf_symbol_visit_near(const struct elf_file *file, const struct elf_range *near,
+			   elf_symbol_visitor *visit, void *context)
 {
 	const struct elf_image *image;
 
@@ -102,7 +102,7 @@ void elf_symbol_for_each(const struct elf_file *file, elf_symbol_visitor *visit,
 {
 	const struct elf_range all = { .end = UINT64_MAX };
 
-	elf_symbol_for_each_near(file, &all, visit, context);
+	elf_symbol_visit_near(file, &all, visit, context);
 }
 
 void elf_symbol_read_name(const struct elf_file *file, const struct elf_symbol *symbol,

@@ -27,8 +27,8 @@ typedef void elf_symbol_visitor(const struct elf_symbol *symbol, void *context);
 void elf_symbol_for_each(const struct elf_file *file, elf_symbol_visitor *visit, void *context);
 
 /* The same, but it may leave out those that do not touch @near, which @visit may narrow. */
-void elf_symbol_for_each_near(const struct elf_file *file, const struct elf_range *near,
-			      elf_symbol_visitor *visit, void *context);
+void elf_symbol_visit_near(const struct elf_file *file, const struct elf_range *near,
+			   elf_symbol_visitor *visit, void *context);
 
 /* Reads the name of a symbol other than a stub, with any version. */
 void elf_symbol_read_name(const struct elf_file *file, const struct elf_symbol *symbol,
