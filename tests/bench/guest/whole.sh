@@ -23,6 +23,8 @@ estimate() {
 	figure "$1.estimate" "$(info '.overhead | (.hooks_ns + .reader_ns)') / $ns * 100"
 }
 
+# A stock kernel is still busy with its boot.
+[ "$GUEST" != debian-rt ] || sleep 10
 baseline gateway $LOAD
 if [ "$GUEST" = full ]; then
 	figure whole.rate "$((TRACED)) * 1e9 / $ns"
@@ -64,14 +66,13 @@ beside_rtla() {
 	LD_LIBRARY_PATH=$PEERS $PEERS/rtla timerlat top -q -p "$1" >/tmp/rtla.out &
 	shift
 	until grep -qs '^timerlat/' /proc/[0-9]*/comm; do
-		kill -0 $! || die "rtla did not start"
+		kill -0 $! || return
 		sleep 0.1
 	done
 	"$@"
 	kill -INT $!
 	wait $!
-	awk '$1 == 0 { count = substr($2, 2) } END { exit count < 7000 }' /tmp/rtla.out ||
-		die "rtla measured too little: $(cat /tmp/rtla.out)"
+	awk '{ print } $1 == "0" { count = substr($2, 2) + 0 } END { exit count < 7000 }' /tmp/rtla.out
 }
 
 share latency pmuread latency --
