@@ -15,8 +15,9 @@ sleep 1
 mayflies 50000
 full=$(peak_kib)
 expect_between "memory" "$full" 1000 3000
-# The heap's peak wanders by tens of KiB, so it takes this many to show a byte for each.
-mayflies 100000
-expect_between "memory, 100,000 tasks later" "$(peak_kib)" 0 $((full + 100000 / 1024))
+# The heap wanders by over 100 KiB, so it takes this many to show a byte for each.
+mayflies 300000
+expect_between "memory, 300,000 tasks later" "$(peak_kib)" 0 $((full + 300000 / 1024))
+expect_between "memory in all" "$(peak_kib)" 1000 3000
 kill "$watcher"
 expect_status "it ends well" 0 wait "$watcher"
