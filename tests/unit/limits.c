@@ -16,6 +16,9 @@
 /* What round_write() can add: records that do not shrink, and two notes written twice. */
 #define LARGEST_ROUND (1000 * 24 + 4 * NOTE_MAX_TEXT)
 
+#define QUICK_INSTRUCTIONS	1000000000
+#define COUNT_LABEL		"Collected : "
+
 static char path[32] = "/tmp/limits.XXXXXX";
 
 static uint64_t file_size(void)
@@ -122,20 +125,31 @@ static void bomb_write(enum chunk_kind kind, const struct buffer *body, uint32_t
 	free(stored);
 }
 
-/* The program that users run: the sanitizers need terabytes of addresses. */
+/* Of 'info' under @runner. It is the program that users run: the sanitizers need terabytes of addresses. */
+static const char *refusal(const char *runner)
+{
+	char *command = mem_printf("%s build/host/pmuread info -i %s 2>&1", runner, path);
+	FILE *pipe = popen(command, "r");
+	static char output[8192];
+
+	output[fread(output, 1, sizeof(output) - 1, pipe)] = '\0';
+	assert_int_equal(WEXITSTATUS(pclose(pipe)), ERROR_FAILURE);
+	free(command);
+	return output;
+}
+
+/* Instructions are counted, as the time that they take depends on the host and on its load. */
 static void assert_refused_under_a_cap(const char *cause)
 {
-	char *command = mem_printf("ulimit -v 262144 -t 1; build/host/pmuread info -i %s 2>&1",
-				   path);
-	char *line = mem_printf("bash -c '%s'", command), output[4096] = {};
-	FILE *pipe = popen(line, "r");
+	const char *output = refusal("ulimit -v 262144;");
 
-	assert_true(fread(output, 1, sizeof(output) - 1, pipe) > 0);
-	assert_int_equal(WEXITSTATUS(pclose(pipe)), ERROR_FAILURE);
 	assert_contains(output, cause);
 	assert_contains(output, "fix: ");
-	free(line);
-	free(command);
+	output = refusal("valgrind --tool=callgrind --callgrind-out-file=/dev/null");
+	assert_contains(output, cause);
+	assert_contains(output, COUNT_LABEL);
+	assert_in_range(strtoull(strstr(output, COUNT_LABEL) + strlen(COUNT_LABEL), NULL, 10), 1,
+			QUICK_INSTRUCTIONS);
 }
 
 UNIT_TEST(gigabytes_of_padding_are_refused)
