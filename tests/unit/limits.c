@@ -16,7 +16,8 @@
 /* What round_write() can add: records that do not shrink, and two notes written twice. */
 #define LARGEST_ROUND (1000 * 24 + 4 * NOTE_MAX_TEXT)
 
-#define QUICK_INSTRUCTIONS	1000000000
+/* A second of a PC. */
+#define QUICK_INSTRUCTIONS	2000000000
 #define COUNT_LABEL		"Collected : "
 
 static char path[32] = "/tmp/limits.XXXXXX";
