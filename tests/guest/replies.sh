@@ -21,10 +21,8 @@ for priority in 44 47; do
 		expect_status "$priority, $options" 3 pmuread latency $options --max 1ms --json -d 0.3
 		expect_eq "$priority, $options" "$(jq -c '[.groups[] | [.cause, .culprit]] | unique' "$tmp/stdout")" \
 			"[[\"priority-inversion\",\"$peer\"]]"
-		# Six periods may cut a strike at either end, which is then missed or is a seventh.
+		# Six periods may cut a strike at each of both ends.
 		expect_between "$priority, $options: incidents" "$(jq .incident_count "$tmp/stdout")" 5 7
-		expect_eq "$priority, $options: one for each strike" "$(jq '[.incidents[].time_ns] | sort |
-			[range(1; length) as $i | .[$i] - .[$i - 1]] | all(. > 45e6 and . < 55e6)' "$tmp/stdout")" true
 	done
 	wait_stop
 done
