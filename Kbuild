@@ -14,7 +14,7 @@ armpmu_prof-y += $(call apmu_in,hooks,irq irq_wrap irq_thread switch syscall poi
 armpmu_prof-y += $(call apmu_in,hooks,lock stat stat_task mark)
 armpmu_prof-y += $(call apmu_in,counter,source proof sampler timer)
 armpmu_prof-y += $(call apmu_in,counter,pmu pmu_regs pmu_irq pmu_wire pmu_gic)
-armpmu_prof-y += $(call apmu_in,latency,latency_probe timers_due held_irq task_poll victim long_wait)
+armpmu_prof-y += $(call apmu_in,latency,latency_probe held_irq task_poll victim long_wait)
 armpmu_prof-y += $(call apmu_in,context,sample running hook_lane task maps symbol)
 armpmu_prof-y += $(call apmu_in,context,stack stack_copy ram lock_owner irq_desc unmask label)
 armpmu_prof-y += $(call apmu_in,context,sleep futex awaited_io)
@@ -33,7 +33,6 @@ apmu_hot := $(call apmu_in,hooks,irq irq_wrap switch)
 apmu_hot += $(call apmu_in,counter,sampler pmu pmu_regs timer)
 apmu_hot += $(call apmu_in,context,sample running stack stack_arm stack_arm64 stack_copy)
 $(foreach file,$(apmu_hot:.o=.c),$(if $(wildcard $(src)/$(file)),,$(error $(file) is gone)))
-# Blocks are then not duplicated to save a jump.
 ccflags-y += $(call cc-option,-freorder-blocks-algorithm=simple)
 # Unmerged, a function's strings are reached from one address, which needs fewer relocations.
 ccflags-y += $(call cc-option,-fno-merge-constants)

@@ -14,7 +14,6 @@
 #include "base/config.h"
 #include "base/ring.h"
 
-struct apmu_maps_range;
 struct apmu_space_cache;
 struct apmu_task_entry;
 
@@ -51,21 +50,13 @@ struct apmu_lane {
 	struct {
 		u64 key;
 		u64 stamp;
-		const struct apmu_maps_range *checked;
+		u64 checked;	/* by apmu_maps_page_bit() */
 		u32 space;
 	} mapped;
 
 	/* The stacks that an IRQ's entry left in @scratch, and the ring's end after it. */
 	u32 irq_stack_bytes;
 	void *irq_stack_end;
-
-	/* An IRQ's entry that is in the ring and not published, so that it can be taken back. */
-	struct {
-		void *start, *end;	/* @end is NULL if there is none */
-		u64 before_ns;		/* the ring's time without it */
-		struct apmu_rec_counts counts;
-		bool withdrawn;		/* and no exit has been recorded since */
-	} draft;
 
 	void *scratch;		/* attachments, until their size is known */
 	struct apmu_space_cache *spaces;

@@ -436,10 +436,7 @@ struct apmu_rec_stack {
 	__u64 frames[];
 };
 
-/*
- * Free-running counters of the CPU; only differences mean anything. On a sample of the
- * latency probe they are as of the start of its weight, whose interrupt left no record.
- */
+/* Free-running counters of the CPU; only differences mean anything. */
 struct apmu_rec_counts {
 	struct apmu_rec head;
 	__u32 cycles;
@@ -738,7 +735,7 @@ struct apmu_irq_info {
 	__u32 reserved;
 	char chip[32];
 	char name[96];		/* of its handlers, joined with ", " */
-	char handler[64];	/* if there is only one: "function", or "function [module]" */
+	char handler[64];	/* the function, if there is only one */
 };
 
 /*

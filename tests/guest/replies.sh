@@ -21,8 +21,8 @@ for priority in 44 47; do
 		expect_status "$priority, $options" 3 pmuread latency $options --max 1ms --json -d 0.3
 		expect_eq "$priority, $options" "$(jq -c '[.groups[] | [.cause, .culprit]] | unique' "$tmp/stdout")" \
 			"[[\"priority-inversion\",\"$peer\"]]"
-		# Six periods may cut a strike at each of both ends.
-		expect_between "$priority, $options: incidents" "$(jq .incident_count "$tmp/stdout")" 5 7
+		# One of the six may be cut by the start or the end.
+		expect_between "$priority, $options: incidents" "$(jq .incident_count "$tmp/stdout")" 5 6
 	done
 	wait_stop
 done
