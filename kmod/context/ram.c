@@ -7,7 +7,7 @@ unsigned long apmu_kernel_peek(unsigned long address)
 {
 	if (!IS_ALIGNED(address, sizeof(long)) || !apmu_kernel_is_ram(address))
 		return 0;
-	return apmu_ram_load(address);
+	return apmu_ram_load(address, 0);
 }
 
 #ifdef CONFIG_ARM64

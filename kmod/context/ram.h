@@ -40,10 +40,10 @@ static inline bool apmu_kernel_is_ram(unsigned long address)
 	return address >= GENMASK_ULL(63, VA_BITS) && apmu_par_is_ram(apmu_translate("s1e1r", address));
 }
 
-/* A word that was just found to be RAM; 0 if it has been unmapped since. */
-static __always_inline unsigned long apmu_ram_load(unsigned long address)
+/* A word that was just found to be RAM; @gone if it has been unmapped since. */
+static __always_inline unsigned long apmu_ram_load(unsigned long address, unsigned long gone)
 {
-	unsigned long value = 0;
+	unsigned long value = gone;
 
 	/* copy_from_kernel_nofault() is most of the cost of a walk. */
 	asm volatile("1:	ldr	%0, [%1]\n"
@@ -68,11 +68,11 @@ static inline bool apmu_kernel_is_ram(unsigned long address)
 	       (address >= MODULES_VADDR && address < MODULES_END);
 }
 
-static inline unsigned long apmu_ram_load(unsigned long address)
+static inline unsigned long apmu_ram_load(unsigned long address, unsigned long gone)
 {
 	unsigned long value;
 
-	return copy_from_kernel_nofault(&value, (void *)address, sizeof(value)) ? 0 : value;
+	return copy_from_kernel_nofault(&value, (void *)address, sizeof(value)) ? gone : value;
 }
 
 bool apmu_user_is_ram(unsigned long address);

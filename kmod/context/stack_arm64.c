@@ -18,6 +18,7 @@
 #define GO_FRAME_BELOW_SP 8
 
 #define NO_PAGE 1
+#define NO_WORD 1	/* neither a frame nor an instruction is at an odd address */
 
 /* An AArch64 frame record, which the frame pointer points at. */
 struct stack_frame {
@@ -80,10 +81,12 @@ static __always_inline struct stack_frame stack_frame_at(unsigned long fp)
 	};
 }
 
-/* For RAM that may have been unmapped. Its record is then empty, which ends a chain. */
-static __always_inline struct stack_frame stack_frame_peek(unsigned long fp)
+/* For RAM that may have been unmapped, in which case it returns false. */
+static __always_inline bool stack_frame_peek(struct stack_frame *frame, unsigned long fp)
 {
-	return (struct stack_frame){ apmu_ram_load(fp), apmu_ram_load(fp + sizeof(long)) };
+	frame->next = apmu_ram_load(fp, NO_WORD);
+	frame->caller = apmu_ram_load(fp + sizeof(long), NO_WORD);
+	return frame->next != NO_WORD && frame->caller != NO_WORD;
 }
 
 /* For a stack whose bounds are a guess, or which may have been freed. @page is the last found in RAM. */
@@ -96,8 +99,7 @@ static bool stack_read_frame(struct stack_frame *frame, unsigned long fp, unsign
 	if (last != (fp & PAGE_MASK) && !apmu_kernel_is_ram(last))
 		return false;
 	*page = last;
-	*frame = stack_frame_peek(fp);
-	return true;
+	return stack_frame_peek(frame, fp);
 }
 
 /* Whether @fp is aligned, and from @floor to @top. @floor may be beyond @top. */
@@ -209,9 +211,12 @@ u32 apmu_stack_capture_stopped(struct apmu_lane *lane, struct task_struct *task)
 		return 0;
 	walk.frames[walk.depth++] = stack_kernel_address(thread_saved_pc(task));
 	/* The task may run, or exit and lose its stack, at any moment. */
-	while (stack_holds(base, fp) && stack_read_frame(&frame, fp, &page) &&
-	       frame.caller & BIT_ULL(55)) {
-		if (walk.depth == APMU_MAX_STOPPED_FRAMES) {
+	while (stack_holds(base, fp)) {
+		bool read = stack_read_frame(&frame, fp, &page);
+
+		if (read && !(frame.caller & BIT_ULL(55)))
+			break;
+		if (!read || walk.depth == APMU_MAX_STOPPED_FRAMES) {
 			walk.flags |= APMU_STACK_CUT;
 			break;
 		}
@@ -319,9 +324,8 @@ u32 apmu_stack_walk_stopped_user(struct apmu_rec_stack *rec, struct task_struct 
 			page = fp & PAGE_MASK;
 			view = apmu_mm_translate(mm, page);
 		}
-		if (!view)
+		if (!view || !stack_frame_peek(&frame, (unsigned long)view + offset_in_page(fp)))
 			break;
-		frame = stack_frame_peek((unsigned long)view + offset_in_page(fp));
 		if (frame.caller)
 			walk.frames[walk.depth++] = stack_user_address(frame.caller);
 		floor = fp + sizeof(frame);

@@ -7,6 +7,12 @@ load_module
 insmod registers.ko
 expect_status "the device is there, and does not answer" 135 userdriver touch
 
+if [ "$GUEST" != armv7 ]; then
+	insmod unmapped.ko
+	expect_eq "a word of a stack" "$(cat /sys/module/unmapped/parameters/before)" 77
+	expect_eq "the same, unmapped under the walk" "$(cat /sys/module/unmapped/parameters/after)" 1
+fi
+
 for combining in 0 1; do
 	echo $combining >/sys/module/registers/parameters/combining
 	for how in work pointer edge; do
