@@ -65,11 +65,12 @@ void __cold apmu_sampler_init(struct apmu_sampler *sampler, const struct apmu_co
 	}
 }
 
-/* Within a quarter of the interval, either way. */
+/* Within three eighths of the interval, either way, which leaves room for the dither. */
 static __always_inline bool sampler_on_pace(const struct apmu_sampler *sampler, u64 elapsed_ns)
 {
-	return elapsed_ns - (sampler->interval_ns - sampler->interval_ns / 4) <
-	       sampler->interval_ns / 2;
+	u32 interval_ns = sampler->interval_ns;
+
+	return elapsed_ns - (interval_ns / 2 + interval_ns / 8) < interval_ns - interval_ns / 4;
 }
 
 /* Whether one task has had the CPU ever since the overflow before, which was off the pace too. */
@@ -102,19 +103,23 @@ static void sampler_adapt(struct apmu_sampler *sampler, u64 now_ns, u32 weight)
 					 sampler->min_period, MAX_PERIOD);
 }
 
-/* Up to a sixteenth either way, so as not to run in step with a loop. */
+/*
+ * Up to a quarter either way, so as not to run in step with a loop: in one of up to
+ * half a period, a sample's place says next to nothing of the next one's.
+ */
 static __always_inline u32 sampler_dither(struct apmu_sampler *sampler, u32 period)
 {
 	sampler->dither = sampler->dither * 1664525 + 1013904223;
-	return period - period / 16 + (((u64)sampler->dither * (period / 8)) >> 32);
+	return period + (((s64)(s32)sampler->dither * (s32)period) >> 33);
 }
 
 static void sampler_throttle(struct apmu_sampler *sampler, u64 now_ns, u32 late)
 {
 	sampler->overruns = late >= sampler->period ? sampler->overruns + 1 : 0;
 	if (now_ns >= sampler->window_end_ns) {
+		/* As soon as twice the rate would fit. */
 		if (sampler->throttle && !sampler->overruns &&
-		    sampler->in_window <= DIV_ROUND_UP(sampler->allowance, 4))
+		    sampler->in_window <= max((sampler->allowance - 1) / 2, 1))
 			sampler->throttle--;
 		sampler->window_end_ns = now_ns + WINDOW_NS;
 		sampler->in_window = 0;

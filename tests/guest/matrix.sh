@@ -18,8 +18,7 @@ cd "$tmp" || exit
 load_module
 pmuread doctor --json >doctor.json
 
-# Enough samples even if the period settles on two rounds, when a dozen in a row fall in one loop.
-pmuread -o t.bin -F 20000 -- two_loops 30000
+pmuread -o t.bin -F 20000 -- two_loops 3000
 pmuread report -i t.bin --json >report.json
 pmuread info -i t.bin --json >info.json
 
