@@ -2,13 +2,10 @@
 # shellcheck shell=dash disable=SC2154,SC2086,SC2046
 # cyclictest's worst and mean wake-up on a busy CPU, while a tool records IRQs and switches.
 
-# Waiting for the host would move the clock.
-cp /usr/bin/cyclictest /tmp
-/tmp/cyclictest -q -l 1 >/dev/null
 cat >/tmp/job <<'END'
 load gateway 3500 &
 sleep 0.5
-/tmp/cyclictest -q -m -N -p 80 -i 997 -l 3000 >/tmp/own
+LD_LIBRARY_PATH=/lab/peers /lab/peers/cyclictest -q -m -N -p 80 -i 997 -l 3000 >/tmp/own
 wait
 END
 
