@@ -15,9 +15,9 @@ struct tracepoint;
 struct apmu_tracepoint {
 	const char *name;
 	void *hook;
-	u64 record;		/* wanted if the session has any of these bits; 0: always */
-	struct tracepoint *found;
+	u32 record;		/* wanted if the session has any of these bits; 0: always */
 	bool attached;
+	struct tracepoint *found;
 };
 
 #define APMU_HOOK(event, function, wanted) { #event, APMU_CHECKED_HOOK(event, function), wanted }

@@ -48,7 +48,7 @@ struct gic_search {
 
 struct device_node *apmu_gic_node(void)
 {
-	static const char *const names[] = {
+	static const char names[][20] = {
 		"arm,gic-v3", "arm,gic-400", "arm,cortex-a15-gic", "arm,cortex-a9-gic",
 		"arm,cortex-a7-gic", "qcom,msm-qgic2",
 	};

@@ -33,9 +33,9 @@ static LIST_HEAD(uses);
 /*
  * Prefixes that not every kernel refuses by itself: code that changes stacks,
  * that runs with the CPU half powered down or in an exception's entry, and the
- * clock that a hit reads.
+ * clock that a hit reads. Pointers would take more room, with their relocations.
  */
-static const char *const unsafe_prefixes[] = {
+static const char unsafe_prefixes[][24] = {
 	"__switch_to", "cpu_switch_to", "ret_from_", "call_on_irq_stack", "call_with_stack",
 	"cpu_do_", "arch_cpu_idle", "cpu_suspend", "__cpu_suspend", "cpu_resume",
 	"__arm_smccc_", "__invoke_psci_fn", "secondary_start",

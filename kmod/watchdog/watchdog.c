@@ -58,7 +58,7 @@ struct watchdog_cpu {
 	struct watchdog_peer *peers;
 };
 
-static DEFINE_PER_CPU(struct watchdog_cpu, watchdog_cpus);
+static struct watchdog_cpu __percpu *watchdog_cpus;	/* NULL while it is off */
 
 /* The module's parameter lock guards these. */
 static unsigned int watchdog_ms;
@@ -93,7 +93,7 @@ static void watchdog_report(unsigned int cpu, bool masked, unsigned int stuck_ms
 
 static void watchdog_report_masked(unsigned int cpu)
 {
-	struct watchdog_cpu *hung = per_cpu_ptr(&watchdog_cpus, cpu);
+	struct watchdog_cpu *hung = per_cpu_ptr(watchdog_cpus, cpu);
 	/* Pairs with the release in watchdog_nmi(). */
 	bool has_snapshot = smp_load_acquire(&hung->has_snapshot);
 
@@ -104,7 +104,7 @@ static void watchdog_report_masked(unsigned int cpu)
 
 static void watchdog_check_peer(struct watchdog_peer *peer, unsigned int cpu, u64 now_ns)
 {
-	struct watchdog_cpu *other = per_cpu_ptr(&watchdog_cpus, cpu);
+	struct watchdog_cpu *other = per_cpu_ptr(watchdog_cpus, cpu);
 	unsigned int ticks = READ_ONCE(other->ticks);
 	bool wait = READ_ONCE(other->event) && !READ_ONCE(other->has_snapshot);
 
@@ -185,7 +185,7 @@ static enum hrtimer_restart watchdog_tick(struct hrtimer *timer)
 static void watchdog_nmi(struct perf_event *event, struct perf_sample_data *data,
 			 struct pt_regs *regs)
 {
-	struct watchdog_cpu *self = this_cpu_ptr(&watchdog_cpus);
+	struct watchdog_cpu *self = this_cpu_ptr(watchdog_cpus);
 	u64 now_ns = apmu_now();
 
 	apmu_nmi_counter_unthrottle(event);
@@ -211,7 +211,7 @@ static void watchdog_nmi(struct perf_event *event, struct perf_sample_data *data
 /* Context: the hotplug thread of @cpu, as is the next. */
 static int watchdog_cpu_start(unsigned int cpu)
 {
-	struct watchdog_cpu *self = per_cpu_ptr(&watchdog_cpus, cpu);
+	struct watchdog_cpu *self = per_cpu_ptr(watchdog_cpus, cpu);
 	struct perf_event *event;
 
 	memset(self->peers, 0, nr_cpu_ids * sizeof(*self->peers));
@@ -228,7 +228,7 @@ static int watchdog_cpu_start(unsigned int cpu)
 
 static int watchdog_cpu_stop(unsigned int cpu)
 {
-	struct watchdog_cpu *self = per_cpu_ptr(&watchdog_cpus, cpu);
+	struct watchdog_cpu *self = per_cpu_ptr(watchdog_cpus, cpu);
 
 	if (self->event)
 		apmu_nmi_counter_stop(self->event);
@@ -260,10 +260,11 @@ static void watchdog_stop(void)
 		cpuhp_remove_state(hotplug_state);
 	hotplug_state = 0;
 	apmu_history_stop();
-	for_each_possible_cpu(cpu) {
-		kfree(per_cpu(watchdog_cpus, cpu).peers);
-		memset(per_cpu_ptr(&watchdog_cpus, cpu), 0, sizeof(struct watchdog_cpu));
-	}
+	if (watchdog_cpus)
+		for_each_possible_cpu(cpu)
+			kfree(per_cpu_ptr(watchdog_cpus, cpu)->peers);
+	free_percpu(watchdog_cpus);
+	watchdog_cpus = NULL;
 	watchdog_ms = 0;
 }
 
@@ -271,8 +272,11 @@ static int watchdog_prepare(void)
 {
 	unsigned int cpu;
 
+	watchdog_cpus = alloc_percpu(struct watchdog_cpu);
+	if (!watchdog_cpus)
+		return -ENOMEM;
 	for_each_possible_cpu(cpu) {
-		struct watchdog_cpu *self = per_cpu_ptr(&watchdog_cpus, cpu);
+		struct watchdog_cpu *self = per_cpu_ptr(watchdog_cpus, cpu);
 
 		self->peers = kcalloc(nr_cpu_ids, sizeof(*self->peers), GFP_KERNEL);
 		if (!self->peers)
@@ -283,7 +287,7 @@ static int watchdog_prepare(void)
 
 static void watchdog_announce(void)
 {
-	bool nmi = per_cpu(watchdog_cpus, cpumask_first(cpu_online_mask)).event;
+	bool nmi = per_cpu_ptr(watchdog_cpus, cpumask_first(cpu_online_mask))->event;
 
 	pr_info("watching for hangs of %u ms, %s NMIs\n", watchdog_ms, nmi ? "with" : "without");
 	if (!nmi && num_online_cpus() == 1)
