@@ -48,3 +48,10 @@ cp build/modules/full/armpmu_prof.ko "$tmp/wrong/sum_driver.ko"
 said "sum_driver.ko has build ID" --debug-dir "$tmp/wrong"
 head -c 100 "$full/sum-driver.ko" >"$tmp/wrong/sum_driver.ko"
 said "wrong/sum_driver.ko" --debug-dir "$tmp/wrong"
+
+# With KASLR a module calls the kernel through stubs, which follow its last function.
+scripts/lab run full --seed 1 --out "$tmp/out" -c '
+	insmod armpmu_prof.ko && insmod radio.ko period_us=0 && insmod bench.ko
+	pmuread record -F 30000 -o /out/t.bin -- sh -c "echo 100000 >/sys/module/bench/parameters/raise"'
+expect_eq "a module's stubs" "$(view_query report "$recording" -c \
+	'[.rows[] | select(.dso == "[radio]").symbol] | unique')" '[".plt","radio_raise_line"]'

@@ -302,6 +302,14 @@ static void system_describe_module(const struct system_reader *reader, char *lin
 	system_put(reader, system_build_id(&file, hex), "modules.%s.build_id", name);
 }
 
+uint64_t system_module_plt(const char *module)
+{
+	struct system_file file;
+
+	system_read(&(struct system_reader){ .root = "" }, &file, "/sys/module/%s/sections/.plt", module);
+	return strtoull(file.text, NULL, 16);
+}
+
 void system_describe_modules(const struct system_reader *reader)
 {
 	FILE *stream = system_open(reader, "/proc/modules");

@@ -16,6 +16,9 @@ void system_describe(const struct system_reader *reader, uint64_t cpus);
 
 void system_describe_modules(const struct system_reader *reader);
 
+/* Where the stubs for a module's far calls begin; 0 if it has none, or addresses are hidden. */
+uint64_t system_module_plt(const char *module);
+
 /* The governor and its limits, which heat may lower at any time. */
 void system_describe_clocks(const struct system_reader *reader, uint64_t cpus);
 

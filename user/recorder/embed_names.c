@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "recorder/embed_names.h"
 
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "capture/device.h"
+#include "capture/system.h"
 #include "model/resolve.h"
 
 /* A map that is still there is noted again this often, so that no reader forgets it. */
@@ -72,6 +75,22 @@ void embed_maps(struct embedder *embedder, uint64_t now_ns)
 		embed_restart(embedder);
 }
 
+/* A module's PLT has no symbol, so the kernel takes it for part of the function before it. */
+static void symbol_part_from_plt(struct apmu_symbol *symbol)
+{
+	uint64_t offset = system_module_plt(symbol->module) - symbol->start;
+
+	if (!offset || offset >= symbol->size)
+		return;
+	if (symbol->address - symbol->start < offset) {
+		symbol->size = offset;
+		return;
+	}
+	symbol->start += offset;
+	symbol->size -= offset;
+	snprintf(symbol->name, sizeof(symbol->name), ".plt");
+}
+
 static void embed_kernel(struct embedder *embedder, uint64_t address, uint64_t time_ns)
 {
 	struct apmu_symbol symbol;
@@ -84,6 +103,8 @@ static void embed_kernel(struct embedder *embedder, uint64_t address, uint64_t t
 		return;
 	TERMINATE(symbol.name);
 	TERMINATE(symbol.module);
+	if (*symbol.module)
+		symbol_part_from_plt(&symbol);
 	note_send(&embedder->notes, &(struct note){ NOTE_KERNEL_SYMBOL, .kernel_symbol = {
 		*symbol.module ? embedder->modules_ns : 0, symbol.start, symbol.size, symbol.name,
 		symbol.module
