@@ -90,16 +90,11 @@ static void desc_add_action(struct apmu_irq_info *info, const struct irqaction *
 		info->flags |= APMU_IRQ_OURS;
 }
 
-static void desc_name_function(char *name, size_t size, void *function)
-{
-	snprintf(name, size, "%ps", function);
-	*strchrnul(name, ' ') = '\0';
-}
-
 static void desc_name_chained(struct apmu_irq_info *info, irq_flow_handler_t flow)
 {
 	info->flags |= APMU_IRQ_CHAINED;
-	desc_name_function(info->name, sizeof(info->name), flow);
+	snprintf(info->name, sizeof(info->name), "%ps", flow);
+	*strchrnul(info->name, ' ') = '\0';
 }
 
 /* Context: desc->lock. */
@@ -120,7 +115,7 @@ static void desc_fill(struct apmu_irq_info *info, struct irq_desc *desc)
 	for (action = desc->action; action; action = action->next)
 		desc_add_action(info, action);
 	if (IS_ENABLED(CONFIG_KALLSYMS) && !desc->action->next && !apmu_desc_is_chained(desc))
-		desc_name_function(info->handler, sizeof(info->handler), desc->action->handler);
+		snprintf(info->handler, sizeof(info->handler), "%ps", desc->action->handler);
 	if (!strcmp(info->name, "IPI")) {
 		info->flags |= APMU_IRQ_IPI;
 		snprintf(info->name, sizeof(info->name), "IPI%llu", info->hwirq);

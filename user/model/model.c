@@ -79,6 +79,15 @@ const char *model_point_name(const struct model *model, uint32_t point)
 	return point < model->setup.nr_points ? model->setup.point_names[point] : "unknown";
 }
 
+static void irq_set_handler(struct irq *irq, struct model *model, const char *text)
+{
+	char function[64], module[64], end = 0;
+	int found = sscanf(text, "%63s [%63[^]]%c", function, module, &end);
+
+	irq->handler = found > 0 ? names_intern(&model->names, function) : NULL;
+	irq->module = end ? names_intern(&model->names, module) : NULL;
+}
+
 static void model_note_irq(struct model *model, const struct note_irq *note)
 {
 	uint32_t number = (uint16_t)note->number, thread = note->thread;
@@ -88,7 +97,7 @@ static void model_note_irq(struct model *model, const struct note_irq *note)
 	irq->name = note->name && *note->name ? names_intern(&model->names, note->name) : NULL;
 	model_irq(model, number);
 	irq->chip = names_intern(&model->names, note->chip ?: "");
-	irq->handler = note->handler && *note->handler ? names_intern(&model->names, note->handler) : NULL;
+	irq_set_handler(irq, model, note->handler ?: "");
 	irq->hwirq = note->hwirq;
 	irq->affinity = note->affinity;
 	irq->thread = (struct event_task){ APMU_TASK_TID(thread), APMU_TASK_PRIO(thread) };

@@ -20,6 +20,7 @@ struct irq {
 	const char *name;	/* "irq N" if it was never described */
 	const char *chip;
 	const char *handler;	/* its function; NULL if that is not known */
+	const char *module;	/* which holds that; NULL for the kernel itself */
 	uint64_t hwirq, affinity;
 	struct event_task thread;	/* TID 0: none */
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/note_replay.h"
 
+#include "base/mem.h"
+
 struct said {
 	uint64_t key[4];
 };
@@ -35,12 +37,16 @@ void note_replay_facts(const struct note_sink *notes, const struct model *model)
 void note_replay_irq(struct note_replay *replay, const struct irq *irq, uint64_t time_ns)
 {
 	uint32_t thread = irq->thread.tid ? APMU_TASK(irq->thread.tid, irq->thread.prio) : 0;
+	char *handler;
 
-	if (note_replay_is_news(replay, NOTE_IRQ, irq->number, (uintptr_t)irq->name, thread))
-		note_send(&replay->notes, &(struct note){ NOTE_IRQ, .irq = {
-			time_ns, irq->number, irq->flags, irq->hwirq, irq->affinity, thread,
-			irq->name, irq->chip, irq->handler
-		} });
+	if (!note_replay_is_news(replay, NOTE_IRQ, irq->number, (uintptr_t)irq->name, thread))
+		return;
+	handler = irq->module ? mem_printf("%s [%s]", irq->handler, irq->module) : NULL;
+	note_send(&replay->notes, &(struct note){ NOTE_IRQ, .irq = {
+		time_ns, irq->number, irq->flags, irq->hwirq, irq->affinity, thread,
+		irq->name, irq->chip, handler ?: irq->handler
+	} });
+	free(handler);
 }
 
 void note_replay_file(struct note_replay *replay, const struct dso *dso)

@@ -2,7 +2,6 @@
 #include "analysis/profile/unseen_time.h"
 
 #include "base/clock.h"
-#include "base/mem.h"
 #include "base/order.h"
 
 /* Below this, a handler's time is largely that of the hooks which measure it. */
@@ -47,21 +46,13 @@ static void unseen_time_exit(struct unseen_time *unseen, struct model *model,
 		handler->owed_ns[i] += ns;
 }
 
-/* A module's function is spelt "name [module]". */
 static struct location irq_location(struct model *model, const struct irq *irq)
 {
-	char *name = mem_strdup(irq->handler ?: irq->name);
-	char *module = irq->handler ? strstr(name, " [") : NULL;
-	struct location location = { .dso = &model->code.kernel, .kernel = true };
-
-	if (module) {
-		module[strcspn(module, "]")] = '\0';
-		*module = '\0';
-		location.dso = code_module(&model->code, module + strlen(" ["));
-	}
-	location.symbol = names_intern(&model->names, name);
-	free(name);
-	return location;
+	return (struct location){
+		.dso = irq->module ? code_module(&model->code, irq->module) : &model->code.kernel,
+		.symbol = irq->handler ?: irq->name,
+		.kernel = true,
+	};
 }
 
 static size_t unseen_time_split(struct unseen_time *unseen, struct model *model,
