@@ -47,11 +47,13 @@ static void task_init(struct tasks *tasks, struct task *task, int32_t tid)
 struct task *tasks_get(struct tasks *tasks, uint32_t cpu, int32_t tid)
 {
 	uint32_t key = tid ? (uint32_t)tid : TASK_IDLE_KEY + cpu;
-	struct task *task;
+	struct task *task = tasks->last;
 
 	if (tid == TASK_UNKNOWN_TID)
 		return &tasks->unknown;
-	task = dict_get(&tasks->all, &key);
+	if (!task || task->key != key)
+		task = dict_get(&tasks->all, &key);
+	tasks->last = task;
 	if (!task->comm)
 		task_init(tasks, task, tid);
 	task->seen = true;
@@ -111,6 +113,7 @@ static bool task_survives(void *item, void *tasks)
 
 void tasks_sweep(struct tasks *tasks)
 {
+	tasks->last = NULL;
 	dict_filter(&tasks->all, task_survives, tasks);
 }
 
@@ -140,6 +143,7 @@ static bool task_is_spared(void *item, void *context)
 
 void tasks_shed(struct tasks *tasks)
 {
+	tasks->last = NULL;
 	dict_filter(&tasks->all, task_is_spared, tasks);
 	tasks->namings = 0;
 }

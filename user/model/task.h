@@ -33,6 +33,7 @@ struct task {
 
 struct tasks {
 	struct dict all;
+	struct task *last;	/* to be asked for, or NULL; most events name it again */
 	struct names *names;
 	struct task unknown;	/* runs on a CPU until an event tells better */
 	uint8_t forgotten[4096];	/* a bit for each TID, modulo its size */

@@ -23,8 +23,11 @@ void task_timelines_free(struct task_timelines *tasks)
 
 struct task_timeline *task_timelines_get(struct task_timelines *tasks, const struct task *task)
 {
-	struct task_timeline *timeline = dict_get(&tasks->all, &task->tid);
+	struct task_timeline *timeline = tasks->last;
 
+	if (!timeline || timeline->tid != task->tid)
+		timeline = dict_get(&tasks->all, &task->tid);
+	tasks->last = timeline;
 	timeline->actor = actor_of(task);
 	timeline->pid = task->pid;
 	timeline->flags = task->flags;
@@ -49,9 +52,10 @@ static bool task_timeline_stays(void *item, void *context)
 
 void task_timelines_trim(struct task_timelines *tasks)
 {
-	if (dict_count(&tasks->all) >= MAX_TASKS)
-		dict_filter(&tasks->all, task_timeline_stays,
-			    &(struct trim){ dict_count(&tasks->all), MAX_TASKS / 3 });
+	if (dict_count(&tasks->all) < MAX_TASKS)
+		return;
+	tasks->last = NULL;
+	dict_filter(&tasks->all, task_timeline_stays, &(struct trim){ dict_count(&tasks->all), MAX_TASKS / 3 });
 }
 
 static void interval_mark_names(const struct interval *interval, struct names *names)

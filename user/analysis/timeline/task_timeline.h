@@ -110,6 +110,7 @@ struct task_timeline {
 
 struct task_timelines {
 	struct dict all;
+	struct task_timeline *last;	/* to be got, or NULL; most events name it again */
 	uint32_t nr_intervals;	/* ever */
 	struct interval *ring;
 };
