@@ -41,7 +41,9 @@ try "in a program" firmware napper 100000 0 1
 expect_near "in a program: length" "$(verdict '.incidents[0].latency_us')" $steal_us 10%
 expect_eq "in a program: no one else is blamed" \
 	"$(verdict '[.groups[].cause] - ["firmware", "unknown"] | length')" 0
-expect_match "the screen" "$(pmuread latency -i "$tmp/t.bin")" '^Cause +firmware \(probable\)'
+# A visit that falls due in a masked section is unknown, and may be the worst by a hair.
+expect_match "the screen" "$(pmuread latency -i "$tmp/t.bin" \
+	--incident "$(verdict '[.incidents[].cause] | index("firmware") + 1')")" '^Cause +firmware \(probable\)'
 try "in the kernel" firmware dd if=/dev/zero of=/dev/null bs=4M count=50
 
 # With cycles counted it may as well be a stalled bus.
