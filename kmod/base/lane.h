@@ -14,6 +14,7 @@
 #include "base/config.h"
 #include "base/ring.h"
 
+struct apmu_maps_range;
 struct apmu_space_cache;
 struct apmu_task_entry;
 
@@ -50,7 +51,7 @@ struct apmu_lane {
 	struct {
 		u64 key;
 		u64 stamp;
-		u64 checked;	/* by apmu_maps_page_bit() */
+		const struct apmu_maps_range *checked;
 		u32 space;
 	} mapped;
 

@@ -26,7 +26,8 @@
 struct maps_space {
 	u32 space;
 	u32 faults;
-	u64 checked;	/* pages found sound since that fault, by apmu_maps_page_bit() */
+	unsigned int nr_checked;	/* since that fault; the latest are kept */
+	struct apmu_maps_range checked[APMU_MAPS_CHECKED];
 	unsigned long exec_pages;
 	u64 asked_ns;
 };
@@ -289,21 +290,27 @@ static bool maps_ask(struct apmu_space_cache *cache, struct task_struct *task, u
 	return true;
 }
 
+static void maps_uncheck(struct maps_space *entry)
+{
+	memset(entry->checked, 0, sizeof(entry->checked));
+	entry->nr_checked = 0;
+}
+
 static bool maps_checked(struct maps_space *entry, struct pt_regs *regs)
 {
 	u32 faults = current->min_flt + current->maj_flt;
 
 	if (entry->faults != faults) {
 		entry->faults = faults;
-		entry->checked = 0;
+		maps_uncheck(entry);
 	}
-	return entry->checked & apmu_maps_page_bit(regs);
+	return apmu_maps_hold_pc(entry->checked, regs);
 }
 
 /*
  * One library swapped for another of its size leaves the totals as they were.
- * But the new one must fault its pages in, so after a fault, check the mapping
- * under each page that the PC visits. Unlocking may wake a task, which only a
+ * But the new one must fault its pages in, so after a fault, check each mapping
+ * that the PC visits. Unlocking may wake a task, which only a
  * plain hard IRQ that came from user mode is sure to be allowed.
  */
 static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now_ns)
@@ -314,12 +321,13 @@ static bool maps_swapped(struct maps_space *entry, struct pt_regs *regs, u64 now
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) || in_nmi() || regs != get_irq_regs() ||
 	    !mmap_read_trylock(current->mm))
 		return false;
-	entry->checked |= apmu_maps_page_bit(regs);
 	vma = find_vma(current->mm, instruction_pointer(regs));
 	if (vma) {
 		const u32 *set = maps_known(entry->space, vma, &print);
 
 		listed = READ_ONCE(set[maps_way(set, print)]);
+		entry->checked[entry->nr_checked++ % APMU_MAPS_CHECKED] =
+			(struct apmu_maps_range){ vma->vm_start, vma->vm_end - vma->vm_start };
 	}
 	mmap_read_unlock(current->mm);
 	/* If its place is not there, it may only have been pushed out. */
@@ -354,8 +362,11 @@ static u32 maps_space(struct apmu_lane *lane, struct task_struct *task, struct m
 	if (likely(met && entry->exec_pages == exec_pages) &&
 	    likely(!regs || maps_checked(entry, regs) || !maps_swapped(entry, regs, now_ns)))
 		return space;
-	if (!met)
-		entry->checked = 0;
+	if (!met) {
+		maps_uncheck(entry);
+		/* The lane may still refer to this entry, for the space that had it. */
+		lane->mapped.key = 0;
+	}
 	entry->space = space;
 	entry->asked_ns = now_ns;
 	entry->exec_pages = exec_pages;

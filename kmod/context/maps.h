@@ -16,11 +16,22 @@ struct apmu_space_cache *apmu_maps_cache_new(void);
 
 u32 apmu_maps_space_slowly(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
 
-static __always_inline u64 apmu_maps_page_bit(struct pt_regs *regs)
-{
-	unsigned long page = instruction_pointer(regs) >> PAGE_SHIFT;
+#define APMU_MAPS_CHECKED 8
 
-	return BIT_ULL((page ^ page >> 6) % 64);
+/* A mapping that has been found to be the one listed. */
+struct apmu_maps_range {
+	unsigned long start, size;
+};
+
+static __always_inline bool apmu_maps_hold_pc(const struct apmu_maps_range *checked,
+					      struct pt_regs *regs)
+{
+	const struct apmu_maps_range *range = checked;
+
+	while (unlikely(instruction_pointer(regs) - range->start >= range->size))
+		if (++range == checked + APMU_MAPS_CHECKED)
+			return false;
+	return true;
 }
 
 /* New code, from exec or mmap, moves one of these before it can run. */
@@ -33,7 +44,7 @@ static __always_inline bool apmu_maps_are_known(const struct apmu_lane *lane,
 						const struct task_struct *task, struct pt_regs *regs)
 {
 	return lane->mapped.key == apmu_task_key(task) && lane->mapped.stamp == apmu_maps_stamp(task) &&
-	       (!regs || lane->mapped.checked & apmu_maps_page_bit(regs));
+	       (!regs || apmu_maps_hold_pc(lane->mapped.checked, regs));
 }
 
 /*

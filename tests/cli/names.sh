@@ -12,6 +12,7 @@ build() {
 for name in pie before after old new spaced overlaid astray linked mini; do
 	build $name -pie -fPIE
 done
+build roamer -DROAM
 build fixed -no-pie -Wl,-z,max-page-size=0x10000,-z,separate-code
 ln -s "$(command -v ld.lld)" "$tmp/ld"
 build lld -B "$tmp"
@@ -49,6 +50,8 @@ scripts/lab run vendor --seed 1 --out "$tmp/out" --file "$tmp/board" -c '
 		insmod ../radio.ko work_us=1000; usleep 20000; rmmod radio
 	EOF
 	pmuread record -a -g -F 10000 -o /tmp/t.bin sh all
+	pmuread record -F 2000 -o /out/swaps.bin ./roamer load ./first.so load ./again.so \
+		load ./first.so load ./again.so load ./first.so load ./again.so
 	cp /tmp/t.bin /tmp/kallsyms /tmp/zeros /out'
 recording=$tmp/out/t.bin
 pmuread report -i "$recording" --json --debug-dir "$tmp/debug" --symfs "$tmp/board" >"$tmp/report"
@@ -71,6 +74,9 @@ done
 has "c d" spin_spaced
 has first.so spin_first
 has again.so spin_again
+expect_eq "libraries that take each other's place between two samples" \
+	"$(view_query script "$tmp/out/swaps.bin" '.events[].dso | select(. == "first.so" or . == "again.so")' |
+		uniq | wc -l)" 6
 has same spin_old
 has same spin_new
 expect_match "no section headers; a stripped function is not its neighbour" \
