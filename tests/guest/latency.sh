@@ -62,7 +62,17 @@ one udelay 2000
 one chained 2000
 one irqs 2000 --no-deep-idle
 one preempt 2000 --no-deep-idle
-one task 2000 --task radiod
+
+# A strike may come between the thread's end and the daemon's turn, so the truth is the daemon's.
+faults_load
+fault_add task 2000 20 2 0 villain
+radio_reset
+faults_measure --task radiod
+truth=$(awk '$1 == "daemon_worst_us" { print $2 }' /proc/radio_stats)
+rmmod faults
+expect_between "the task was held up" "$truth" 500 2200
+expect_near "the task's latency" "$(verdict '.incidents[0].latency_us')" "$truth" 10%
+expect_eq "the task's cause" "$(verdict '.incidents[0] | "\(.cause) \(.culprit)"')" "higher-priority-task villain"
 expect_eq "the task as victim" "$(verdict '.incidents[0].victim')" radiod
 
 # A plain recording is coarser, but still finds the cause.
