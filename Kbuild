@@ -33,6 +33,7 @@ apmu_hot := $(call apmu_in,hooks,irq irq_wrap switch)
 apmu_hot += $(call apmu_in,counter,sampler pmu pmu_regs timer)
 apmu_hot += $(call apmu_in,context,sample running stack stack_arm stack_arm64 stack_copy)
 $(foreach file,$(apmu_hot:.o=.c),$(if $(wildcard $(src)/$(file)),,$(error $(file) is gone)))
+# Blocks are then not duplicated to save a jump.
 ccflags-y += $(call cc-option,-freorder-blocks-algorithm=simple)
 # Unmerged, a function's strings are reached from one address, which needs fewer relocations.
 ccflags-y += $(call cc-option,-fno-merge-constants)

@@ -735,7 +735,7 @@ struct apmu_irq_info {
 	__u32 reserved;
 	char chip[32];
 	char name[96];		/* of its handlers, joined with ", " */
-	char handler[64];	/* the function, if there is only one */
+	char handler[64];	/* if there is only one: "function", or "function [module]" */
 };
 
 /*
