@@ -9,8 +9,6 @@
 #include "context/task.h"
 #include "latency/task_poll.h"
 
-#define MAX_VICTIMS	256
-
 struct poll_cpu {
 	unsigned int softirqs;	/* as of the last look */
 	bool in_softirq;
@@ -24,12 +22,12 @@ struct poll_cpu {
 };
 
 static DEFINE_PER_CPU(struct poll_cpu, poll_cpus);
-static struct apmu_victim __rcu *victims[MAX_VICTIMS];
+struct apmu_victim __rcu *apmu_victims[APMU_MAX_VICTIMS];
 static unsigned int nr_slots;	/* of those, that have been in use */
 
 /* Those that need every look; and the workers. apmu_nr_victims counts the bits of both. */
-static DECLARE_BITMAP(active, MAX_VICTIMS);
-static DECLARE_BITMAP(workers, MAX_VICTIMS);
+static DECLARE_BITMAP(active, APMU_MAX_VICTIMS);
+static DECLARE_BITMAP(workers, APMU_MAX_VICTIMS);
 atomic_t apmu_nr_victims;
 
 static void poll_set_bit(unsigned long *bitmap, unsigned int index, bool on)
@@ -49,7 +47,7 @@ void apmu_victim_set_active(const struct apmu_victim *victim, bool on)
 /* Context: the device's lock, which guards the table. */
 static struct apmu_victim *victim_at(unsigned int index)
 {
-	return rcu_dereference_protected(victims[index], true);
+	return rcu_dereference_protected(apmu_victims[index], true);
 }
 
 static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim_role role,
@@ -59,7 +57,7 @@ static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim
 	unsigned int index = 0;
 
 	while (victim_at(index))
-		if (++index == MAX_VICTIMS)
+		if (++index == APMU_MAX_VICTIMS)
 			return NULL;
 	victim = kzalloc(sizeof(*victim), GFP_KERNEL);
 	if (!victim)
@@ -76,7 +74,7 @@ static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim
 		victim->working = victim->adopted;
 	}
 	WRITE_ONCE(nr_slots, max(nr_slots, index + 1));
-	rcu_assign_pointer(victims[index], victim);
+	rcu_assign_pointer(apmu_victims[index], victim);
 	apmu_victim_set_active(victim, role == APMU_VICTIM_LISTED || victim->adopted);
 	poll_set_bit(workers, index, role == APMU_VICTIM_WORKER);
 	return victim;
@@ -102,7 +100,7 @@ void apmu_victim_remove(struct apmu_victim *victim)
 		return;
 	apmu_victim_set_active(victim, false);
 	poll_set_bit(workers, victim->index, false);
-	RCU_INIT_POINTER(victims[victim->index], NULL);
+	RCU_INIT_POINTER(apmu_victims[victim->index], NULL);
 	call_rcu(&victim->rcu, victim_free);
 }
 
@@ -122,34 +120,13 @@ static u16 poll_window_flags(struct poll_cpu *cpu, unsigned int how)
 	return flags;
 }
 
-/* Of those in @risen, the one that was the first to run, by the scheduler's account; or NULL. */
-static struct apmu_victim *poll_take_earliest(unsigned long *risen)
-{
-	struct apmu_victim *earliest = NULL;
-	u64 earliest_ns = U64_MAX;
-	unsigned int index;
-
-	for_each_set_bit(index, risen, MAX_VICTIMS) {
-		struct apmu_victim *victim = rcu_dereference_sched(victims[index]);
-		u64 ns = victim ? apmu_victim_began_ns(victim) : 0;
-
-		if (victim && ns <= earliest_ns) {
-			earliest = victim;
-			earliest_ns = ns;
-		}
-	}
-	if (earliest)
-		__clear_bit(earliest->index, risen);
-	return earliest;
-}
-
 struct poll_round {
 	struct apmu_lane *lane;
 	u64 now_ns;
 	unsigned int how, saw;
 	u16 flags;
 	bool any_risen;
-	DECLARE_BITMAP(risen, MAX_VICTIMS);
+	DECLARE_BITMAP(risen, APMU_MAX_VICTIMS);
 };
 
 /* Most are asleep as they were, which must cost little. */
@@ -177,7 +154,6 @@ static __always_inline void poll_one(struct poll_round *round, struct apmu_victi
 		round->saw |= apmu_victim_look(round->lane, victim, round->how, round->flags, round->now_ns);
 }
 
-/* A task that has woken another is told of before it. */
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how)
 {
 	struct poll_round round = { lane, now_ns, how };
@@ -194,13 +170,13 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 	}
 	for (word = 0; word < words; word++) {
 		for (due = READ_ONCE(active[word]) | (READ_ONCE(workers[word]) & wide); due; due &= due - 1) {
-			victim = rcu_dereference_sched(victims[word * BITS_PER_LONG + __ffs(due)]);
+			victim = rcu_dereference_sched(apmu_victims[word * BITS_PER_LONG + __ffs(due)]);
 			if (victim)
 				poll_one(&round, victim);
 		}
 	}
-	while (round.any_risen && (victim = poll_take_earliest(round.risen)))
-		round.saw |= apmu_victim_look(lane, victim, how, round.flags, now_ns);
+	if (round.any_risen)
+		round.saw |= apmu_risen_look(lane, round.risen, how, round.flags, now_ns);
 	return round.saw;
 }
 
@@ -232,7 +208,7 @@ static struct apmu_victim *poll_find(const struct task_struct *task)
 {
 	unsigned int index;
 
-	for (index = 0; index < MAX_VICTIMS; index++)
+	for (index = 0; index < APMU_MAX_VICTIMS; index++)
 		if (victim_at(index) && victim_at(index)->task == task &&
 		    victim_at(index)->role != APMU_VICTIM_THREAD)
 			return victim_at(index);
@@ -256,7 +232,7 @@ static int poll_set_role(enum apmu_reader reader, enum apmu_victim_role role, co
 	int err = 0;
 	unsigned long flags;
 
-	for (index = 0; index < MAX_VICTIMS; index++) {
+	for (index = 0; index < APMU_MAX_VICTIMS; index++) {
 		victim = victim_at(index);
 		if (!victim || victim->role != role || poll_lists(tids, count, task_pid_vnr(victim->task)))
 			continue;
@@ -304,8 +280,8 @@ void apmu_task_poll_tap(void)
 	unsigned int index;
 
 	rcu_read_lock();
-	for (index = 0; index < MAX_VICTIMS; index++) {
-		struct apmu_victim *victim = rcu_dereference(victims[index]);
+	for (index = 0; index < APMU_MAX_VICTIMS; index++) {
+		struct apmu_victim *victim = rcu_dereference(apmu_victims[index]);
 
 		if (victim && READ_ONCE(victim->long_wait.told_ns))
 			WRITE_ONCE(victim->long_wait.told_ns, 1);
@@ -323,7 +299,7 @@ void apmu_task_poll_release(void)
 {
 	unsigned int index;
 
-	for (index = 0; index < MAX_VICTIMS; index++) {
+	for (index = 0; index < APMU_MAX_VICTIMS; index++) {
 		apmu_victim_remove(victim_at(index));
 		poll_set_bit(active, index, false);
 	}

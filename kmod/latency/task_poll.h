@@ -49,6 +49,7 @@ struct apmu_victim {
 	u32 switches, sleeps;
 	u64 looked_ns, sampled_ns;
 	u64 runtime_ns;		/* as of its last record */
+	u32 made_way_ns;	/* for the look that is going on */
 	struct apmu_sleep sleep;
 	u32 blocker;		/* the task that had its CPU, or 0 */
 	unsigned long blocker_switches;
@@ -113,7 +114,15 @@ void apmu_victim_woken(struct apmu_victim *victim, u64 now_ns);
 void apmu_victim_begin_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns);
 void apmu_victim_end_work(struct apmu_lane *lane, struct apmu_victim *victim, u64 now_ns);
 
-/* The rest is shared by task_poll.c and victim.c. */
+/* The rest is shared by task_poll.c, risen.c and victim.c. */
+
+#define APMU_MAX_VICTIMS 256
+
+extern struct apmu_victim __rcu *apmu_victims[APMU_MAX_VICTIMS];
+
+/* Looks at each of @risen in the order in which they began to run, and empties it. Returns APMU_SAW_*. */
+unsigned int apmu_risen_look(struct apmu_lane *lane, unsigned long *risen, unsigned int how,
+			     u16 flags, u64 now_ns);
 
 void apmu_victim_set_active(const struct apmu_victim *victim, bool on);
 
@@ -123,15 +132,5 @@ void apmu_victim_write_dropped(struct apmu_victim *victim);
 /* @flags are for its record. Returns APMU_SAW_*. */
 unsigned int apmu_victim_look(struct apmu_lane *lane, struct apmu_victim *victim, unsigned int how,
 			      u16 flags, u64 now_ns);
-
-/* When one that has risen began to run, on the scheduler's clock; U64_MAX if it has not yet. */
-static inline u64 apmu_victim_began_ns(const struct apmu_victim *victim)
-{
-	const struct task_struct *task = victim->task;
-
-	if (task != current && victim->switches == (u32)apmu_task_switches(task))
-		return U64_MAX;
-	return task->se.exec_start - (task->se.sum_exec_runtime - victim->runtime_ns);
-}
 
 #endif

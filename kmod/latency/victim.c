@@ -93,6 +93,7 @@ static void victim_write_state(struct apmu_lane *lane, struct apmu_victim *victi
 		.cpu = smp_processor_id(),
 		.sleeps = victim->task->nvcsw,
 		.ran_ns = apmu_clamp_u32(runtime_ns - victim->runtime_ns),
+		.made_way_ns = victim->made_way_ns,
 	};
 
 	if (rec.ran_ns || victim->state != APMU_STATE_RUNNABLE)
@@ -102,7 +103,7 @@ static void victim_write_state(struct apmu_lane *lane, struct apmu_victim *victi
 		flags |= APMU_STATE_WORKER;
 	apmu_task_name(lane, victim->task, now_ns);
 	apmu_lane_write(lane, now_ns, APMU_REC_TASK_STATE, victim->state | flags, &rec.head,
-			sizeof(rec), 0);
+			rec.made_way_ns ? sizeof(rec) : offsetof(typeof(rec), made_way_ns), 0);
 }
 
 void apmu_victim_write_dropped(struct apmu_victim *victim)

@@ -247,8 +247,9 @@ struct apmu_rec_timer_due {
 /*
  * A look at a watched task or a busy IRQ thread found it changed since the
  * look @window_ns before. arg: enum apmu_state and APMU_STATE_*. A look tells
- * first of those that were awake. The last two fields are the scheduler's own
- * account, which may bill a task for its wait; they are held to the window.
+ * first of those that were awake, then of the others as they began to run. The
+ * fields from @ran_ns on are the scheduler's own account, which may bill a task
+ * for its wait; they are held to the window. It ends early if the rest is zero.
  */
 struct apmu_rec_task_state {
 	struct apmu_rec head;
@@ -259,6 +260,8 @@ struct apmu_rec_task_state {
 	__u16 sleeps;		/* low bits of its voluntary switches */
 	__u32 ran_ns;		/* since its record before */
 	__u32 left_ns;		/* how long ago it last had the CPU */
+	__u32 made_way_ns;	/* between its first run and its last, to those that are told of next */
+	__u32 reserved;
 };
 
 enum apmu_lock_kind {

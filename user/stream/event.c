@@ -106,10 +106,12 @@ static void task_state_decode(struct event *event, const void *raw)
 		arg & APMU_STATE_EARLIER, arg & APMU_STATE_SOFTIRQ, arg & APMU_STATE_WORKER,
 		arg & APMU_STATE_DROPPED, rec->switches, rec->window_ns, rec->cpu, .sleeps = rec->sleeps,
 	};
-	if (record_size(&rec->head) < sizeof(*rec))
+	if (record_size(&rec->head) < offsetof(struct apmu_rec_task_state, made_way_ns))
 		return;
 	event->task_state.ran_ns = rec->ran_ns;
 	event->task_state.left_ns = rec->left_ns;
+	if (record_size(&rec->head) >= sizeof(*rec))
+		event->task_state.made_way_ns = rec->made_way_ns;
 }
 
 static void lock_wait_decode(struct event *event, const void *raw)

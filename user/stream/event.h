@@ -128,7 +128,7 @@ struct event_task_state {
 	enum apmu_state state;
 	bool on_cpu, earlier, after_softirq, worker, dropped;
 	uint32_t switches, window_ns, cpu, sleeps;
-	uint32_t ran_ns, left_ns;
+	uint32_t ran_ns, left_ns, made_way_ns;
 };
 
 /* An end has only @task and @lock. */

@@ -24,7 +24,8 @@ static const uint8_t pack_loose[PACK_NR_TYPES] = {
 	[APMU_REC_TASK_STATE] = LOOSE(apmu_rec_task_state, switches) |
 				LOOSE(apmu_rec_task_state, window_ns) |
 				LOOSE(apmu_rec_task_state, cpu) | LOOSE(apmu_rec_task_state, ran_ns) |
-				LOOSE(apmu_rec_task_state, left_ns),
+				LOOSE(apmu_rec_task_state, left_ns) |
+				LOOSE(apmu_rec_task_state, made_way_ns),
 	[APMU_REC_RETURN] = LOOSE(apmu_rec_return, duration_ns),
 	[APMU_REC_STACK] = LOOSE(apmu_rec_stack, frames),
 	[APMU_REC_COUNTS] = LOOSE(apmu_rec_counts, cycles) | LOOSE(apmu_rec_counts, instructions),

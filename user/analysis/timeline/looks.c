@@ -18,7 +18,8 @@ struct look {
 static void look_wake(struct timelines *timelines, const struct look *look)
 {
 	const struct event *event = look->event;
-	uint64_t ago_ns = look->ran ? (uint64_t)look->seen->left_ns + look->seen->ran_ns : 0;
+	const struct event_task_state *seen = look->seen;
+	uint64_t ago_ns = look->ran ? (uint64_t)seen->left_ns + seen->ran_ns + seen->made_way_ns : 0;
 	uint64_t woken_ns = event->time_ns - min_u64(ago_ns, event->time_ns - look->since_ns);
 
 	timelines_wake(timelines, look->task, timelines_guess_waker(timelines, event, look->task, woken_ns),
