@@ -9,7 +9,7 @@ enum { READ = 0x1000, MSLEEP = 0x2000, CALLER = 0x3000 };
 
 struct player {
 	uint32_t field;
-	uint32_t switches, sleeps;
+	uint32_t switches, sleeps, made_way_us;
 };
 
 static struct synth *synth;
@@ -41,7 +41,8 @@ static void found(const struct player *player, uint16_t arg, uint32_t ran_us, ui
 {
 	SYNTH_RECORD(synth, APMU_REC_TASK_STATE, arg, apmu_rec_task_state, .task = player->field,
 		     .switches = player->switches, .window_ns = PERIOD_US * NS_PER_US,
-		     .sleeps = player->sleeps, .ran_ns = ran_us * NS_PER_US, .left_ns = left_us * NS_PER_US);
+		     .sleeps = player->sleeps, .ran_ns = ran_us * NS_PER_US, .left_ns = left_us * NS_PER_US,
+		     .made_way_ns = player->made_way_us * NS_PER_US);
 }
 
 static void found_asleep(struct player *player, uint64_t place, uint32_t ran_us, uint32_t left_us)
@@ -246,6 +247,54 @@ UNIT_TEST(a_request_that_went_unseen_does_not_make_its_reply_a_new_job)
 	synth_free(synth);
 }
 
+/*
+ * In one window the IRQ's task passes a job to the victim, which makes way for its server
+ * and waits for it. The server sleeps for @us in the midst of that job.
+ */
+static const char *ask_server_above(uint32_t made_way_us, uint32_t us)
+{
+	stage(50);
+	for (int round = 0; round < 4; round++) {
+		wake_and_run(TIMER_IRQ, &peer, 0);
+		idle_look();
+		found_asleep(&peer, READ, 20, 80);
+		look_end(TIMER_IRQ);
+	}
+	wake_and_run(UART_IRQ, &other, PERIOD_US);
+	idle_look();
+	found_asleep(&other, READ, 110, 90);
+	if (made_way_us) {
+		victim.switches++;
+		victim.made_way_us = made_way_us;
+		found_asleep(&victim, READ, 10, 60);
+	}
+	found_asleep(&peer, MSLEEP, 20, 62);
+	if (!made_way_us)
+		found_asleep(&victim, READ, 10, 60);
+	look_end(TIMER_IRQ);
+	look_begin(us, NULL, TIMER_IRQ);
+	found(&peer, APMU_STATE_RUNNABLE, 0, 0);
+	look_end(TIMER_IRQ);
+	idle_look();
+	found_asleep(&peer, READ, 10, 90);
+	look_end(TIMER_IRQ);
+	return ask("--threshold", "500us");
+}
+
+UNIT_TEST(a_client_began_before_the_server_that_it_made_way_for)
+{
+	assert_contains(ask_server_above(20, 4000), "Cause  sleep: await_flash");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_late_job_that_may_be_an_irqs_is_no_pass)
+{
+	assert_contains(ask_server_above(0, 4000), "Could not tell");
+	synth_free(synth);
+	assert_contains(ask_server_above(0, 100), "On time");
+	synth_free(synth);
+}
+
 UNIT_TEST(a_task_that_is_no_longer_watched_is_not_late_for_ever)
 {
 	for (int dropped = 0; dropped < 2; dropped++) {
@@ -299,6 +348,8 @@ int main(void)
 		cmocka_unit_test(a_task_that_it_outranks_was_not_running_if_it_follows_another),
 		cmocka_unit_test(none_is_named_if_a_softirq_may_have_done_it),
 		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
+		cmocka_unit_test(a_client_began_before_the_server_that_it_made_way_for),
+		cmocka_unit_test(a_late_job_that_may_be_an_irqs_is_no_pass),
 		cmocka_unit_test(a_task_that_is_no_longer_watched_is_not_late_for_ever),
 		cmocka_unit_test(a_softirq_on_top_of_a_job_lasts_only_from_edge_to_edge),
 	};

@@ -40,6 +40,7 @@ struct response {
 	bool of_irq;		/* the IRQ is a victim; else each task is, for itself */
 	bool told;		/* and has been reported */
 	bool woke_worker;
+	bool stray;		/* it may belong to a named IRQ's response: if late, it is a doubt */
 	int32_t first_tid;
 	int32_t members[INCIDENT_MAX_HOPS];	/* each task joins only once */
 	size_t nr_members;

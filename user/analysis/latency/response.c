@@ -155,6 +155,16 @@ void response_tell(struct latency *latency, struct response *response)
 	response->worst = NULL;
 }
 
+static void job_measure_stray(struct latency *latency, const struct job *job, uint64_t end_ns,
+			      struct incident_room *room)
+{
+	struct incident *incident = job_explain(latency, job, end_ns, room);
+
+	incident->rule = latency_rule(latency, job);
+	latency_decide(latency, incident);
+	latency->findings.abandoned += incident_late_ns(incident) >= latency->findings.threshold_ns;
+}
+
 /* An IRQ's response is that of its worst job; of two that are much alike, the one further on. */
 void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum job_end how)
 {
@@ -164,6 +174,8 @@ void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum
 	uint64_t margin_ns = response->worst ? incident_late_ns(response->worst) : 0;
 
 	job->counts = false;
+	if (!incident && response->stray && job_is_late(latency, job, end_ns))
+		job_measure_stray(latency, job, end_ns, &room);
 	if (!incident)
 		return;
 	job_note_answer(latency, job, incident, end_ns);

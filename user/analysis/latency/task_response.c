@@ -237,6 +237,30 @@ static void latency_doubt_waker(struct latency *latency, const struct event *eve
 	}
 }
 
+/* Nobody can say who woke a real-time program, just as a task worked for a named IRQ. */
+static bool latency_may_be_stray(const struct latency *latency, const struct event *event,
+				 const struct followed *task)
+{
+	const struct job *job;
+
+	if (latency->options.tasks.count || !followed_is_program(task) ||
+	    !prio_is_realtime(task->timeline.actor.prio))
+		return false;
+	for_each_job(job, latency)
+		if (job->response->irq_choices && job->task && job->task != task &&
+		    (job->task->timeline.seen_ns == event->time_ns || job->task->timeline.tid == event->task->tid))
+			return true;
+	return false;
+}
+
+static void latency_begin_stray(struct latency *latency, struct followed *task, const struct event *event)
+{
+	struct job *job = latency_begin_task(latency, task, event->cpu, task->timeline.now.edge.time_ns);
+
+	if (job)
+		job->response->stray = true;
+}
+
 static void latency_task_roused(struct latency *latency, struct followed *task,
 				const struct event *event, const struct change *change)
 {
@@ -244,6 +268,7 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 	bool victim = latency_is_victim(latency, task);
 	struct task_timeline *waker = edge->tid ? timelines_find(&latency->timelines, edge->tid) : NULL;
 	struct job *from = change->due ? NULL : latency_waker(latency, event, edge);
+	bool unseen = !edge->kind && event->type == EVENT_TASK_STATE;
 
 	/* What a child did is no part of what its parent does next. */
 	if (task->timeline.site_kind == SITE_CHILD)
@@ -252,8 +277,10 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 		followed_of(waker)->leads = true;
 	if (from && latency_hand_to_task(latency, from, task))
 		return;
-	if (victim && !edge->kind && event->type == EVENT_TASK_STATE)
+	if (victim && unseen)
 		latency_doubt_waker(latency, event, task);
+	else if (unseen && latency_may_be_stray(latency, event, task))
+		return latency_begin_stray(latency, task, event);
 	if (victim && change->due && latency_overrun(latency, task, event))
 		return;
 	if (victim || (latency->options.tasks.count && latency_may_lead(latency, task) && !task->timeline.worker))

@@ -64,6 +64,14 @@ static struct hop hop_from(const struct hop *hop)
 	return next;
 }
 
+static bool path_has(const struct hop *hop, int32_t tid)
+{
+	for (; hop; hop = hop->up)
+		if (hop->who.tid == tid)
+			return true;
+	return false;
+}
+
 static void walk_follow(const struct walk *walk, const struct hop *hop, struct hop next, int32_t tid,
 			uint64_t from_ns, uint64_t to_ns)
 {
@@ -182,9 +190,8 @@ static void walk_asleep(const struct walk *walk, const struct hop *hop, const st
 		next.holder.prio = sleep->holder_prio;
 	next.holder_guessed = by_task && edge->guessed;
 	/* In a deadlock the path comes back to where it has been. */
-	for (const struct hop *up = hop; up; up = up->up)
-		if (up->who.tid == holder->tid && !after)
-			return walk_unknown(walk, hop, to_ns - from_ns);
+	if (!after && path_has(hop, holder->tid))
+		return walk_unknown(walk, hop, to_ns - from_ns);
 	walk_follow(walk, hop, next, holder->tid, from_ns, to_ns);
 }
 
@@ -220,6 +227,9 @@ static bool walk_leaves_at(const struct walk *walk, const struct hop *hop,
 		return !hop->queued;
 	/* Where sleeps are not recorded, each is taken for rest. Between marks most are not. */
 	if (walk->incident->marked && !timelines_know_sleeps(walk->timelines))
+		return false;
+	/* One that is waiting for it gave it this job only afterwards, however early a look has put that. */
+	if (edge->guessed && edge->tid && path_has(hop->up, edge->tid))
 		return false;
 	return interval->roused && edge->kind && (edge->tid || edge->since_ns <= from_ns);
 }
