@@ -5,7 +5,7 @@
 #include "support/unit.h"
 
 enum { TIMER_IRQ = 3, UART_IRQ = 9, PERIOD_US = 100 };
-enum { READ = 0x1000, MSLEEP = 0x2000, CALLER = 0x3000 };
+enum { READ = 0x1000, MSLEEP = 0x2000, CALLER = 0x3000, REPLY = 0x4000 };
 
 struct player {
 	uint32_t field;
@@ -77,6 +77,7 @@ static void stage(int victim_prio)
 	} });
 	synth_irq_name(synth, UART_IRQ, "uart");
 	synth_kernel_symbol(synth, "pipe_read", READ, 0x100);
+	synth_kernel_symbol(synth, "unix_stream_read_generic", REPLY, 0x100);
 	synth_kernel_symbol(synth, "msleep", MSLEEP, 0x100);
 	synth_kernel_symbol(synth, "await_flash", CALLER, 0x100);
 	cast(&peer, 50, 40, "peer");
@@ -295,6 +296,32 @@ UNIT_TEST(a_late_job_that_may_be_an_irqs_is_no_pass)
 	synth_free(synth);
 }
 
+/* The victim asks the peer, and sleeps at @place. After 4 ms both run, and it is told of first. */
+static const char *ask_for_the_first_time(uint64_t place)
+{
+	stage(35);
+	for (int round = 0; round < 5; round++) {
+		wake_and_run(UART_IRQ, &victim, 0);
+		idle_look();
+		found_asleep(&victim, round < 4 ? READ : place, 20, 70);
+		found_asleep(&peer, round < 4 ? READ : MSLEEP, 20, 50);
+		look_end(TIMER_IRQ);
+	}
+	look_begin(4000, NULL, TIMER_IRQ);
+	found_asleep(&victim, READ, 20, 60);
+	found_asleep(&peer, READ, 10, 55);
+	look_end(TIMER_IRQ);
+	return ask("--task", "victim");
+}
+
+UNIT_TEST(a_first_wait_for_a_reply_is_no_pass)
+{
+	assert_contains(ask_for_the_first_time(REPLY), "Could not tell");
+	synth_free(synth);
+	assert_contains(ask_for_the_first_time(READ), "On time");
+	synth_free(synth);
+}
+
 UNIT_TEST(a_task_that_is_no_longer_watched_is_not_late_for_ever)
 {
 	for (int dropped = 0; dropped < 2; dropped++) {
@@ -350,6 +377,7 @@ int main(void)
 		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
 		cmocka_unit_test(a_client_began_before_the_server_that_it_made_way_for),
 		cmocka_unit_test(a_late_job_that_may_be_an_irqs_is_no_pass),
+		cmocka_unit_test(a_first_wait_for_a_reply_is_no_pass),
 		cmocka_unit_test(a_task_that_is_no_longer_watched_is_not_late_for_ever),
 		cmocka_unit_test(a_softirq_on_top_of_a_job_lasts_only_from_edge_to_edge),
 	};

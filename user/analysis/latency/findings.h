@@ -39,6 +39,7 @@ struct findings {
 	uint64_t nr_incidents;
 	uint64_t by_cause[NR_CAUSES];
 	uint64_t abandoned;		/* responses cut by lost events, or one too many */
+	uint64_t unseen_hops;		/* late jobs that may have been a victim's, for all that looks show */
 	uint64_t hidden_ns;		/* the longest wait of a softirq that the probe may have cut short */
 	const char *hidden_irq;		/* that had raised it */
 	bool dated;			/* the time of day matters */

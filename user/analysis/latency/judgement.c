@@ -124,6 +124,7 @@ void judgement_make(struct findings *findings, const struct model *model, uint64
 	if (!judgement->responses && !findings->nr_incidents)
 		judgement_doubt(judgement, DOUBT_NO_VICTIM, NULL, 0);
 	judgement_doubt_any(judgement, DOUBT_ABANDONED, findings->abandoned);
+	judgement_doubt_any(judgement, DOUBT_UNSEEN_HOPS, findings->unseen_hops);
 	if (findings->hidden_ns > judgement->limit_ns)
 		judgement_doubt(judgement, DOUBT_HIDDEN, findings->hidden_irq, findings->hidden_ns);
 	judgement_of_evidence(judgement, model);

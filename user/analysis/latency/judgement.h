@@ -34,6 +34,7 @@ enum doubt_kind {
 	DOUBT_LOST,		/* events */
 	DOUBT_UNSEEN_IRQS,	/* interrupts */
 	DOUBT_ABANDONED,	/* responses */
+	DOUBT_UNSEEN_HOPS,	/* jobs */
 	DOUBT_UNWATCHED,	/* tasks */
 	DOUBT_HIDDEN,		/* the IRQ; how long its softirq may have waited */
 	DOUBT_PROBE_STUCK,

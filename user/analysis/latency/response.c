@@ -162,7 +162,7 @@ static void job_measure_stray(struct latency *latency, const struct job *job, ui
 
 	incident->rule = latency_rule(latency, job);
 	latency_decide(latency, incident);
-	latency->findings.abandoned += incident_late_ns(incident) >= latency->findings.threshold_ns;
+	latency->findings.unseen_hops += incident_late_ns(incident) >= latency->findings.threshold_ns;
 }
 
 /* An IRQ's response is that of its worst job; of two that are much alike, the one further on. */

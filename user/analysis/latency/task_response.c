@@ -232,9 +232,29 @@ static void latency_doubt_waker(struct latency *latency, const struct event *eve
 		    job->over_ns + event->task_state.window_ns < event->time_ns ||
 		    !job_is_late(latency, job, job->over_ns))
 			continue;
-		latency->findings.abandoned += response_has(job->response, task->timeline.tid) ||
+		latency->findings.unseen_hops += response_has(job->response, task->timeline.tid) ||
 			(latency->options.tasks.count && (job->response->irq_choices || job->task->leads));
 	}
+}
+
+/*
+ * A victim has passed a job on, and slept where it seldom does until that job was late. It may have
+ * waited for the reply, whoever seems to have woken it: two that take turns between looks have no sure order.
+ */
+static bool latency_may_have_asked(const struct latency *latency, const struct event *event,
+				   const struct followed *task)
+{
+	const struct task_timeline *timeline = &task->timeline;
+	const struct job *job;
+
+	if (!rest_is_unusual(&timeline->rest, timeline->place, timeline->site_kind))
+		return false;
+	for_each_job(job, latency)
+		if (job->kind == JOB_TASK && job->task != task && !job->choices &&
+		    response_has(job->response, timeline->tid) &&
+		    job_is_late(latency, job, job->over_ns ?: event->time_ns))
+			return true;
+	return false;
 }
 
 /* Nobody can say who woke a real-time program, just as a task worked for a named IRQ. */
@@ -269,15 +289,17 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 	struct task_timeline *waker = edge->tid ? timelines_find(&latency->timelines, edge->tid) : NULL;
 	struct job *from = change->due ? NULL : latency_waker(latency, event, edge);
 	bool unseen = !edge->kind && event->type == EVENT_TASK_STATE;
+	bool doubted = victim && event->type == EVENT_TASK_STATE && latency_may_have_asked(latency, event, task);
 
 	/* What a child did is no part of what its parent does next. */
 	if (task->timeline.site_kind == SITE_CHILD)
 		from = NULL;
 	else if (waker && (victim || task->leads))
 		followed_of(waker)->leads = true;
+	latency->findings.unseen_hops += doubted;
 	if (from && latency_hand_to_task(latency, from, task))
 		return;
-	if (victim && unseen)
+	if (victim && unseen && !doubted)
 		latency_doubt_waker(latency, event, task);
 	else if (unseen && latency_may_be_stray(latency, event, task))
 		return latency_begin_stray(latency, task, event);

@@ -105,6 +105,14 @@ bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t n
 	return rested;
 }
 
+bool rest_is_unusual(const struct rest *rest, uint32_t key, enum site_kind kind)
+{
+	const struct rest_place place = rest_place(rest, key, kind);
+	const struct rest_place *other = rest_elsewhere(rest, &place, REST_SETTLED);
+
+	return kind == SITE_INPUT && other && 2 * place.visits < other->visits;
+}
+
 bool rest_is_mixed(const struct rest *rest)
 {
 	for (const struct rest_place *place = rest->places; place < rest->places + REST_PLACES; place++)

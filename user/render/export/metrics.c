@@ -83,5 +83,6 @@ void metrics_print(FILE *out, const struct findings *findings, const struct mode
 	fprintf(out, "pmuread_lost_events_total %" PRIu64 "\n", counts_lost(&model->counts));
 	metrics_head(out, "abandoned_responses_total", "counter",
 		     "Responses that could not be followed to their end.");
-	fprintf(out, "pmuread_abandoned_responses_total %" PRIu64 "\n", findings->abandoned);
+	fprintf(out, "pmuread_abandoned_responses_total %" PRIu64 "\n",
+		findings->abandoned + findings->unseen_hops);
 }

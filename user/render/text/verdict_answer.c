@@ -31,6 +31,8 @@ static const struct { const char *key, *cure, *text; } doubts[NR_DOUBTS] = {
 	[DOUBT_UNSEEN_IRQS] = { "lost", "load the driver before you measure",
 				"interrupts came before their IRQ was hooked" },
 	[DOUBT_ABANDONED] = { "abandoned", CURE_LOSS, "responses could not be followed to their end" },
+	[DOUBT_UNSEEN_HOPS] = { "abandoned", "measure for longer, mark the requests, or use a kernel with tracepoints",
+				NULL },
 	[DOUBT_UNWATCHED] = { "unwatched", "name fewer with --task",
 			      "tasks were not watched, for want of room" },
 	[DOUBT_HIDDEN] = { "hidden", "raise ksoftirqd with chrt, or use a kernel with tracepoints", NULL },
@@ -95,6 +97,9 @@ char *answer_doubt(const struct doubt *doubt, const struct judgement *judgement,
 				  doubt->amount ? "the probe came only every " : "there was no probe",
 				  doubt->amount ? time.text : "",
 				  unit_duration(judgement->limit_ns).text);
+	case DOUBT_UNSEEN_HOPS:
+		return mem_printf("a victim may have waited for %s late job%s that could not be followed",
+				  unit_count(doubt->amount).text, doubt->amount == 1 ? "" : "s");
 	case DOUBT_HIDDEN:
 		return mem_printf("ksoftirqd was starved; without the probe, %s may have waited up to %s",
 				  doubt->name, time.text);
