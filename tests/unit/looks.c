@@ -174,7 +174,7 @@ UNIT_TEST(the_only_task_that_ran_is_the_probable_waker)
 UNIT_TEST(of_two_that_ran_neither_is_named)
 {
 	stage(50);
-	assert_contains(pass_on(NULL, 0, true), "could not be followed");
+	assert_contains(pass_on(NULL, 0, true), "held a victim up");
 	synth_free(synth);
 }
 
@@ -198,7 +198,7 @@ UNIT_TEST(a_task_that_it_outranks_was_not_running_if_it_follows_another)
 UNIT_TEST(none_is_named_if_a_softirq_may_have_done_it)
 {
 	stage(50);
-	assert_contains(pass_on(NULL, APMU_STATE_SOFTIRQ, false), "could not be followed");
+	assert_contains(pass_on(NULL, APMU_STATE_SOFTIRQ, false), "held a victim up");
 	synth_free(synth);
 }
 
@@ -208,7 +208,7 @@ UNIT_TEST(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too)
 	assert_contains(pass_on(NULL, 0, false), "slow-peer: peer");
 	synth_free(synth);
 	stage(120);
-	assert_contains(pass_on(&hog, 0, false), "could not be followed");
+	assert_contains(pass_on(&hog, 0, false), "held a victim up");
 	synth_free(synth);
 }
 
@@ -322,6 +322,27 @@ UNIT_TEST(a_first_wait_for_a_reply_is_no_pass)
 	synth_free(synth);
 }
 
+/* Each job goes from the IRQ's task to the victim, and on to a server that is running at the next look. */
+UNIT_TEST(a_server_that_had_gone_to_rest_did_not_wake_its_client)
+{
+	stage(50);
+	for (int round = 0; round < 6; round++) {
+		wake_and_run(UART_IRQ, &other, round < 5 ? PERIOD_US : 3000);
+		look_begin(PERIOD_US, &peer, TIMER_IRQ);
+		found_asleep(&other, READ, round < 5 ? 110 : 3010, 90);
+		victim.switches++;
+		found(&victim, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER, 10, 80);
+		found(&peer, APMU_STATE_ON_CPU | APMU_STATE_EARLIER, 0, 80);
+		look_end(TIMER_IRQ);
+		idle_look();
+		found_asleep(&victim, READ, 5, 80);
+		found_asleep(&peer, READ, 95, 85);
+		look_end(TIMER_IRQ);
+	}
+	assert_contains(ask("--task", "victim"), "Cause  slow-peer: other");
+	synth_free(synth);
+}
+
 UNIT_TEST(a_task_that_is_no_longer_watched_is_not_late_for_ever)
 {
 	for (int dropped = 0; dropped < 2; dropped++) {
@@ -378,6 +399,7 @@ int main(void)
 		cmocka_unit_test(a_client_began_before_the_server_that_it_made_way_for),
 		cmocka_unit_test(a_late_job_that_may_be_an_irqs_is_no_pass),
 		cmocka_unit_test(a_first_wait_for_a_reply_is_no_pass),
+		cmocka_unit_test(a_server_that_had_gone_to_rest_did_not_wake_its_client),
 		cmocka_unit_test(a_task_that_is_no_longer_watched_is_not_late_for_ever),
 		cmocka_unit_test(a_softirq_on_top_of_a_job_lasts_only_from_edge_to_edge),
 	};

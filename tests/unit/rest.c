@@ -58,10 +58,19 @@ UNIT_TEST(a_sleep_in_the_midst_of_a_job_is_no_rest)
 	assert_string_equal(judge(&rest, "ilikikikik"), ".x.x.x.x.x");
 }
 
+UNIT_TEST(a_reply_that_passed_for_a_job_is_outweighed)
+{
+	assert_string_equal(judge(&rest, "titrtrtrtrtr"), ".........x.x");
+	assert_false(rest_is_mixed(&rest));
+	assert_string_equal(judge(&rest, "titrtrtrtrti"), ".........x..");
+	assert_string_equal(judge(&rest, "ittttr"), ".....x");
+}
+
 UNIT_TEST(a_healthy_loop_is_not_taken_for_one_long_job)
 {
 	assert_string_equal(judge(&rest, "itttt"), ".....");
 	assert_string_equal(judge(&rest, "tutututututu"), "............");
+	assert_string_equal(judge(&rest, "?t?t?t?t"), "......x.");
 	assert_string_equal(judge(&rest, "aaaaa"), ".....");
 	assert_string_equal(judge(&rest, "kkkkk"), "xxx..");
 	assert_false(rest_is_mixed(&rest));
@@ -90,6 +99,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_sleep_whose_end_was_not_seen_teaches_nothing),
 		cmocka_unit_test(a_sleep_in_the_midst_of_a_job_is_no_rest),
+		cmocka_unit_test(a_reply_that_passed_for_a_job_is_outweighed),
 		cmocka_unit_test(a_healthy_loop_is_not_taken_for_one_long_job),
 		cmocka_unit_test(an_event_loop_needs_marks),
 		cmocka_unit_test(a_slow_job_does_not_move_the_usual),

@@ -21,9 +21,12 @@ static uint32_t place_jobs(const struct rest_place *place)
 	return place->visits - place->replies - place->unknowns - place->doubts;
 }
 
+/* A reply may pass for a job while the server's own rest is being learnt, and after a loss. */
 static bool place_has_only_replies(const struct rest_place *place)
 {
-	return !place_jobs(place) && place->replies > 2 * place->doubts;
+	uint32_t strays = min_u64(place->replies / 4, REST_SETTLED - 1) + place->replies / 64;
+
+	return place_jobs(place) <= strays && place->replies > 2 * place->doubts;
 }
 
 /* A task rests for longer than it pauses, and more likely for input than for a time. */
@@ -60,6 +63,10 @@ bool rest_expects(const struct rest *rest, uint32_t key, enum site_kind kind)
 		return true;
 	if (!place_is_timed(&place))
 		return !place_has_only_replies(&place);
+	/* The other may be where each period's reply is awaited, and have settled one visit sooner. */
+	if (kind == SITE_DEADLINE && (place_has_only_replies(other) ||
+				      (place.visits < REST_SETTLED && other->visits <= place.visits + 1)))
+		return true;
 	/* A schedule may have several deadlines in each round. */
 	if (place_is_timed(other) &&
 	    other->visits < REST_SETTLED + (kind == SITE_DEADLINE ? 2 * place.visits : place.visits / 3))
@@ -91,8 +98,11 @@ bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t n
 	place.doubts += end == REST_END_PROBABLY_OTHER;
 	place.unknowns += end == REST_END_UNKNOWN;
 	place.ns += ns;
-	if (kind == SITE_INPUT)
-		rested = !place_has_only_replies(&place) || !rest_elsewhere(rest, &place, REST_SETTLED);
+	if (end == REST_END_REPLY && rest_is_unusual(rest, key, kind))
+		rested = false;
+	else if (kind == SITE_INPUT)
+		rested = end == REST_END_OTHER || !place_has_only_replies(&place) ||
+			 !rest_elsewhere(rest, &place, REST_SETTLED);
 	for (size_t i = 0; i < REST_PLACES; i++) {
 		if (rest->places[i].key == key && rest->places[i].kind == kind) {
 			slot = &rest->places[i];
@@ -116,7 +126,8 @@ bool rest_is_unusual(const struct rest *rest, uint32_t key, enum site_kind kind)
 bool rest_is_mixed(const struct rest *rest)
 {
 	for (const struct rest_place *place = rest->places; place < rest->places + REST_PLACES; place++)
-		if (place->replies >= REST_SETTLED && place_jobs(place) >= REST_SETTLED)
+		if (place->replies >= REST_SETTLED && place_jobs(place) >= REST_SETTLED &&
+		    !place_has_only_replies(place))
 			return true;
 	return false;
 }

@@ -53,6 +53,9 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 	if (task->roused_ns > suspects->woken_ns ||
 	    (task->seen_ns != event->time_ns && !task_is_current(timelines, task)))
 		return false;
+	/* It has left its rest, but this look is yet to tell of that: so it began later. */
+	if (!awake && task->resting && task->seen_ns != event->time_ns && !task->worker)
+		return false;
 	if (task->actor.prio <= suspects->woken->actor.prio)
 		return true;
 	/* One that it outranks would have had to make way at once, and so was running just then. */

@@ -98,7 +98,7 @@ char *answer_doubt(const struct doubt *doubt, const struct judgement *judgement,
 				  doubt->amount ? time.text : "",
 				  unit_duration(judgement->limit_ns).text);
 	case DOUBT_UNSEEN_HOPS:
-		return mem_printf("a victim may have waited for %s late job%s that could not be followed",
+		return mem_printf("%s late job%s may have held a victim up unseen",
 				  unit_count(doubt->amount).text, doubt->amount == 1 ? "" : "s");
 	case DOUBT_HIDDEN:
 		return mem_printf("ksoftirqd was starved; without the probe, %s may have waited up to %s",
