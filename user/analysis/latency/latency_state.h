@@ -40,7 +40,6 @@ struct response {
 	bool of_irq;		/* the IRQ is a victim; else each task is, for itself */
 	bool told;		/* and has been reported */
 	bool woke_worker;
-	bool stray;		/* it may belong to a named IRQ's response: if late, it is a doubt */
 	int32_t first_tid;
 	int32_t members[INCIDENT_MAX_HOPS];	/* each task joins only once */
 	size_t nr_members;
@@ -81,6 +80,7 @@ struct job {
 	bool started;		/* its function is running; or, for a mark, its end has come */
 	bool handed;		/* on, to a task that counts */
 	bool until_rest;	/* else it ends when its task runs */
+	bool stray;		/* it does not count, but may be a named IRQ's for all that looks show */
 	bool preempted;		/* it did not begin with a wake-up */
 
 	uint64_t over_ns;	/* it is kept for a while after this, for what it may have set going */
@@ -155,6 +155,19 @@ static inline uint64_t latency_guess_ns(const struct latency *latency, uint64_t 
 	return window_ns <= latency->findings.threshold_ns ? window_ns / 2 : window_ns;
 }
 
+static inline bool followed_is_program(const struct followed *task)
+{
+	return !(task->timeline.flags & APMU_TASK_KTHREAD);
+}
+
+static inline bool response_has(const struct response *response, int32_t tid)
+{
+	for (size_t i = 0; i < response->nr_members; i++)
+		if (response->members[i] == tid)
+			return true;
+	return response->nr_members == ARRAY_SIZE(response->members);
+}
+
 /* Whether the user has named victims, and no IRQ among them. */
 static inline bool latency_ignores_irqs(const struct latency *latency)
 {
@@ -189,6 +202,7 @@ enum job_end {
 };
 
 void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum job_end how);
+bool job_would_be_incident(struct latency *latency, const struct job *job, uint64_t end_ns);
 void job_finish(struct latency *latency, struct job *job, uint64_t end_ns, enum job_end how);
 void job_conclude(struct latency *latency, struct job *job, uint64_t end_ns);
 void job_peek(struct latency *latency, const struct job *job, uint64_t end_ns);
@@ -230,6 +244,9 @@ struct job *latency_begin_task(struct latency *latency, struct followed *task, u
 void latency_hand_to_worker(struct latency *latency, struct job *from);
 void latency_add_change(struct latency *latency, const struct event *event,
 			const struct change *change);
+
+/* unseen_hop.c */
+void latency_doubt_rousing(struct latency *latency, struct followed *task, const struct event *event);
 
 /* overrun.c */
 bool latency_overrun(struct latency *latency, struct followed *task, const struct event *event);

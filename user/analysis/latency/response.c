@@ -155,14 +155,17 @@ void response_tell(struct latency *latency, struct response *response)
 	response->worst = NULL;
 }
 
-static void job_measure_stray(struct latency *latency, const struct job *job, uint64_t end_ns,
-			      struct incident_room *room)
+bool job_would_be_incident(struct latency *latency, const struct job *job, uint64_t end_ns)
 {
-	struct incident *incident = job_explain(latency, job, end_ns, room);
+	static struct incident_room room;
+	struct incident *incident;
 
+	if (!job_is_late(latency, job, end_ns))
+		return false;
+	incident = job_explain(latency, job, end_ns, &room);
 	incident->rule = latency_rule(latency, job);
 	latency_decide(latency, incident);
-	latency->findings.unseen_hops += incident_late_ns(incident) >= latency->findings.threshold_ns;
+	return incident_late_ns(incident) >= latency->findings.threshold_ns;
 }
 
 /* An IRQ's response is that of its worst job; of two that are much alike, the one further on. */
@@ -174,8 +177,7 @@ void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum
 	uint64_t margin_ns = response->worst ? incident_late_ns(response->worst) : 0;
 
 	job->counts = false;
-	if (!incident && response->stray && job_is_late(latency, job, end_ns))
-		job_measure_stray(latency, job, end_ns, &room);
+	latency->findings.unseen_hops += job->stray && job_would_be_incident(latency, job, end_ns);
 	if (!incident)
 		return;
 	job_note_answer(latency, job, incident, end_ns);
@@ -208,7 +210,8 @@ void job_conclude(struct latency *latency, struct job *job, uint64_t end_ns)
 {
 	const struct timelines *timelines = &latency->timelines;
 	const struct model *model = latency->model;
-	uint64_t look_ns = timelines->looks && job->kind == JOB_HANDLER ? model->setup.look_ns : 0;
+	bool several_cpus = model->setup.config.cpus & (model->setup.config.cpus - 1);
+	uint64_t look_ns = timelines->looks && (job->kind == JOB_HANDLER || several_cpus) ? model->setup.look_ns : 0;
 
 	if (timelines->exact_sleeps || (job->kind == JOB_TASK && !timelines->looks))
 		return job_finish(latency, job, end_ns, JOB_DONE);

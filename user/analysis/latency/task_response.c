@@ -16,11 +16,6 @@ uint32_t followed_choices(struct latency *latency, struct followed *task)
 	return task->choices;
 }
 
-static bool followed_is_program(const struct followed *task)
-{
-	return !(task->timeline.flags & APMU_TASK_KTHREAD);
-}
-
 /* A normal task waits whenever the CPU is busy, and no one has asked for better. */
 bool latency_is_victim(struct latency *latency, struct followed *task)
 {
@@ -63,14 +58,6 @@ static bool latency_serves_irq(const struct latency *latency, const struct respo
 		return false;
 	return response->irq_choices || (response->of_irq && response->head.thread.comm &&
 					 timelines_are_of_one_hop(&latency->timelines));
-}
-
-static bool response_has(const struct response *response, int32_t tid)
-{
-	for (size_t i = 0; i < response->nr_members; i++)
-		if (response->members[i] == tid)
-			return true;
-	return response->nr_members == ARRAY_SIZE(response->members);
 }
 
 /* That of @task, or with NULL of the handler of @irq, which has only just ended; or NULL. */
@@ -221,66 +208,6 @@ static void latency_begin_at_edge(struct latency *latency, struct followed *task
 		cpu->judged_ns = max_u64(cpu->judged_ns, entry_ns);
 }
 
-/* Nobody can say who woke a victim. If a late job has just ended that was to reach one, that is no pass. */
-static void latency_doubt_waker(struct latency *latency, const struct event *event,
-				const struct followed *task)
-{
-	const struct job *job;
-
-	for_each_job(job, latency) {
-		if (job->kind != JOB_TASK || !job->over_ns || job->handed || job->task == task || job->choices ||
-		    job->over_ns + event->task_state.window_ns < event->time_ns ||
-		    !job_is_late(latency, job, job->over_ns))
-			continue;
-		latency->findings.unseen_hops += response_has(job->response, task->timeline.tid) ||
-			(latency->options.tasks.count && (job->response->irq_choices || job->task->leads));
-	}
-}
-
-/*
- * A victim has passed a job on, and slept where it seldom does until that job was late. It may have
- * waited for the reply, whoever seems to have woken it: two that take turns between looks have no sure order.
- */
-static bool latency_may_have_asked(const struct latency *latency, const struct event *event,
-				   const struct followed *task)
-{
-	const struct task_timeline *timeline = &task->timeline;
-	const struct job *job;
-
-	if (!rest_is_unusual(&timeline->rest, timeline->place, timeline->site_kind))
-		return false;
-	for_each_job(job, latency)
-		if (job->kind == JOB_TASK && job->task != task && !job->choices &&
-		    response_has(job->response, timeline->tid) &&
-		    job_is_late(latency, job, job->over_ns ?: event->time_ns))
-			return true;
-	return false;
-}
-
-/* Nobody can say who woke a real-time program, just as a task worked for a named IRQ. */
-static bool latency_may_be_stray(const struct latency *latency, const struct event *event,
-				 const struct followed *task)
-{
-	const struct job *job;
-
-	if (latency->options.tasks.count || !followed_is_program(task) ||
-	    !prio_is_realtime(task->timeline.actor.prio))
-		return false;
-	for_each_job(job, latency)
-		if (job->response->irq_choices && job->task && job->task != task &&
-		    (job->task->timeline.seen_ns == event->time_ns || job->task->timeline.tid == event->task->tid))
-			return true;
-	return false;
-}
-
-static void latency_begin_stray(struct latency *latency, struct followed *task, const struct event *event)
-{
-	struct job *job = latency_begin_task(latency, task, event->cpu, task->timeline.now.edge.time_ns);
-
-	if (job)
-		job->response->stray = true;
-}
-
 static void latency_task_roused(struct latency *latency, struct followed *task,
 				const struct event *event, const struct change *change)
 {
@@ -288,21 +215,14 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 	bool victim = latency_is_victim(latency, task);
 	struct task_timeline *waker = edge->tid ? timelines_find(&latency->timelines, edge->tid) : NULL;
 	struct job *from = change->due ? NULL : latency_waker(latency, event, edge);
-	bool unseen = !edge->kind && event->type == EVENT_TASK_STATE;
-	bool doubted = victim && event->type == EVENT_TASK_STATE && latency_may_have_asked(latency, event, task);
 
 	/* What a child did is no part of what its parent does next. */
 	if (task->timeline.site_kind == SITE_CHILD)
 		from = NULL;
 	else if (waker && (victim || task->leads))
 		followed_of(waker)->leads = true;
-	latency->findings.unseen_hops += doubted;
 	if (from && latency_hand_to_task(latency, from, task))
 		return;
-	if (victim && unseen && !doubted)
-		latency_doubt_waker(latency, event, task);
-	else if (unseen && latency_may_be_stray(latency, event, task))
-		return latency_begin_stray(latency, task, event);
 	if (victim && change->due && latency_overrun(latency, task, event))
 		return;
 	if (victim || (latency->options.tasks.count && latency_may_lead(latency, task) && !task->timeline.worker))
@@ -347,6 +267,8 @@ static void latency_task_woken(struct latency *latency, const struct event *even
 		latency_task_roused(latency, task, event, change);
 	else
 		latency_task_resumed(latency, task, event, change);
+	if (change->rested && event->type == EVENT_TASK_STATE)
+		latency_doubt_rousing(latency, task, event);
 }
 
 /* The end of any interrupt may run the softirqs that were left to ksoftirqd: the probe's, or a tick. */

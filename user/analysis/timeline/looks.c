@@ -73,6 +73,10 @@ static void look_alone(struct timelines *timelines, const struct look *look)
 	struct change *change = &timelines->change;
 	const struct event *event = look->event;
 
+	if (look->ran && task_timeline_is(task, INTERVAL_AWAKE) && task->now.cpu != event->cpu) {
+		task->moved_ns = event->time_ns;
+		task->moved_from = task->now.cpu;
+	}
 	look_rise(timelines, look);
 	if (look->ran) {
 		task->run_ns += seen->ran_ns;

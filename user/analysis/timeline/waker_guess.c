@@ -24,6 +24,7 @@ struct suspects {
 	const struct task_timeline *woken;
 	uint64_t woken_ns;
 	bool remote;
+	int32_t first_tid;	/* that had this CPU as the window began */
 	int32_t top_prio;	/* of the real-time tasks that wanted the CPU just before it got that */
 
 	const struct task_timeline *likeliest, *usual, *asked;
@@ -35,6 +36,20 @@ static bool task_is_current(const struct timelines *timelines, const struct task
 	return timelines->model->cpus[task->now.cpu].task->tid == task->tid;
 }
 
+/* A real-time task that wakes one above it is pushed to another CPU, whose look may come first or later. */
+static bool suspects_made_way(const struct suspects *suspects, const struct task_timeline *task)
+{
+	const struct event *event = suspects->event;
+
+	if (suspects->timelines->exact_switches || suspects->remote ||
+	    task->actor.prio <= suspects->woken->actor.prio || task->roused_ns > suspects->woken_ns)
+		return false;
+	if (task->moved_from == event->cpu && task->moved_ns + event->task_state.window_ns > event->time_ns)
+		return true;
+	return task->tid == suspects->first_tid && task->now.cpu == event->cpu && task->seen_ns != event->time_ns &&
+	       task_timeline_is(task, INTERVAL_AWAKE) && !task_is_current(suspects->timelines, task);
+}
+
 static bool suspects_admit(const struct suspects *suspects, const struct task_timeline *task)
 {
 	const struct timelines *timelines = suspects->timelines;
@@ -42,6 +57,8 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 	bool followed = task->thread_depth || (task->polled && !task->irq_thread && !task->now.vague);
 	bool awake = task_timeline_is(task, INTERVAL_AWAKE);
 
+	if (followed && suspects_made_way(suspects, task))
+		return true;
 	if (task == suspects->woken || (task->now.cpu != event->cpu) != suspects->remote)
 		return false;
 	if (suspects->remote && !awake)
@@ -120,13 +137,10 @@ static bool suspects_may_lack(const struct suspects *suspects)
 {
 	const struct timelines *timelines = suspects->timelines;
 	const struct event *event = suspects->event;
-	const struct cpu_timeline *here = &timelines->cpus[event->cpu]->timeline;
-	const struct slice *first = cpu_timeline_slice(here, cpu_timeline_find(here, event->time_ns -
-		min_u64(event->task_state.window_ns, event->time_ns)));
 	const struct model *model = timelines->model;
 
 	if (!timelines->exact_switches && !prio_is_realtime(suspects->woken->actor.prio) &&
-	    (timelines_overlook(timelines, event->task->tid) || timelines_overlook(timelines, first->task.tid)))
+	    (timelines_overlook(timelines, event->task->tid) || timelines_overlook(timelines, suspects->first_tid)))
 		return true;
 	for (uint64_t cpus = model->setup.info.online_cpus; cpus; cpus &= cpus - 1) {
 		uint32_t cpu = __builtin_ctzll(cpus);
@@ -142,7 +156,12 @@ static bool suspects_may_lack(const struct suspects *suspects)
 static const struct task_timeline *guess_task(struct timelines *timelines, const struct event *event,
 					      struct task_timeline *woken, uint64_t woken_ns, bool remote)
 {
-	struct suspects suspects = { timelines, event, woken, woken_ns, remote, .top_prio = INT32_MAX };
+	const struct cpu_timeline *here = &timelines->cpus[event->cpu]->timeline;
+	const struct slice *first = cpu_timeline_slice(here, cpu_timeline_find(here, event->time_ns -
+		min_u64(event->task_state.window_ns, event->time_ns)));
+	struct suspects suspects = {
+		timelines, event, woken, woken_ns, remote, first->task.tid, .top_prio = INT32_MAX,
+	};
 	struct usual_waker *usual = woken->wakers;
 	const struct task_timeline *task;
 
@@ -209,7 +228,8 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 	const struct edge *handled = timelines_softirq_source(timelines, event);
 	struct edge edge = timelines_context(timelines, event);
 	bool in_handler = edge.kind == EDGE_IRQ || edge.kind == EDGE_TIMER;
-	bool remote = timelines_in_ipi(timelines, event);
+	/* An IPI has not brought a task that has run already. */
+	bool remote = timelines_in_ipi(timelines, event) && woken_ns == event->time_ns;
 	const struct task_timeline *waker = NULL;
 
 	wakers_turn_to(task->wakers, task->site ? task->place : 0);

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Looks only suggest who woke whom. Where a late job may be part of a victim's response, and
+ * has not been put there, the answer cannot be "on time".
+ */
+#include "analysis/latency/latency_state.h"
+
+/* Whether the late job of another task may be what the victim has waited for. */
+static bool job_may_have_held_up(const struct job *job, const struct followed *victim)
+{
+	const struct task_timeline *timeline = &victim->timeline;
+	const struct edge *edge = &timeline->now.edge;
+	bool nameless = edge->kind != EDGE_TASK;
+
+	/* It may have waited for the reply, whoever seems to have woken it. */
+	if (response_has(job->response, timeline->tid))
+		return rest_is_unusual(&timeline->rest, timeline->place, timeline->site_kind) ||
+		       (nameless && job->over_ns && !job->handed);
+	if (!job->over_ns && !task_timeline_is(&job->task->timeline, INTERVAL_AWAKE))
+		return false;
+	return job->task->leads || job->response->irq_choices ||
+	       (nameless && followed_is_program(job->task) && prio_is_realtime(job->task->timeline.actor.prio));
+}
+
+static bool latency_may_have_held_up(struct latency *latency, const struct followed *victim, uint64_t now_ns)
+{
+	const struct job *job;
+
+	if (victim->job && job_is_late(latency, victim->job, now_ns))
+		return false;
+	for_each_job(job, latency)
+		if (job->kind == JOB_TASK && job->task != victim && !job->choices &&
+		    job_is_late(latency, job, job->over_ns ?: now_ns) && job_may_have_held_up(job, victim) &&
+		    job_would_be_incident(latency, job, job->over_ns ?: now_ns))
+			return true;
+	return false;
+}
+
+static bool latency_works_for_irq(const struct latency *latency, const struct followed *besides)
+{
+	const struct job *job;
+
+	for_each_job(job, latency)
+		if ((job->response->irq_choices || job->stray) && job->task && job->task != besides)
+			return true;
+	return false;
+}
+
+static bool edge_is_from_interrupt(const struct latency *latency, const struct edge *edge)
+{
+	return edge->kind == EDGE_TIMER || edge->kind == EDGE_SOFTIRQ ||
+	       (edge->kind == EDGE_IRQ && timelines_irq_is_device(&latency->timelines, edge->irq));
+}
+
+/* A look has found @task risen from its rest, and it has been given whatever job seems to be its. */
+void latency_doubt_rousing(struct latency *latency, struct followed *task, const struct event *event)
+{
+	const struct edge *edge = &task->timeline.now.edge;
+
+	if (!latency->timelines.looks || !latency_options_choose(&latency->options) ||
+	    edge_is_from_interrupt(latency, edge))
+		return;
+	if (latency_is_victim(latency, task)) {
+		latency->findings.unseen_hops += latency_may_have_held_up(latency, task, event->time_ns);
+	} else if (!latency->options.tasks.count && !(task->job && task->job->counts) && followed_is_program(task) &&
+		   prio_is_realtime(task->timeline.actor.prio) && latency_works_for_irq(latency, task)) {
+		if (task->job || latency_begin_task(latency, task, event->cpu, edge->time_ns))
+			task->job->stray = true;
+	}
+}
