@@ -3,19 +3,10 @@
  * The victims that have been woken since the last look, put in order by the scheduler's
  * account: a task that has woken another must be told of before it.
  */
-#include <linux/bitmap.h>
-
 #include "latency/task_poll.h"
 
 /* One task's end and the next one's start are the same reading of the clock, or nearly. */
 #define SWITCH_SLACK_NS	250
-
-#define for_each_risen(index, risen) for_each_set_bit(index, risen, APMU_MAX_VICTIMS)
-
-static struct apmu_victim *risen_at(unsigned int index)
-{
-	return rcu_dereference_sched(apmu_victims[index]);
-}
 
 /* How often it has had the CPU. */
 static u32 risen_turns(const struct apmu_victim *victim)
@@ -37,15 +28,15 @@ static u64 risen_began_ns(const struct apmu_victim *victim)
 }
 
 /* The time of the whole jobs that have ended since @victim began, and before it left. */
-static u32 risen_within_ns(const struct apmu_victim *victim, const unsigned long *risen)
+static u32 risen_within_ns(const struct apmu_risen *risen, const struct apmu_victim *victim)
 {
 	u64 began_ns = risen_began_ns(victim), ns = 0;
-	unsigned int index;
+	unsigned int i;
 
-	for_each_risen(index, risen) {
-		const struct apmu_victim *other = risen_at(index);
+	for (i = 0; i < risen->count; i++) {
+		const struct apmu_victim *other = risen->victims[i];
 
-		if (other && (u32)other->task->nvcsw - other->sleeps == 1 &&
+		if ((u32)other->task->nvcsw - other->sleeps == 1 &&
 		    other->task->se.exec_start > began_ns + SWITCH_SLACK_NS &&
 		    other->task->se.exec_start < victim->task->se.exec_start)
 			ns += risen_ran_ns(other);
@@ -57,45 +48,39 @@ static u32 risen_within_ns(const struct apmu_victim *victim, const unsigned long
  * The account has only a task's last moment on the CPU, and its sum. One that made way for
  * its server began earlier by that job, which may bring the server's own server within it.
  */
-static void risen_find_way_made(struct apmu_victim *victim, const unsigned long *risen)
+static void risen_find_way_made(const struct apmu_risen *risen, struct apmu_victim *victim)
 {
-	u32 ns;
+	unsigned int depth;
 
-	if (!victim || risen_turns(victim) < 2)
-		return;
-	while ((ns = risen_within_ns(victim, risen)) > victim->made_way_ns)
+	for (depth = 1; depth < risen->count && risen_turns(victim) > 1; depth++) {
+		u32 ns = risen_within_ns(risen, victim);
+
+		if (ns == victim->made_way_ns)
+			break;
 		victim->made_way_ns = ns;
-}
-
-static struct apmu_victim *risen_take_earliest(unsigned long *risen)
-{
-	struct apmu_victim *earliest = NULL;
-	u64 earliest_ns = U64_MAX;
-	unsigned int index;
-
-	for_each_risen(index, risen) {
-		struct apmu_victim *victim = risen_at(index);
-		u64 ns = victim ? risen_began_ns(victim) : 0;
-
-		if (victim && ns <= earliest_ns) {
-			earliest = victim;
-			earliest_ns = ns;
-		}
 	}
-	if (earliest)
-		__clear_bit(earliest->index, risen);
-	return earliest;
 }
 
-unsigned int apmu_risen_look(struct apmu_lane *lane, unsigned long *risen, unsigned int how,
+static struct apmu_victim *risen_take_earliest(struct apmu_risen *risen)
+{
+	struct apmu_victim **last = &risen->victims[--risen->count], **other;
+
+	for (other = risen->victims; other < last; other++)
+		if (risen_began_ns(*other) < risen_began_ns(*last))
+			swap(*other, *last);
+	return *last;
+}
+
+unsigned int apmu_risen_look(struct apmu_lane *lane, struct apmu_risen *risen, unsigned int how,
 			     u16 flags, u64 now_ns)
 {
-	struct apmu_victim *victim;
-	unsigned int index, saw = 0;
+	unsigned int i, saw = 0;
 
-	for_each_risen(index, risen)
-		risen_find_way_made(risen_at(index), risen);
-	while ((victim = risen_take_earliest(risen))) {
+	for (i = 0; i < risen->count; i++)
+		risen_find_way_made(risen, risen->victims[i]);
+	while (risen->count) {
+		struct apmu_victim *victim = risen_take_earliest(risen);
+
 		saw |= apmu_victim_look(lane, victim, how, flags, now_ns);
 		victim->made_way_ns = 0;
 	}

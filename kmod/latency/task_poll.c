@@ -9,6 +9,8 @@
 #include "context/task.h"
 #include "latency/task_poll.h"
 
+#define MAX_VICTIMS	256
+
 struct poll_cpu {
 	unsigned int softirqs;	/* as of the last look */
 	bool in_softirq;
@@ -22,12 +24,12 @@ struct poll_cpu {
 };
 
 static DEFINE_PER_CPU(struct poll_cpu, poll_cpus);
-struct apmu_victim __rcu *apmu_victims[APMU_MAX_VICTIMS];
+static struct apmu_victim __rcu *victims[MAX_VICTIMS];
 static unsigned int nr_slots;	/* of those, that have been in use */
 
 /* Those that need every look; and the workers. apmu_nr_victims counts the bits of both. */
-static DECLARE_BITMAP(active, APMU_MAX_VICTIMS);
-static DECLARE_BITMAP(workers, APMU_MAX_VICTIMS);
+static DECLARE_BITMAP(active, MAX_VICTIMS);
+static DECLARE_BITMAP(workers, MAX_VICTIMS);
 atomic_t apmu_nr_victims;
 
 static void poll_set_bit(unsigned long *bitmap, unsigned int index, bool on)
@@ -47,7 +49,7 @@ void apmu_victim_set_active(const struct apmu_victim *victim, bool on)
 /* Context: the device's lock, which guards the table. */
 static struct apmu_victim *victim_at(unsigned int index)
 {
-	return rcu_dereference_protected(apmu_victims[index], true);
+	return rcu_dereference_protected(victims[index], true);
 }
 
 static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim_role role,
@@ -57,7 +59,7 @@ static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim
 	unsigned int index = 0;
 
 	while (victim_at(index))
-		if (++index == APMU_MAX_VICTIMS)
+		if (++index == MAX_VICTIMS)
 			return NULL;
 	victim = kzalloc(sizeof(*victim), GFP_KERNEL);
 	if (!victim)
@@ -74,7 +76,7 @@ static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim
 		victim->working = victim->adopted;
 	}
 	WRITE_ONCE(nr_slots, max(nr_slots, index + 1));
-	rcu_assign_pointer(apmu_victims[index], victim);
+	rcu_assign_pointer(victims[index], victim);
 	apmu_victim_set_active(victim, role == APMU_VICTIM_LISTED || victim->adopted);
 	poll_set_bit(workers, index, role == APMU_VICTIM_WORKER);
 	return victim;
@@ -100,7 +102,7 @@ void apmu_victim_remove(struct apmu_victim *victim)
 		return;
 	apmu_victim_set_active(victim, false);
 	poll_set_bit(workers, victim->index, false);
-	RCU_INIT_POINTER(apmu_victims[victim->index], NULL);
+	RCU_INIT_POINTER(victims[victim->index], NULL);
 	call_rcu(&victim->rcu, victim_free);
 }
 
@@ -125,8 +127,7 @@ struct poll_round {
 	u64 now_ns;
 	unsigned int how, saw;
 	u16 flags;
-	bool any_risen;
-	DECLARE_BITMAP(risen, APMU_MAX_VICTIMS);
+	struct apmu_risen *risen;
 };
 
 /* Most are asleep as they were, which must cost little. */
@@ -144,9 +145,8 @@ static __always_inline void poll_one(struct poll_round *round, struct apmu_victi
 			victim->looked_ns = round->now_ns;
 			return;
 		}
-		if (risen) {
-			__set_bit(victim->index, round->risen);
-			round->any_risen = true;
+		if (risen && round->risen->count < ARRAY_SIZE(round->risen->victims)) {
+			round->risen->victims[round->risen->count++] = victim;
 			return;
 		}
 	}
@@ -156,12 +156,14 @@ static __always_inline void poll_one(struct poll_round *round, struct apmu_victi
 
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how)
 {
-	struct poll_round round = { lane, now_ns, how };
+	struct apmu_risen risen;
+	struct poll_round round = { lane, now_ns, how, .risen = &risen };
 	struct poll_cpu *cpu = this_cpu_ptr(&poll_cpus);
 	unsigned int word, words = BITS_TO_LONGS(READ_ONCE(nr_slots));
 	struct apmu_victim *victim;
 	unsigned long wide = 0, due;
 
+	risen.count = 0;
 	if (apmu_looks_follow()) {
 		round.flags = poll_window_flags(cpu, how);
 		wide = how & APMU_LOOK_WIDELY || cpu->handed_on ? ~0UL : 0;
@@ -170,13 +172,13 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 	}
 	for (word = 0; word < words; word++) {
 		for (due = READ_ONCE(active[word]) | (READ_ONCE(workers[word]) & wide); due; due &= due - 1) {
-			victim = rcu_dereference_sched(apmu_victims[word * BITS_PER_LONG + __ffs(due)]);
+			victim = rcu_dereference_sched(victims[word * BITS_PER_LONG + __ffs(due)]);
 			if (victim)
 				poll_one(&round, victim);
 		}
 	}
-	if (round.any_risen)
-		round.saw |= apmu_risen_look(lane, round.risen, how, round.flags, now_ns);
+	if (risen.count)
+		round.saw |= apmu_risen_look(lane, &risen, how, round.flags, now_ns);
 	return round.saw;
 }
 
@@ -208,7 +210,7 @@ static struct apmu_victim *poll_find(const struct task_struct *task)
 {
 	unsigned int index;
 
-	for (index = 0; index < APMU_MAX_VICTIMS; index++)
+	for (index = 0; index < MAX_VICTIMS; index++)
 		if (victim_at(index) && victim_at(index)->task == task &&
 		    victim_at(index)->role != APMU_VICTIM_THREAD)
 			return victim_at(index);
@@ -232,7 +234,7 @@ static int poll_set_role(enum apmu_reader reader, enum apmu_victim_role role, co
 	int err = 0;
 	unsigned long flags;
 
-	for (index = 0; index < APMU_MAX_VICTIMS; index++) {
+	for (index = 0; index < MAX_VICTIMS; index++) {
 		victim = victim_at(index);
 		if (!victim || victim->role != role || poll_lists(tids, count, task_pid_vnr(victim->task)))
 			continue;
@@ -280,8 +282,8 @@ void apmu_task_poll_tap(void)
 	unsigned int index;
 
 	rcu_read_lock();
-	for (index = 0; index < APMU_MAX_VICTIMS; index++) {
-		struct apmu_victim *victim = rcu_dereference(apmu_victims[index]);
+	for (index = 0; index < MAX_VICTIMS; index++) {
+		struct apmu_victim *victim = rcu_dereference(victims[index]);
 
 		if (victim && READ_ONCE(victim->long_wait.told_ns))
 			WRITE_ONCE(victim->long_wait.told_ns, 1);
@@ -299,7 +301,7 @@ void apmu_task_poll_release(void)
 {
 	unsigned int index;
 
-	for (index = 0; index < APMU_MAX_VICTIMS; index++) {
+	for (index = 0; index < MAX_VICTIMS; index++) {
 		apmu_victim_remove(victim_at(index));
 		poll_set_bit(active, index, false);
 	}

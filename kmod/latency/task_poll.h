@@ -116,12 +116,14 @@ void apmu_victim_end_work(struct apmu_lane *lane, struct apmu_victim *victim, u6
 
 /* The rest is shared by task_poll.c, risen.c and victim.c. */
 
-#define APMU_MAX_VICTIMS 256
+/* Those that have been woken since the last look. Any more are told of out of order. */
+struct apmu_risen {
+	unsigned int count;
+	struct apmu_victim *victims[16];
+};
 
-extern struct apmu_victim __rcu *apmu_victims[APMU_MAX_VICTIMS];
-
-/* Looks at each of @risen in the order in which they began to run, and empties it. Returns APMU_SAW_*. */
-unsigned int apmu_risen_look(struct apmu_lane *lane, unsigned long *risen, unsigned int how,
+/* Looks at each in the order in which they began to run. Returns APMU_SAW_*. */
+unsigned int apmu_risen_look(struct apmu_lane *lane, struct apmu_risen *risen, unsigned int how,
 			     u16 flags, u64 now_ns);
 
 void apmu_victim_set_active(const struct apmu_victim *victim, bool on);
