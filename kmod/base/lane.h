@@ -59,6 +59,14 @@ struct apmu_lane {
 	u32 irq_stack_bytes;
 	void *irq_stack_end;
 
+	/* An IRQ's entry that is in the ring and not published, so that it can be taken back. */
+	struct {
+		void *start, *end;	/* @end is NULL if there is none */
+		u64 before_ns;		/* the ring's time without it */
+		struct apmu_rec_counts counts;
+		bool withdrawn;		/* and no exit has been recorded since */
+	} draft;
+
 	void *scratch;		/* attachments, until their size is known */
 	struct apmu_space_cache *spaces;
 };

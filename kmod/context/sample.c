@@ -32,6 +32,10 @@ void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 	} else if (sample->explain && !(arg & APMU_SAMPLE_USER)) {
 		attached = apmu_stack_capture_kernel(lane, regs);
 	}
+	if (unlikely(sample->counts)) {
+		*(struct apmu_rec_counts *)(lane->scratch + attached) = *sample->counts;
+		attached += sizeof(*sample->counts);
+	}
 
 	rec = apmu_ring_begin(&lane->ring, sample->time_ns, APMU_REC_SAMPLE, arg, sizeof(*rec),
 			      attached + copied, APMU_LOSS_SAMPLES);

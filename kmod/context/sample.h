@@ -13,6 +13,7 @@
 
 struct apmu_sample {
 	struct pt_regs *regs;
+	const struct apmu_rec_counts *counts;	/* to attach, or NULL */
 	u64 time_ns;
 	u32 weight;
 	u32 late;

@@ -51,6 +51,36 @@ static unsigned int irq_look(unsigned int irq)
 	       APMU_LOOK_WIDELY : APMU_LOOK_BRIEFLY;
 }
 
+/* Whichever record comes next publishes it, so nothing that happens in the handler lacks its entry. */
+static bool irq_draft_entry(struct apmu_lane *lane, unsigned int irq, u64 now_ns,
+			    const struct apmu_rec_counts *counts, u32 counted)
+{
+	struct apmu_ring *ring = &lane->ring;
+	struct apmu_rec *rec;
+
+	if (!apmu_ring_ready(ring, now_ns, sizeof(*rec) + sizeof(*counts)))
+		return false;
+	lane->draft.before_ns = ring->time_ns;
+	rec = apmu_ring_next(ring, now_ns, apmu_irq_tag(APMU_REC_IRQ_ENTRY, irq));
+	if (counted) {
+		lane->draft.counts = *counts;
+		*(struct apmu_rec_counts *)(rec + 1) = *counts;
+	}
+	lane->draft.start = rec;
+	ring->next += sizeof(*rec) + counted;
+	lane->draft.end = ring->next;
+	return true;
+}
+
+static bool irq_withdraw_entry(struct apmu_lane *lane)
+{
+	if (lane->draft.end != lane->ring.next || lane->ring.dropping)
+		return false;
+	lane->ring.next = lane->draft.start;
+	lane->ring.time_ns = lane->draft.before_ns;
+	return true;
+}
+
 /* The counts are read as soon as the clock is, so that a handler's cycles give the CPU's speed. */
 void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
 {
@@ -66,8 +96,9 @@ void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
 		lane->irq_unseen = lane->irqs_taken != (u32)kstat_this_cpu->irqs_sum;
 	if (quiet)
 		apmu_held_irq_check(lane, quiet_ns, now_ns);
-	if (regs)
-		apmu_latency_probe_irq_enter(lane, regs, now_ns);
+	if (regs && apmu_latency_probe_irq_enter(lane, regs, irq, now_ns) &&
+	    irq_draft_entry(lane, irq, now_ns, &counts, counted))
+		return;
 	if (apmu_config.record & APMU_RECORD_IRQ_ENTRY) {
 		if (apmu_config.record & APMU_RECORD_IRQ_STACK) {
 			apmu_task_name(lane, current, now_ns);
@@ -93,7 +124,10 @@ void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 	lane->irq_stack_bytes = 0;
 	lane->irq_unseen = false;
 	lane->irqs_taken = kstat_this_cpu->irqs_sum;
-	apmu_latency_probe_irq_leave(now_ns);
+	lane->draft.withdrawn = apmu_latency_probe_irq_leave(now_ns) && irq_withdraw_entry(lane);
+	lane->draft.end = NULL;
+	if (lane->draft.withdrawn)
+		return;
 	if (apmu_task_poll_any())
 		apmu_latency_probe_poll(lane, now_ns, irq_look(irq));
 	if (!(apmu_config.record & APMU_RECORD_IRQ_EXIT))

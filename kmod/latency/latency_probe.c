@@ -7,6 +7,7 @@
 #include "context/sample.h"
 #include "latency/latency_probe.h"
 #include "latency/task_poll.h"
+#include "latency/timers_due.h"
 
 #define FOLLOW_UP_NS	(10 * NSEC_PER_USEC)
 
@@ -20,7 +21,11 @@
 /* Some other interrupt, a tick if no other, has come by then. */
 #define HOLD_NS		(10 * NSEC_PER_MSEC)
 
-#define MAX_DUE_TIMERS	8
+/* A routine interrupt is over by then. */
+#define ROUTINE_NS	(20 * NSEC_PER_USEC)
+
+/* One in so many is recorded all the same, which keeps its cost and the CPU's speed known. */
+#define ROUTINE_RUN	16
 
 /* The first expiries meet cold caches. */
 #define SETTLED_AFTER	8
@@ -35,6 +40,10 @@ struct probe {
 	u64 held_due_ns;	/* when it was due, if it is being held back; else 0 */
 
 	u64 entered_ns;		/* the latest interrupt */
+	unsigned int entered_irq;
+	unsigned int irq;	/* in which it last fired */
+	bool routine;		/* the latest interrupt */
+	u8 unweighed;		/* expiries from the first routine one on */
 	bool to_weigh;		/* it fired in that, and in the usual way */
 	u8 weighed;
 	u32 cost_ns;		/* usually, of such an expiry; or 0 */
@@ -46,9 +55,6 @@ struct probe {
 };
 
 static DEFINE_PER_CPU(struct probe, probes);
-
-/* What a sleeping task's timer calls. The function is private, its address is not. */
-static void *wake_sleeper;
 
 static void probe_plan(struct probe *probe, u64 now_ns, u32 step_ns)
 {
@@ -77,10 +83,11 @@ static bool probe_is_late(const struct probe *probe, u64 now_ns)
 }
 
 static void probe_sample(struct apmu_lane *lane, struct probe *probe, struct pt_regs *regs,
-			 u64 now_ns)
+			 u64 now_ns, const struct apmu_rec_counts *counts)
 {
 	struct apmu_sample sample = {
 		.regs = regs,
+		.counts = counts,
 		.time_ns = now_ns,
 		.late = probe_lateness(probe, now_ns),
 		.weight = apmu_clamp_u32(now_ns - probe->due_ns + probe->step_ns),
@@ -108,30 +115,46 @@ static void probe_wake(struct probe *probe, u64 now_ns)
 	probe_plan(probe, due_ns, 0);
 }
 
+/* A tap's counts of interrupts must agree with the kernel's. */
+static bool probe_is_routine(struct probe *probe, unsigned int irq, u64 now_ns)
+{
+	return irq == probe->irq && probe->due_ns <= now_ns && !probe->reported &&
+	       probe->weighed == SETTLED_AFTER && probe->unweighed < ROUTINE_RUN - 1 &&
+	       !is_idle_task(current) && !local_softirq_pending() && !apmu_reader_pids[APMU_TAP] &&
+	       apmu_timer_is_fine() && !apmu_timers_run_beside(&probe->timer, now_ns + ROUTINE_NS) &&
+	       apmu_task_poll_at_rest(now_ns);
+}
+
 /*
  * When interrupts are unmasked, another may be taken before the timer's, and
  * only the first one lands in the code that kept them off. A victim that ran
  * before that section must be known not to have waited through it.
  */
-void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns)
+bool apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, unsigned int irq,
+				  u64 now_ns)
 {
 	struct probe *probe = this_cpu_ptr(&probes);
-	bool far = probe->asleep && probe->due_ns > now_ns;
+	bool asleep = probe->asleep, far = asleep && probe->due_ns > now_ns;
 
 	if (!probe->running)
-		return;
+		return false;
 	probe->entered_ns = now_ns;
-	if (probe->asleep) {
+	probe->entered_irq = irq;
+	if (asleep) {
 		probe->nr_ended += !far && probe->nr_ended < EAGER_SLEEPS;
 		probe_wake(probe, now_ns);
 	}
 	if (probe_is_late(probe, now_ns)) {
 		if (apmu_task_poll_any())
 			apmu_task_poll(lane, now_ns, APMU_LOOK_BRIEFLY);
-		probe_sample(lane, probe, regs, now_ns);
+		probe_sample(lane, probe, regs, now_ns,
+			     lane->draft.withdrawn && lane->draft.counts.head.type ?
+			     &lane->draft.counts : NULL);
 	}
 	if (far)
 		probe_arm(probe, now_ns, probe->period_ns);
+	probe->routine = !asleep && probe_is_routine(probe, irq, now_ns);
+	return probe->routine;
 }
 
 /* The way into the interrupt and out, and reading its records, take three times its handler. */
@@ -149,17 +172,20 @@ static void probe_weigh(struct probe *probe, u64 now_ns)
 }
 
 /* The interrupt in which it backed off may have gone on to give the CPU work. */
-void apmu_latency_probe_irq_leave(u64 now_ns)
+bool apmu_latency_probe_irq_leave(u64 now_ns)
 {
 	struct probe *probe = this_cpu_ptr(&probes);
+	bool routine = probe->routine;
 
 	if (!probe->running)
-		return;
+		return false;
 	if (probe->to_weigh)
 		probe_weigh(probe, now_ns);
 	probe->to_weigh = false;
+	probe->routine = false;
 	if (probe->asleep && (need_resched() || local_softirq_pending()))
 		probe_arm(probe, now_ns, probe->period_ns);
+	return routine && probe->due_ns > probe->entered_ns && now_ns - probe->entered_ns < ROUTINE_NS;
 }
 
 u32 apmu_latency_probe_cost(void)
@@ -208,7 +234,7 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 
 	if (lane->live && regs) {
 		apmu_running_notice(lane, now_ns);
-		if (apmu_task_poll_any())
+		if (!probe->routine && apmu_task_poll_any())
 			saw = apmu_task_poll(lane, now_ns, APMU_LOOK_CLOSELY);
 		/* With preemption off, someone may be waiting whom we do not watch. */
 		if (need_resched() && !user_mode(regs) && !is_idle_task(current))
@@ -216,13 +242,18 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 		if (apmu_task_runs_long(now_ns))
 			saw |= APMU_SAW_NEWS;
 		if (probe_is_late(probe, now_ns) || (!probe->reported && saw & APMU_SAW_NEWS))
-			probe_sample(lane, probe, regs, now_ns);
+			probe_sample(lane, probe, regs, now_ns, NULL);
 		apmu_task_poll_end(lane);
+		probe->irq = probe->entered_irq;
+		/* Those between routine ones have more to do than most, and would weigh too much. */
+		if (probe->routine || probe->unweighed)
+			probe->unweighed = (probe->unweighed + 1) % ROUTINE_RUN;
 		/* On a slow core every expiry seems late, and takes a sample, until one is weighed. */
-		probe->to_weigh = (!probe->reported || !probe->cost_ns) && probe->entered_ns;
+		probe->to_weigh = (!probe->reported || !probe->cost_ns) && probe->entered_ns &&
+				  !probe->unweighed;
 	}
 	/* From after the work above, so that the CPU always gets some time of its own. */
-	probe_plan_next(probe, apmu_now(), saw & APMU_SAW_WAITING);
+	probe_plan_next(probe, probe->routine ? now_ns : apmu_now(), saw & APMU_SAW_WAITING);
 	hrtimer_set_expires(timer, ns_to_ktime(probe->due_ns));
 	return HRTIMER_RESTART;
 }
@@ -261,61 +292,23 @@ void apmu_latency_probe_resume(void)
 	probe_arm(probe, now_ns, max_t(s64, probe->held_due_ns - now_ns, 1));
 }
 
-/* Context: the timer base's lock. */
-static void probe_write_due(struct apmu_lane *lane, struct hrtimer_clock_base *base, u64 now_ns)
-{
-	struct hrtimer *timer = apmu_timer_first(base);
-	s64 base_ns = now_ns + ktime_to_ns(base->offset);
-	unsigned int i;
-
-	for (i = 0; i < MAX_DUE_TIMERS && timer; i++, timer = apmu_timer_next(timer)) {
-		struct hrtimer_sleeper *sleeper = container_of(timer, struct hrtimer_sleeper, timer);
-		s64 due_ns = ktime_to_ns(hrtimer_get_expires(timer));
-		struct apmu_rec_timer_due rec = { .late_ns = apmu_clamp_u32(base_ns - due_ns) };
-
-		if (due_ns > base_ns)
-			break;
-		if (apmu_timer_function(timer) == wake_sleeper && sleeper->task) {
-			rec.task = apmu_task_field(sleeper->task);
-			apmu_task_name(lane, sleeper->task, now_ns);
-			apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec),
-					0);
-		}
-	}
-}
-
-/* The probe sits in this CPU's timer queues, and so leads to its neighbours there. */
 void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns)
 {
 	struct probe *probe = this_cpu_ptr(&probes);
-	struct hrtimer_cpu_base *bases;
-	unsigned long active;
 
-	if (!probe->running)
-		return;
-	bases = probe->timer.base->cpu_base;
-	/* On one CPU, IRQs off is all the lock there is, and sparse miscounts its trylock. */
-	if (IS_ENABLED(CONFIG_SMP) && !raw_spin_trylock(&bases->lock))
-		return;
-	for (active = bases->active_bases; active; active &= active - 1)
-		probe_write_due(lane, &bases->clock_base[__ffs(active)], now_ns);
-	if (IS_ENABLED(CONFIG_SMP))
-		raw_spin_unlock(&bases->lock);
+	if (probe->running)
+		apmu_timers_write_due(lane, &probe->timer, now_ns);
 }
 
 void apmu_latency_probe_cpu_start(void)
 {
 	struct probe *probe = this_cpu_ptr(&probes);
-	struct hrtimer_sleeper sleeper;
 	unsigned long flags;
 
 	*probe = (struct probe){ .period_ns = apmu_config.probe_ns };
 	if (apmu_config.probe_source != APMU_SOURCE_TIMER)
 		return;
-	hrtimer_setup_sleeper_on_stack(&sleeper, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	wake_sleeper = apmu_timer_function(&sleeper.timer);
-	destroy_hrtimer_on_stack(&sleeper.timer);
-
+	apmu_timers_due_setup();
 	hrtimer_setup(&probe->timer, probe_fire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 	flags = apmu_irqs_save();
 	probe_arm(probe, apmu_now(), apmu_config.probe_ns);

@@ -4,6 +4,9 @@
  * late, interrupts were held off. When a victim is waiting, it samples whoever
  * is in the way. Otherwise it writes nothing. It backs off on an idle CPU, which
  * must sleep as deeply as it would unwatched.
+ *
+ * An interrupt is routine if it brings the probe alone, on time, to a busy CPU whose
+ * victims are all asleep as they were. It tells nothing, so it is not recorded.
  */
 #ifndef APMU_LATENCY_PROBE_H
 #define APMU_LATENCY_PROBE_H
@@ -14,12 +17,15 @@
 void apmu_latency_probe_cpu_start(void);
 void apmu_latency_probe_cpu_stop(void);
 
-/* Context: a hard IRQ, before and after its entry is recorded. */
-void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, u64 now_ns);
+/* Returns whether it promises to be routine. Context: a hard IRQ, before its entry is recorded. */
+bool apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, unsigned int irq,
+				  u64 now_ns);
+
+/* Context: the same, after that. */
 void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns);
 
-/* Context: a hard IRQ, as its handler ends. */
-void apmu_latency_probe_irq_leave(u64 now_ns);
+/* Returns whether it has been routine. Context: a hard IRQ, as its handler ends. */
+bool apmu_latency_probe_irq_leave(u64 now_ns);
 
 /*
  * The end of any interrupt runs the softirqs that were left to ksoftirqd, so the probe

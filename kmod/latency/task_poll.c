@@ -130,22 +130,29 @@ struct poll_round {
 	struct apmu_risen *risen;
 };
 
+static __always_inline bool poll_left_asleep(const struct apmu_victim *victim)
+{
+	return victim->state & APMU_STATE_MASK && victim->state != APMU_VICTIM_UNSEEN &&
+	       victim->role != APMU_VICTIM_THREAD;
+}
+
+static __always_inline bool poll_has_risen(const struct apmu_victim *victim)
+{
+	return apmu_task_queued(victim->task) || victim->sleeps != (u32)victim->task->nvcsw;
+}
+
 /* Most are asleep as they were, which must cost little. */
 static __always_inline void poll_one(struct poll_round *round, struct apmu_victim *victim)
 {
-	struct task_struct *task = victim->task;
-
-	if (task_cpu(task) != smp_processor_id())
+	if (task_cpu(victim->task) != smp_processor_id())
 		return;
-	if (victim->state & APMU_STATE_MASK && victim->state != APMU_VICTIM_UNSEEN &&
-	    victim->role != APMU_VICTIM_THREAD) {
-		bool risen = apmu_task_queued(task) || victim->sleeps != (u32)task->nvcsw;
-
-		if (likely(!risen && !victim->sleep.wait.holder)) {
-			victim->looked_ns = round->now_ns;
-			return;
-		}
-		if (risen && round->risen->count < ARRAY_SIZE(round->risen->victims)) {
+	if (poll_left_asleep(victim)) {
+		if (likely(!poll_has_risen(victim))) {
+			if (likely(!victim->sleep.wait.holder)) {
+				victim->looked_ns = round->now_ns;
+				return;
+			}
+		} else if (round->risen->count < ARRAY_SIZE(round->risen->victims)) {
 			round->risen->victims[round->risen->count++] = victim;
 			return;
 		}
@@ -180,6 +187,29 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 	if (risen.count)
 		round.saw |= apmu_risen_look(lane, &risen, how, round.flags, now_ns);
 	return round.saw;
+}
+
+bool apmu_task_poll_at_rest(u64 now_ns)
+{
+	unsigned int word, words = BITS_TO_LONGS(READ_ONCE(nr_slots));
+	struct poll_cpu *cpu = this_cpu_ptr(&poll_cpus);
+	struct apmu_victim *victim;
+	unsigned long due;
+
+	if (cpu->handed_on)
+		return false;
+	for (word = 0; word < words; word++) {
+		for (due = READ_ONCE(active[word]); due; due &= due - 1) {
+			victim = rcu_dereference_sched(victims[word * BITS_PER_LONG + __ffs(due)]);
+			if (!victim || task_cpu(victim->task) != smp_processor_id())
+				continue;
+			if (!poll_left_asleep(victim) || poll_has_risen(victim) || victim->sleep.wait.holder)
+				return false;
+			victim->looked_ns = now_ns;
+		}
+	}
+	poll_window_flags(cpu, APMU_LOOK_BRIEFLY);
+	return true;
 }
 
 bool apmu_task_runs_long(u64 now_ns)

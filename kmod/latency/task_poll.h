@@ -85,6 +85,9 @@ static __always_inline bool apmu_task_poll_any(void)
  */
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how);
 
+/* Stands for a look, if all victims on this CPU are asleep as they were. Context: the same. */
+bool apmu_task_poll_at_rest(u64 now_ns);
+
 /* Whether a sample is due of the running task, which may turn out to be what a victim waited for. */
 bool apmu_task_runs_long(u64 now_ns);
 

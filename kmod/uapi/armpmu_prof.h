@@ -439,7 +439,10 @@ struct apmu_rec_stack {
 	__u64 frames[];
 };
 
-/* Free-running counters of the CPU; only differences mean anything. */
+/*
+ * Free-running counters of the CPU; only differences mean anything. On a sample of the
+ * latency probe they are as of the start of its weight, whose interrupt left no record.
+ */
 struct apmu_rec_counts {
 	struct apmu_rec head;
 	__u32 cycles;

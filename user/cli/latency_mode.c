@@ -6,7 +6,7 @@
 #include "render/format/notice.h"
 #include "render/text/verdict_answer.h"
 
-/* A probe leaves two or three records, and the reader may be kept off the CPU for a while. */
+/* While a victim waits each probe leaves two or three records, and the reader may be kept off the CPU. */
 #define RING_BYTES (512U << 10)
 
 #define AT(member) offsetof(struct latency_mode, member)

@@ -279,7 +279,8 @@ void blackout_add(struct blackout *blackout, struct model *model, const struct e
 	else if (event->type == EVENT_IRQ_ENTRY && !event->irq.depth)
 		blackout_add_entry(blackout, model, event);
 	if (event->counts.present) {
-		blackout->counted_ns = event->time_ns;
+		blackout->counted_ns = event->time_ns -
+			(event->type == EVENT_SAMPLE ? min_u64(event->sample.weight, event->time_ns) : 0);
 		blackout->counted_cycles = event->counts.cycles;
 	}
 }

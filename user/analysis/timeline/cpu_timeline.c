@@ -189,6 +189,14 @@ static void cpu_add_softirq(struct cpu_timeline *cpu, const struct event *event)
 	slice->sample = sample;
 }
 
+/* The module may have looked since the latest event, and found nothing to record. */
+static uint32_t cpu_blur_ns(const struct cpu_timeline *cpu, const struct event *event)
+{
+	uint32_t window_ns = event->type == EVENT_RUNNING ? event->running.window_ns : 0;
+
+	return event->type == EVENT_SWITCH ? 0 : min_u64(event->time_ns - cpu->last_ns, window_ns ?: UINT32_MAX);
+}
+
 void cpu_timeline_add(struct cpu_timeline *cpu, struct model *model, const struct event *event)
 {
 	const struct actor task = actor_of(model->cpus[event->cpu].task);
@@ -196,8 +204,7 @@ void cpu_timeline_add(struct cpu_timeline *cpu, struct model *model, const struc
 	if (!cpu->nr_slices)
 		cpu->slices[cpu->nr_slices++].task.tid = TASK_UNKNOWN_TID;
 	if (task.tid != cpu_latest(cpu)->task.tid || event->type == EVENT_RUNNING)
-		cpu_begin_turn(cpu, &task, event->time_ns)->blur_ns = event->type == EVENT_SWITCH ? 0 :
-			min_u64(event->time_ns - cpu->last_ns, UINT32_MAX);
+		cpu_begin_turn(cpu, &task, event->time_ns)->blur_ns = cpu_blur_ns(cpu, event);
 	else if (task.prio != cpu_latest(cpu)->task.prio || task.comm != cpu_latest(cpu)->task.comm)
 		cpu_split(cpu, cpu->blackout.handler_ns ?: event->time_ns)->task = task;
 	blackout_add(&cpu->blackout, model, event);

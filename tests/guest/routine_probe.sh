@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# The probe's routine interrupts leave no record, and nothing else goes missing with them.
+# guest: bare --steal 0
+# guest: full --steal 0
+# slow guest: vendor --steal 0
+. /lab/lib/faults.sh
+. /lab/lib/core.sh
+load_module
+while :; do :; done &
+busy=$!
+
+timer_irqs() {
+	awk '/arch_timer/ { print $2 }' /proc/interrupts
+}
+
+before=$(timer_irqs)
+pmuread latency --json -d 0.3 -o "$tmp/t.bin" >"$tmp/verdict"
+taken=$(($(timer_irqs) - before))
+expect_between "the probe fired, by the kernel's count" $taken 2700 4000
+expect_between "of those, recorded" "$(record_count "$tmp/t.bin" irq_entries)" $((taken / 20)) $((taken / 5))
+expect_eq "each with its exit" "$(record_count "$tmp/t.bin" irq_exits)" \
+	"$(record_count "$tmp/t.bin" irq_entries)"
+expect_eq "incidents" "$(verdict .incident_count)" 0
+
+pmuread latency --json -o "$tmp/t.bin" -- chrt -f 50 napper 10 1 400 >/dev/null
+expect_between "naps between them, but for the first 0.1 s" \
+	"$(view_query latency "$tmp/t.bin" '.victims[] | select(.victim == "napper") | .responses')" 300 402
+
+# Firmware is told by the cycles since the probe's last interrupt, recorded or not.
+core_set steal_us 700
+before=$(core_get steals)
+pmuread latency --json -d 0.5 >"$tmp/verdict"
+steals=$(($(core_get steals) - before))
+expect_between "visits of firmware" "$(verdict '[.groups[] | select(.cause == "firmware") | .count] | add')" \
+	$((steals * 3 / 4)) $steals
+kill $busy
