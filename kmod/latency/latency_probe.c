@@ -56,6 +56,12 @@ struct probe {
 
 static DEFINE_PER_CPU(struct probe, probes);
 
+/* Each copy would take four relocations. */
+static noinline struct probe *probe_here(void)
+{
+	return this_cpu_ptr(&probes);
+}
+
 static void probe_plan(struct probe *probe, u64 now_ns, u32 step_ns)
 {
 	probe->step_ns = step_ns;
@@ -133,7 +139,7 @@ static bool probe_is_routine(struct probe *probe, unsigned int irq, u64 now_ns)
 bool apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, unsigned int irq,
 				  u64 now_ns)
 {
-	struct probe *probe = this_cpu_ptr(&probes);
+	struct probe *probe = probe_here();
 	bool asleep = probe->asleep, far = asleep && probe->due_ns > now_ns;
 
 	if (!probe->running)
@@ -174,7 +180,7 @@ static void probe_weigh(struct probe *probe, u64 now_ns)
 /* The interrupt in which it backed off may have gone on to give the CPU work. */
 bool apmu_latency_probe_irq_leave(u64 now_ns)
 {
-	struct probe *probe = this_cpu_ptr(&probes);
+	struct probe *probe = probe_here();
 	bool routine = probe->routine;
 
 	if (!probe->running)
@@ -260,7 +266,7 @@ static enum hrtimer_restart probe_fire(struct hrtimer *timer)
 
 void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how)
 {
-	struct probe *probe = this_cpu_ptr(&probes);
+	struct probe *probe = probe_here();
 	u32 step_ns = max_t(u32, FOLLOW_UP_NS, probe->cost_ns);
 
 	if (apmu_task_poll(lane, now_ns, how) & APMU_SAW_WAKE && probe->running &&
@@ -270,7 +276,7 @@ void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns, unsigned int ho
 
 void apmu_latency_probe_hold(void)
 {
-	struct probe *probe = this_cpu_ptr(&probes);
+	struct probe *probe = probe_here();
 	u64 due_ns = probe->due_ns;
 
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !probe->running || probe->asleep ||
@@ -283,7 +289,7 @@ void apmu_latency_probe_hold(void)
 
 void apmu_latency_probe_resume(void)
 {
-	struct probe *probe = this_cpu_ptr(&probes);
+	struct probe *probe = probe_here();
 	u64 now_ns;
 
 	if (!probe->running || !probe->held_due_ns)
@@ -294,7 +300,7 @@ void apmu_latency_probe_resume(void)
 
 void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns)
 {
-	struct probe *probe = this_cpu_ptr(&probes);
+	struct probe *probe = probe_here();
 
 	if (probe->running)
 		apmu_timers_write_due(lane, &probe->timer, now_ns);
@@ -302,7 +308,7 @@ void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns)
 
 void apmu_latency_probe_cpu_start(void)
 {
-	struct probe *probe = this_cpu_ptr(&probes);
+	struct probe *probe = probe_here();
 	unsigned long flags;
 
 	*probe = (struct probe){ .period_ns = apmu_config.probe_ns };
@@ -318,7 +324,7 @@ void apmu_latency_probe_cpu_start(void)
 
 void apmu_latency_probe_cpu_stop(void)
 {
-	struct probe *probe = this_cpu_ptr(&probes);
+	struct probe *probe = probe_here();
 
 	if (!probe->running)
 		return;
