@@ -5,6 +5,7 @@
 # slow guest: full --gic 3 --append irqchip.gicv3_pseudo_nmi=1
 load_module
 insmod radio.ko period_us=0
+nmi=$(grep -c pseudo_nmi /proc/cmdline || true)
 
 share() {
 	view_query report "$tmp/t.bin" '[.rows[] | select(.symbol + .dso | test($names)).percent] | add // 0' \
@@ -22,8 +23,9 @@ for length_us in 600 60; do
 		pmuread report -i "$tmp/t.bin" --percent-limit 1 | head -n 20
 		# An NMI lands in the clock that the handler reads, and in the module's veneer for that call.
 		expect_near "$label: row" "$(share '^uart_interrupt|\[uart]$|ktime_get|arch_counter|arch_timer_read')" 6.3 1.2
-		expect_eq "$label: its object" "$(view_query report "$tmp/t.bin" -c \
-			'[.rows[] | select(.symbol == "uart_interrupt").dso] | unique')" '["[uart]"]'
+		objects=$(view_query report "$tmp/t.bin" -c '[.rows[] | select(.symbol == "uart_interrupt").dso] | unique')
+		# NMIs may all miss the handler's own few instructions.
+		[ "$nmi,$event,$objects" = "1,cycles,[]" ] || expect_eq "$label: its object" "$objects" '["[uart]"]'
 		expect_between "$label: the rest" "$(share '^loop_')" 80 94
 		expect_near "$label: time" "$(view_query report "$tmp/t.bin" \
 			'.handlers[] | select(.name == "uart").time_percent')" 6.3 0.7
