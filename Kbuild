@@ -31,7 +31,7 @@ armpmu_prof-y += $(if $(filter -DAPMU_HAVE_CPUHP,$(ccflags-y)),,kmod/compat/hotp
 # GCC drops the alignment of functions that ftrace's call ops depend on.
 apmu_hot := $(call apmu_in,hooks,irq irq_wrap switch)
 apmu_hot += $(call apmu_in,counter,sampler pmu pmu_regs timer)
-apmu_hot += $(call apmu_in,context,sample running stack stack_arm stack_arm64 stack_copy)
+apmu_hot += $(call apmu_in,context,running stack stack_arm stack_arm64 stack_copy)
 $(foreach file,$(apmu_hot:.o=.c),$(if $(wildcard $(src)/$(file)),,$(error $(file) is gone)))
 # Blocks are then not duplicated to save a jump.
 ccflags-y += $(call cc-option,-freorder-blocks-algorithm=simple)

@@ -52,6 +52,11 @@ int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes, u32 rese
 void apmu_ring_free(struct apmu_ring *ring);
 bool apmu_ring_half_full(const struct apmu_ring *ring);
 
+static inline u32 apmu_ring_used(const struct apmu_ring *ring)
+{
+	return READ_ONCE(ring->page->head) - READ_ONCE(ring->page->tail);
+}
+
 /* Marks the last drops in the stream. Context: the writer is gone. */
 void apmu_ring_finish(struct apmu_ring *ring, u64 now_ns);
 

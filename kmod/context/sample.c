@@ -26,7 +26,7 @@ void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 		arg |= APMU_SAMPLE_NO_UNMASK;
 	if (lane->sample_stacks) {
 		attached = sample_stacks(lane, regs, sample->time_ns);
-		copied = apmu_stack_copy_room();
+		copied = apmu_stack_copy_size(&lane->ring);
 	} else if (sample->explain && apmu_config.record & (APMU_RECORD_WAITS | APMU_RECORD_LOOKS)) {
 		attached = apmu_stack_capture(lane, regs, sample->time_ns);
 	} else if (sample->explain && !(arg & APMU_SAMPLE_USER)) {
@@ -38,13 +38,13 @@ void apmu_sample_write(struct apmu_lane *lane, const struct apmu_sample *sample)
 	}
 
 	rec = apmu_ring_begin(&lane->ring, sample->time_ns, APMU_REC_SAMPLE, arg, sizeof(*rec),
-			      attached + copied, APMU_LOSS_SAMPLES);
+			      attached + apmu_stack_copy_room(copied), APMU_LOSS_SAMPLES);
 	if (unlikely(!rec))
 		return;
 	apmu_sample_fill(rec, current, regs, space, sample->weight, sample->late);
 	if (attached)
 		memcpy(rec + 1, lane->scratch, attached);
 	if (copied)
-		copied = apmu_stack_copy((void *)(rec + 1) + attached);
+		copied = apmu_stack_copy((void *)(rec + 1) + attached, copied);
 	apmu_ring_commit(&lane->ring, sizeof(*rec) + attached + copied);
 }

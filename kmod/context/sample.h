@@ -68,7 +68,8 @@ static __always_inline bool apmu_sample_write_steadily(struct apmu_lane *lane, s
 	void *end;
 
 	if (user_mode(regs)) {
-		if (unlikely(!apmu_maps_are_known(lane, task, regs)))
+		if (unlikely(!apmu_maps_are_known(lane, task, regs)) ||
+		    (lane->sample_stacks && apmu_user_is_32bit(regs)))
 			return false;
 		space = lane->mapped.space;
 	} else if (lane->sample_stacks) {

@@ -30,12 +30,21 @@ u32 apmu_stack_walk_user(struct apmu_rec_stack *rec, struct task_struct *task,
 u32 apmu_stack_capture_user(struct apmu_lane *lane, struct task_struct *task, struct pt_regs *regs,
 			    u64 now_ns);
 
-/*
- * The user registers and a copy of the user stack, which are too large to go by
- * way of the scratch space: the most that they take, or 0; and putting them @at.
- */
-u32 apmu_stack_copy_room(void);
-u32 apmu_stack_copy(void *at);
+#define APMU_NR_USER_REGS	33
+#define APMU_PIECE_BYTES	1024
+
+/* How much of the current task's user stack to copy with a sample for @ring; or 0. */
+u32 apmu_stack_copy_size(const struct apmu_ring *ring);
+
+/* The most that such a copy takes in a ring. It is too large for the scratch space. */
+static inline u32 apmu_stack_copy_room(u32 bytes)
+{
+	return bytes ? sizeof(struct apmu_rec_user_regs) + 8 * APMU_NR_USER_REGS + bytes +
+		       sizeof(struct apmu_rec) * (bytes / APMU_PIECE_BYTES + 2) : 0;
+}
+
+/* Puts the user registers and the copy @at, and returns their size. */
+u32 apmu_stack_copy(void *at, u32 bytes);
 
 /* Lists up to @max frames of the kernel stack, with no lane or session; returns how many. */
 unsigned int apmu_stack_list(struct pt_regs *regs, u64 *frames, unsigned int max);

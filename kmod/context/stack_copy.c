@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Copies of the user stack, for unwinding on the PC. */
+/* Copies of the user stack, for the reader to unwind. */
 #include <linux/uaccess.h>
 
 #include "base/config.h"
@@ -7,25 +7,37 @@
 #include "context/ram.h"
 #include "context/stack.h"
 
-#define PIECE_BYTES		1024
-#define NR_USER_REGS		33
 #define NR_COMPAT_REGS		16
 
-u32 apmu_stack_copy_room(void)
+/* A loader that is run as a program drops its own arguments, and starts the next one higher up. */
+#define START_SLACK_BYTES	64
+
+static unsigned long stack_copy_start(struct pt_regs *user)
 {
-	u32 copy = apmu_config.stack_copy_bytes;
+	unsigned long sp = user_stack_pointer(user);
+
+	return apmu_user_is_32bit(user) ? round_down(sp, 8) : sp;
+}
+
+u32 apmu_stack_copy_size(const struct apmu_ring *ring)
+{
+	struct pt_regs *user = apmu_stack_user_regs();
+	u32 most = apmu_config.stack_copy_bytes;
 
 	/* Copies of the reader's own stack would fill the ring as fast as it empties it. */
-	if (!copy || !apmu_stack_user_regs() || apmu_current_is_reader())
+	if (!user || apmu_current_is_reader())
 		return 0;
-	return sizeof(struct apmu_rec_user_regs) + 8 * NR_USER_REGS +
-	       copy + sizeof(struct apmu_rec) * (copy / PIECE_BYTES + 2);
+	if (!most && apmu_user_is_32bit(user) && apmu_ring_used(ring) < ring->mask / 4 * 3)
+		most = min_t(u32, APMU_32BIT_STACK_COPY, (ring->mask + 1) / 8);
+	/* Above where a program began lie its arguments and its environment, and no frames. */
+	return min_t(unsigned long, most,
+		     round_down(current->mm->start_stack, 8) + START_SLACK_BYTES - stack_copy_start(user));
 }
 
 static u32 stack_copy_regs(struct apmu_rec_user_regs *rec, struct pt_regs *regs)
 {
 	bool compat = apmu_user_is_32bit(regs);
-	u32 count = compat ? NR_COMPAT_REGS : NR_USER_REGS;
+	u32 count = compat ? NR_COMPAT_REGS : APMU_NR_USER_REGS;
 
 	apmu_rec_set(rec, APMU_REC_USER_REGS, sizeof(*rec) + 8 * count,
 		     compat ? APMU_TASK_COMPAT : 0, 0);
@@ -113,18 +125,18 @@ static void stack_read_end(void) {}
 #endif
 
 /* Pieces are aligned, so that none straddles the end of the stack's last page. */
-static u32 stack_copy_bytes(void *at, unsigned long sp)
+static u32 stack_copy_bytes(void *at, unsigned long sp, u32 left)
 {
 	unsigned long ram_end = 0;
-	u32 left, size = 0;
+	u32 size = 0;
 
 	if (!IS_ALIGNED(sp, 8) || sp >= TASK_SIZE)
 		return 0;
-	left = min_t(unsigned long, apmu_config.stack_copy_bytes, TASK_SIZE - sp);
+	left = min_t(unsigned long, left, TASK_SIZE - sp);
 	stack_read_begin();
 	while (left) {
 		struct apmu_rec_user_bytes *rec = at + size;
-		u32 bytes = min_t(u32, left, PIECE_BYTES - sp % PIECE_BYTES);
+		u32 bytes = min_t(u32, left, APMU_PIECE_BYTES - sp % APMU_PIECE_BYTES);
 
 		if (sp >= ram_end) {
 			if (!apmu_user_is_ram(sp))
@@ -142,11 +154,10 @@ static u32 stack_copy_bytes(void *at, unsigned long sp)
 	return size;
 }
 
-u32 apmu_stack_copy(void *at)
+u32 apmu_stack_copy(void *at, u32 bytes)
 {
 	struct pt_regs *user = task_pt_regs(current);
 	u32 size = stack_copy_regs(at, user);
-	unsigned long sp = user_stack_pointer(user);
 
-	return size + stack_copy_bytes(at + size, apmu_user_is_32bit(user) ? round_down(sp, 8) : sp);
+	return size + stack_copy_bytes(at + size, stack_copy_start(user), bytes);
 }

@@ -424,6 +424,7 @@ struct apmu_rec_wait_end {
 
 #define APMU_STACK_USER		0x0001
 #define APMU_STACK_CUT		0x0002	/* it goes on, or its chain is broken */
+#define APMU_STACK_UNWOUND	0x0004	/* by the reader, from a copy: no caller is missing */
 
 /*
  * A frame-pointer walk: the PC, then return addresses, innermost first. @link
@@ -448,6 +449,12 @@ struct apmu_rec_counts {
 	__u32 cycles;
 	__u32 instructions;
 };
+
+/*
+ * With a sample's stack, up to this much of a 32-bit task's is copied even if no copies were
+ * asked for, unless the ring is three quarters full.
+ */
+#define APMU_32BIT_STACK_COPY 8192
 
 /* x0 to x30, sp and pc; with APMU_TASK_COMPAT in arg, r0 to r15, the last odd in Thumb code. */
 struct apmu_rec_user_regs {

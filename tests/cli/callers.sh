@@ -23,8 +23,14 @@ callers_build framed aarch64-linux-gnu-gcc
 callers_build frameless aarch64-linux-gnu-gcc -fomit-frame-pointer
 cp -r "$tmp/board" "$tmp/full"
 arm-linux-gnueabihf-strip "$tmp"/board/{gcc,clang}
+# Debian's C library is stripped too, and its memcpy() has no table.
+cp -L /usr/arm-linux-gnueabihf/lib/{ld-linux-armhf.so.3,libc.so.6} "$tmp/board"
+$gcc -O2 -pthread -Wl,-rpath,/lab/board,--dynamic-linker,/lab/board/ld-linux-armhf.so.3 \
+	-o "$tmp/board/shared" tests/fixtures/programs/callers.c
 scripts/lab run bare --seed 1 --out "$tmp/out" --file "$tmp/board" -c '
 	insmod armpmu_prof.ko
+	pmuread record -q -e cycles:u -F 20000 -g -o /out/shared.bin board/shared
+	pmuread record -q -e cycles:u -g -o /out/gcc.g.bin board/gcc
 	for name in gcc clang; do
 		pmuread record -q -e cycles:u --call-graph dwarf,4096 -o /out/$name.bin board/$name
 		pmuread script -i /out/$name.bin --json >/out/$name.json
@@ -41,6 +47,16 @@ for name in gcc clang; do
 	expect_match "$name, stripped" "$stacks" '^after_call mid top main '
 	expect_match "$name, stripped" "$stacks" '^compare .*qsort.* mid top main '
 done
+expect_eq "stripped, with -g" "$(pmuread script -i "$tmp/out/gcc.g.bin" --symfs "$tmp/full" --json |
+	callers_stacks | grep -E '^(leaf growing|after_call|compare)')" "after_call mid top main
+compare mid top main
+leaf growing mid top main"
+pmuread script -i "$tmp/out/shared.bin" --json >"$tmp/shared.json"
+expect_eq "with shared libraries" "$(callers_stacks <"$tmp/shared.json" | grep -c ' mid top main$')" 5
+expect_between "per cent of the C library's samples that lead from memcpy() to main()" "$(jq '
+	[.events[].stack // empty | map(.symbol) | select(.[0] | startswith("libc.so.6+")) |
+	 if .[1:5] == ["copying", "mid", "top", "main"] then 100 else 0 end] | add / length' \
+	"$tmp/shared.json")" 85 100
 expect_match "with frame pointers" "$(pmuread script -i "$tmp/out/framed.bin" --json | callers_stacks)" \
 	'^leaf growing mid top main$'
 expect_eq "without, unmarked" "$(pmuread script -i "$tmp/out/frameless.bin" --json | callers_stacks |

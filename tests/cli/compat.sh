@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# 32-bit programs on a 64-bit kernel are named, in ARM and in Thumb-2, and get no invented callers.
+# 32-bit programs on a 64-bit kernel are named, in ARM and in Thumb-2, and get their true callers.
 for set in arm thumb; do
 	arm-linux-gnueabihf-gcc -O2 -g -m$set -fno-omit-frame-pointer -static -o "$tmp/$set" \
 		tests/workloads/two_loops.c
@@ -13,18 +13,21 @@ scripts/lab run bare --seed 1 --out "$tmp" --file "$tmp/arm" --file "$tmp/thumb"
 	done
 	cp /tmp/*.bin /out'
 
+# stack_ends RECORDING OPTIONS...: the long loop's caller, its outermost frame, and whether that is a cut.
+stack_ends() {
+	pmuread script -i "$@" --json | jq -r '[.events[] | select(.symbol == "loop_long") |
+		"\(.stack[1].symbol) \(.stack[-1].symbol) \(.stack_cut)"] | unique[]'
+}
+
 for set in arm thumb; do
 	expect_near "$set: long loop" "$(symbol_percent "$tmp/$set.bin" loop_long)" 58.8 4
 	expect_near "$set: short loop" "$(symbol_percent "$tmp/$set.bin" loop_short)" 41.2 4
-	for recording in $set $set-dwarf; do
-		expect_eq "$recording: stacks" "$(view_query script "$tmp/$recording.bin" \
-			'[.events[] | select(.symbol == "loop_long") | [.stack[].symbol] | join(" ")] |
-			 unique[]')" loop_long
-	done
+	expect_eq "$set: whole stacks" "$(stack_ends "$tmp/$set.bin")" "main _start false"
+	expect_eq "$set: no copy is left" "$(view_query script "$tmp/$set.bin" \
+		'[.events[] | select(.user_regs)] | length')" 0
+	expect_eq "$set: events lost" "$(lost_records "$tmp/$set.bin")" 0
 	expect_status "$set: flame" 0 pmuread flame -i "$tmp/$set.bin"
-	expect_eq "$set: its advice" "$(cat "$tmp/stderr")" \
-		"pmuread: 32-bit programs have callers only if recorded with --call-graph dwarf"
-	expect_eq "$set: with the file" "$(pmuread script -i "$tmp/$set-dwarf.bin" --symfs "$tmp" --json |
-		jq -r '[.events[] | select(.symbol == "loop_long") | .stack | "\(.[1].symbol) \(.[-1].symbol)"] |
-		unique[]')" "main _start"
+	expect_eq "$set: its advice" "$(cat "$tmp/stderr")" ""
+	expect_eq "$set: copies, without the file" "$(stack_ends "$tmp/$set-dwarf.bin")" "null loop_long true"
+	expect_eq "$set: with the file" "$(stack_ends "$tmp/$set-dwarf.bin" --symfs "$tmp")" "main _start false"
 done

@@ -9,11 +9,13 @@ callers_build() {
 }
 
 # callers_record GUEST OPTIONS...: leaves NAME.bin in $tmp/out, and in NAME.json what the board made of it.
+# NAME.g.bin is recorded with -g alone.
 callers_record() {
 	scripts/lab run "$@" --seed 1 --out "$tmp/out" --file "$tmp/board" -c '
 		insmod armpmu_prof.ko
 		for name in $(ls board); do
 			pmuread record -q -e cpu-clock -F 10000 --call-graph dwarf,4096 -o /tmp/$name.bin board/$name &&
+			pmuread record -q -e cpu-clock -F 10000 -g -o /tmp/$name.g.bin board/$name &&
 			pmuread script -i /tmp/$name.bin --json >/out/$name.json 2>/dev/null || exit
 		done
 		cp /tmp/*.bin /out'
@@ -45,5 +47,6 @@ expect_all_callers() {
 		name=${program##*/}
 		expect_callers "$name, on the board" <"$tmp/out/$name.json"
 		pmuread script -i "$tmp/out/$name.bin" --symfs "$tmp/board" --json | expect_callers "$name, on a PC"
+		pmuread script -i "$tmp/out/$name.g.bin" --json | expect_callers "$name, with -g and no files"
 	done
 }

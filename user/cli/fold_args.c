@@ -42,8 +42,6 @@ static struct error *fold_args_check(const struct fold *fold, const struct model
 	else if (!fold->has_stacks)
 		notice("there are no call stacks; record with %s",
 		       fold->options.off_cpu ? "'-e sched:sched_switch -g'" : "-g");
-	else if (!fold->options.off_cpu)
-		view_warn_of_32bit(model);
 	return NULL;
 }
 

@@ -198,22 +198,6 @@ void view_record(struct view *view)
 		       unit_bytes(view->reader->source->bytes).text, view->session.request.output);
 }
 
-void view_warn_of_32bit(const struct model *model)
-{
-	const struct apmu_config *config = &model->setup.config;
-	const struct dso *dso;
-
-	if (!(config->record & APMU_RECORD_SAMPLE_STACK) || config->stack_copy_bytes)
-		return;
-	dict_for_each(dso, &model->code.files) {
-		if (dso->symtab.symbols.count && (dso->flags & APMU_MAP_COMPAT ||
-						  !(model->setup.info.kernel & APMU_KERNEL_64BIT))) {
-			notice("32-bit programs have callers only if recorded with --call-graph dwarf");
-			return;
-		}
-	}
-}
-
 static void view_warn(const struct reader *reader)
 {
 	uint64_t lost = counts_lost(&reader->model->counts);

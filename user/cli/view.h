@@ -61,9 +61,6 @@ struct error *view_open(struct view *view);
 /* For a view that only records: reads to the end, and says what was written. */
 void view_record(struct view *view);
 
-/* For a view of samples' stacks: says so if 32-bit code was sampled without what unwinds it. */
-void view_warn_of_32bit(const struct model *model);
-
 /* Fails if --time lies outside what has been read. view_close() asks too. */
 struct error *view_check_range(const struct view *view);
 

@@ -93,8 +93,6 @@ static void report_warn(const struct report *report, const struct profile *profi
 		notice("the recording has no stacks; record with -g");
 	else if (profile->totals[0].samples && !dict_count(&profile->rows))
 		notice("no sample passes the filters");
-	else if (profile->stack_counts.stacks)
-		view_warn_of_32bit(report->view.model);
 }
 
 /* Beside samples, IRQs and switches are listed only if they have stacks, and so were asked for. */

@@ -83,7 +83,8 @@ static bool chain_add_user(struct chain *chain, struct model *model, const struc
 	if (event->user_regs.count && stack.nr_frames)
 		count = debuginfo_unwind(model->debuginfo, event, frames, ARRAY_SIZE(frames), &cut);
 	if (count < 2 || (cut && count <= stack.nr_frames))
-		return chain_add_stack(chain, model, &stack, true) || chain_may_skip(chain);
+		return chain_add_stack(chain, model, &stack, true) ||
+		       (!stack.unwound && chain_may_skip(chain));
 	stack = (struct event_stack){ (const __u64 *)frames, count, stack.space, .cut = cut };
 	return chain_add_stack(chain, model, &stack, true);
 }

@@ -21,6 +21,7 @@
 #include "capture/workload.h"
 #include "model/pmu_events.h"
 #include "recorder/round_survey.h"
+#include "recorder/stack_copies.h"
 
 #define LIVE_RING_BYTES	(256 << 10)
 #define LIVE_POLL_NS	(100 * NS_PER_MS)
@@ -55,6 +56,7 @@ struct live {
 	struct workload workload;
 	struct writer *writer;
 	struct embedder embedder;
+	struct stack_copies copies;
 	struct survey survey;
 	struct rotation_state *rotation;		/* NULL unless the recording is rotated */
 	uint32_t files_filled;
@@ -155,6 +157,7 @@ static void live_describe(struct live *live, const struct setup *setup)
 	if (live->request->limit.files)
 		live->rotation = rotation_state_new(live->model, live->writer);
 	live->embedder.rotation = live->rotation;
+	live->copies = (struct stack_copies){ .model = live->model, .files = &live->embedder.files };
 	live->survey.embedder = &live->embedder;
 	live->survey.writer = live->writer;
 }
@@ -430,6 +433,25 @@ static struct error *live_write(struct live *live, const struct round *round)
 	return live_end(live);
 }
 
+static void live_hurry(void)
+{
+	if (getpriority(PRIO_PROCESS, 0) == 0)
+		setpriority(PRIO_PROCESS, 0, LIVE_COPIES_NICE);
+}
+
+/* Copies that were asked for go into the file, for a PC that has the debug frames. */
+static void live_unwind(struct live *live, struct round *round)
+{
+	const struct apmu_config *config = &live->model->setup.config;
+
+	if (!(config->record & APMU_RECORD_SAMPLE_STACK) || config->stack_copy_bytes ||
+	    !stack_copies_unwind(&live->copies, round) ||
+	    facts_number(&live->model->facts, "pmuread.unwinds"))
+		return;
+	fact_send_number(&live->notes, 1, "pmuread.unwinds");
+	live_hurry();
+}
+
 static struct error *live_take_round(struct live *live, struct round *round)
 {
 	struct drain_batch batch = { .sections = round->sections };
@@ -446,6 +468,7 @@ static struct error *live_take_round(struct live *live, struct round *round)
 	live->round_bytes = 0;
 	for (size_t i = 0; i < round->nr_sections; i++)
 		live->round_bytes += round->sections[i].size;
+	live_unwind(live, round);
 	err = live_write(live, round);
 	live_note_loss(live, live->overwritten, live->embedder.files.overwritten, "lost.files");
 	live->overwritten = live->embedder.files.overwritten;
@@ -478,6 +501,7 @@ static struct error *live_close(struct source *source)
 	drain_unmap(&live->drain);
 	if (live->fd >= 0)
 		close(live->fd);
+	stack_copies_free(&live->copies);
 	embed_free(&live->embedder);
 	rotation_state_free(live->rotation);
 	err = live->writer ? writer_close(live->writer) : NULL;
@@ -501,8 +525,8 @@ static struct error *live_prepare(struct live *live)
 		err = workload_start(&live->workload, request->command,
 				     piped || request->command_to_stderr);
 	signals_catch();
-	if (request->config.stack_copy_bytes && getpriority(PRIO_PROCESS, 0) == 0)
-		setpriority(PRIO_PROCESS, 0, LIVE_COPIES_NICE);
+	if (request->config.stack_copy_bytes)
+		live_hurry();
 	err = err ?: device_open(&live->fd);
 	err = err ?: live_set_up(live, &setup);
 	if (!err && request->output)

@@ -52,6 +52,8 @@ static void mapped_close(struct mapped_files *files, size_t index)
 {
 	struct mapped_file *file = files->open.items[index];
 
+	unwind_arm_free(files->unwind);
+	files->unwind = NULL;
 	elf_file_close(file->elf);
 	file->elf = NULL;
 	file->lookup_ns = 0;
@@ -62,6 +64,7 @@ void mapped_free(struct mapped_files *files)
 {
 	while (files->open.count)
 		mapped_close(files, 0);
+	unwind_arm_free(files->unwind);
 	array_free(&files->open);
 	array_free(&files->by_id);
 	dict_free(&files->by_identity);
@@ -97,7 +100,7 @@ static void mapped_opened(struct mapped_files *files, struct mapped_file *file, 
 		error_free(err);
 		return;
 	}
-	if (files->open.count == MAPPED_MAX_OPEN)
+	while (files->open.count >= MAPPED_MAX_OPEN && !files->unwinding)
 		mapped_make_room(files);
 	*array_push(&files->open) = file;
 	file->used_ns = files->now_ns;
@@ -243,22 +246,36 @@ uint64_t mapped_add(struct mapped_files *files, int device, const struct apmu_ma
 	return file->id;
 }
 
-bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t offset,
-		   struct elf_range *range)
+/* NULL unless it is open now. */
+static struct mapped_file *mapped_use(struct mapped_files *files, const struct dso *dso)
 {
 	struct mapped_file *file = files->by_id.items[dso->id - 1];
-	struct elf_source source;
-	uint64_t start_ns, took_ns;
 
 	if (!file->elf && file->is_elf && !file->unreachable)
 		mapped_reopen(files, file, dso->path);
-	if (!file->elf || file->overwritten || offset == UINT64_MAX)
-		return false;
+	if (!file->elf || file->overwritten)
+		return NULL;
 	file->used_ns = files->now_ns;
-	if (file->lookup_ns > MAPPED_INDEX_NS && file->lookup_ns != UINT64_MAX) {
-		elf_file_index(file->elf);
-		file->lookup_ns = UINT64_MAX;
-	}
+	return file;
+}
+
+static void mapped_index(struct mapped_file *file)
+{
+	elf_file_index(file->elf);
+	file->lookup_ns = UINT64_MAX;
+}
+
+bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t offset,
+		   struct elf_range *range)
+{
+	struct mapped_file *file = mapped_use(files, dso);
+	struct elf_source source;
+	uint64_t start_ns, took_ns;
+
+	if (!file || offset == UINT64_MAX)
+		return false;
+	if (file->lookup_ns > MAPPED_INDEX_NS)
+		mapped_index(file);
 	start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	elf_file_lookup(file->elf, offset, range);
 	took_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
@@ -271,4 +288,26 @@ bool mapped_is_frameless(const struct mapped_files *files, const struct dso *dso
 			 const struct elf_range *function)
 {
 	return frame_record_is_missing(files->by_id.items[dso->id - 1]->elf, function);
+}
+
+struct elf_file *mapped_indexed(struct mapped_files *files, const struct dso *dso)
+{
+	struct mapped_file *file = mapped_use(files, dso);
+
+	if (!file)
+		return NULL;
+	mapped_index(file);
+	return file->elf;
+}
+
+size_t mapped_unwind(struct mapped_files *files, const struct unwind_sample *sample,
+		     uint64_t *frames, size_t max, bool *is_cut)
+{
+	size_t count;
+
+	files->unwind = files->unwind ?: unwind_arm_new();
+	files->unwinding = true;
+	count = unwind_arm_stack(files->unwind, sample, frames, max, is_cut);
+	files->unwinding = false;
+	return count;
 }

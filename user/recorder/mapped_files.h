@@ -10,6 +10,7 @@
 #include "base/dict.h"
 #include "model/dso.h"
 #include "stream/note.h"
+#include "symbols/dwarf/unwind_arm.h"
 
 #define MAPPED_ANONYMOUS "[anon]"
 
@@ -21,7 +22,8 @@ struct mapped_files {
 	uint64_t now_ns;
 	uint64_t met_ns;	/* when the latest new file turned up */
 	uint32_t overwritten;	/* files that changed before all their names were read */
-	bool kernel_is_64bit;
+	struct unwind_arm *unwind;	/* knows only of open files; or NULL */
+	bool unwinding, kernel_is_64bit;
 };
 
 void mapped_init(struct mapped_files *files, struct note_sink notes);
@@ -37,6 +39,13 @@ bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t o
 /* As frame_record_is_missing(), for a function that mapped_lookup() has just given. */
 bool mapped_is_frameless(const struct mapped_files *files, const struct dso *dso,
 			 const struct elf_range *function);
+
+/* As unwind_arm_stack(). The sample's files must come from mapped_indexed(). */
+size_t mapped_unwind(struct mapped_files *files, const struct unwind_sample *sample,
+		     uint64_t *frames, size_t max, bool *is_cut);
+
+/* NULL if the file is not ELF, or is no longer to be had. */
+struct elf_file *mapped_indexed(struct mapped_files *files, const struct dso *dso);
 
 /* Sets the time, and closes the files that have been idle for ten seconds. */
 void mapped_expire(struct mapped_files *files, uint64_t now_ns);

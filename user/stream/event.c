@@ -239,6 +239,7 @@ static void stack_decode(struct event *event, const void *raw)
 		.task = task_unpack(rec->task),
 		.link = rec->link,
 		.cut = rec->head.arg & APMU_STACK_CUT,
+		.unwound = rec->head.arg & APMU_STACK_UNWOUND,
 	};
 }
 

@@ -155,7 +155,7 @@ struct event_stack {
 	uint32_t space;
 	struct event_task task;
 	uint64_t link;
-	bool cut;
+	bool cut, unwound;
 };
 
 struct event {

@@ -55,6 +55,7 @@ bool overhead_estimate(struct overhead *overhead, const struct model *model)
 	/* Samples of tasks that are not targets are taken too, and dropped uncounted. */
 	overhead->partial = !khz || !overhead->reader_ns || config->record & ~RECORD_PRICED ||
 			    config->probe_ns || config->stack_copy_bytes ||
+			    facts_number(&model->facts, "pmuread.unwinds") ||
 			    (config->nr_targets && config->nr_counters);
 	return true;
 }

@@ -12,7 +12,9 @@
 #include "symbols/frames/arm_rule.h"
 
 #define MAX_RULES	4
+#define MAX_SITES	2048	/* that are remembered, in under 1 MiB */
 #define ENTRY_BYTES	64	/* within which a program's entry point makes its call */
+#define LEAF_BYTES	128	/* the largest frame that is looked past in code without a name */
 #define THUMB		1U
 
 struct unwind_arm {
@@ -232,6 +234,31 @@ static const struct site *unwind_step(struct unwind_arm *unwind, const struct un
 	return NULL;
 }
 
+/*
+ * Stripping leaves memcpy() and its like with no name and no table. The link register holds
+ * the caller of such a leaf if a call to that caller in turn is found where its frame would end.
+ */
+static const struct site *unwind_leaf(struct unwind_arm *unwind, const struct unwind_sample *sample,
+				      struct frame *frame)
+{
+	const struct site *link = unwind_site(unwind, sample, frame->regs[ARM_LR], false), *next;
+	struct frame caller = *frame, outer;
+
+	if (!link || !link->follows_call || !link->function)
+		return NULL;
+	caller.interrupted = false;
+	caller.regs[ARM_PC] = frame->regs[ARM_LR];
+	for (; caller.regs[ARM_SP] - frame->regs[ARM_SP] <= LEAF_BYTES; caller.regs[ARM_SP] += 4) {
+		outer = caller;
+		next = unwind_step(unwind, sample, link, &outer);
+		if (next && next->key.file == link->key.file && next->target == link->function) {
+			*frame = caller;
+			return link;
+		}
+	}
+	return NULL;
+}
+
 size_t unwind_arm_stack(struct unwind_arm *unwind, const struct unwind_sample *sample,
 			uint64_t *frames, size_t max, bool *is_cut)
 {
@@ -239,14 +266,19 @@ size_t unwind_arm_stack(struct unwind_arm *unwind, const struct unwind_sample *s
 	const struct site *site;
 	size_t count = 0;
 
+	if (dict_count(&unwind->sites) > MAX_SITES)
+		dict_free(&unwind->sites);
 	for (size_t i = 0; i < ARM_NR_REGS; i++)
 		frame.regs[i] = sample->regs[i];
 	site = unwind_site(unwind, sample, frame.regs[ARM_PC], true);
 	*is_cut = true;
 	while (site && count < max && *is_cut) {
+		bool may_be_leaf = frame.interrupted && !site->function;
+
 		frames[count++] = frame.regs[ARM_PC] & ~THUMB;
 		*is_cut = !site->is_outermost;
-		site = unwind_step(unwind, sample, site, &frame);
+		site = unwind_step(unwind, sample, site, &frame) ?:
+		       may_be_leaf ? unwind_leaf(unwind, sample, &frame) : NULL;
 	}
 	return count;
 }
