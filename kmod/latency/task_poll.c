@@ -142,29 +142,36 @@ static __always_inline bool poll_has_risen(const struct apmu_victim *victim)
 }
 
 /* Most are asleep as they were, which must cost little. */
+static __always_inline bool poll_is_at_rest(const struct apmu_victim *victim)
+{
+	return poll_left_asleep(victim) && !poll_has_risen(victim) && !victim->sleep.wait.holder;
+}
+
 static __always_inline void poll_one(struct poll_round *round, struct apmu_victim *victim)
 {
-	if (task_cpu(victim->task) != smp_processor_id())
-		return;
-	if (poll_left_asleep(victim)) {
-		if (likely(!poll_has_risen(victim))) {
-			if (likely(!victim->sleep.wait.holder)) {
-				victim->looked_ns = round->now_ns;
-				return;
-			}
-		} else if (round->risen->count < ARRAY_SIZE(round->risen->victims)) {
-			round->risen->victims[round->risen->count++] = victim;
-			return;
-		}
-	}
-	if (!(round->how & APMU_LOOK_FOR_RISEN))
+	struct apmu_risen *risen = round->risen;
+
+	if (likely(poll_is_at_rest(victim)))
+		victim->looked_ns = round->now_ns;
+	else if (poll_left_asleep(victim) && poll_has_risen(victim) &&
+		 risen->count < ARRAY_SIZE(risen->victims))
+		risen->victims[risen->count++] = victim;
+	else if (!(round->how & APMU_LOOK_FOR_RISEN))
 		round->saw |= apmu_victim_look(round->lane, victim, round->how, round->flags, round->now_ns);
+}
+
+/* The victim of the lowest bit that is @due in a @word of the table, if it is on this CPU. */
+static __always_inline struct apmu_victim *poll_victim_here(unsigned int word, unsigned long due)
+{
+	struct apmu_victim *victim = rcu_dereference_sched(victims[word * BITS_PER_LONG + __ffs(due)]);
+
+	return victim && task_cpu(victim->task) == smp_processor_id() ? victim : NULL;
 }
 
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how)
 {
 	struct apmu_risen risen;
-	struct poll_round round = { lane, now_ns, how, .risen = &risen };
+	struct poll_round round = { lane, now_ns, how, 0, 0, &risen };
 	struct poll_cpu *cpu = this_cpu_ptr(&poll_cpus);
 	unsigned int word, words = BITS_TO_LONGS(READ_ONCE(nr_slots));
 	struct apmu_victim *victim;
@@ -179,7 +186,7 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 	}
 	for (word = 0; word < words; word++) {
 		for (due = READ_ONCE(active[word]) | (READ_ONCE(workers[word]) & wide); due; due &= due - 1) {
-			victim = rcu_dereference_sched(victims[word * BITS_PER_LONG + __ffs(due)]);
+			victim = poll_victim_here(word, due);
 			if (victim)
 				poll_one(&round, victim);
 		}
@@ -200,10 +207,10 @@ bool apmu_task_poll_at_rest(u64 now_ns)
 		return false;
 	for (word = 0; word < words; word++) {
 		for (due = READ_ONCE(active[word]); due; due &= due - 1) {
-			victim = rcu_dereference_sched(victims[word * BITS_PER_LONG + __ffs(due)]);
-			if (!victim || task_cpu(victim->task) != smp_processor_id())
+			victim = poll_victim_here(word, due);
+			if (!victim)
 				continue;
-			if (!poll_left_asleep(victim) || poll_has_risen(victim) || victim->sleep.wait.holder)
+			if (!poll_is_at_rest(victim))
 				return false;
 			victim->looked_ns = now_ns;
 		}
