@@ -8,7 +8,7 @@
 # Copy this folder to package/armpmu-prof, with the archive of 'make dist' in it.
 
 ARMPMU_PROF_VERSION = 0.1.0
-ARMPMU_PROF_SITE = $(patsubst %/,%,$(ARMPMU_PROF_PKGDIR))
+ARMPMU_PROF_SITE = $(abspath $(ARMPMU_PROF_PKGDIR))
 ARMPMU_PROF_SITE_METHOD = file
 ARMPMU_PROF_LICENSE = GPL-2.0
 ARMPMU_PROF_LICENSE_FILES = COPYING

@@ -7,11 +7,13 @@ include $(INCLUDE_DIR)/kernel.mk
 PKG_NAME:=armpmu-prof
 PKG_VERSION:=0.1.0
 PKG_RELEASE:=1
-PKG_SOURCE:=$(PKG_NAME)-$(PKG_VERSION).tar.gz
-PKG_SOURCE_URL:=file://$(DL_DIR)
-PKG_HASH:=skip
 PKG_LICENSE:=GPL-2.0-only
 PKG_LICENSE_FILES:=COPYING
+
+# The archive is the user's own: there is nothing to download, and no hash to know.
+ARCHIVE:=$(DL_DIR)/$(PKG_NAME)-$(PKG_VERSION).tar.gz
+PKG_FILE_DEPENDS:=$(wildcard $(ARCHIVE))
+PKG_UNPACK=$(HOST_TAR) -xzf $(ARCHIVE) -C $(PKG_BUILD_DIR) --strip-components=1
 
 include $(INCLUDE_DIR)/package.mk
 
