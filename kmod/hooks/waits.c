@@ -278,7 +278,7 @@ int apmu_waits_start(void)
 
 	if (!(apmu_config.record & APMU_RECORD_WAITS))
 		return 0;
-	for_each_possible_cpu(cpu)
+	apmu_for_each_cpu(cpu)
 		per_cpu(waits_cpus, cpu).due_ns = 0;
 	return apmu_tracepoints_attach(waits_tracepoints);
 }

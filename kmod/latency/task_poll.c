@@ -267,9 +267,10 @@ static int poll_set_role(enum apmu_reader reader, enum apmu_victim_role role, co
 			 unsigned int count)
 {
 	struct apmu_victim *victim;
+	struct apmu_lane *lane;
+	unsigned long flags;
 	unsigned int index;
 	int err = 0;
-	unsigned long flags;
 
 	for (index = 0; index < MAX_VICTIMS; index++) {
 		victim = victim_at(index);
@@ -279,10 +280,12 @@ static int poll_set_role(enum apmu_reader reader, enum apmu_victim_role role, co
 		if (victim->readers)
 			continue;
 		/* It is freed after a grace period, and no look may follow its last record. */
-		flags = apmu_irqs_save();
+		lane = apmu_lane_enter(&flags);
 		apmu_victim_remove(victim);
+		if (!lane)
+			continue;
 		if (apmu_looks_follow())
-			apmu_victim_write_dropped(victim);
+			apmu_victim_write_dropped(lane, victim);
 		apmu_irqs_restore(flags);
 	}
 	for (index = 0; index < count; index++) {

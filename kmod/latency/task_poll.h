@@ -132,7 +132,7 @@ unsigned int apmu_risen_look(struct apmu_lane *lane, struct apmu_risen *risen, u
 void apmu_victim_set_active(const struct apmu_victim *victim, bool on);
 
 /* Context: IRQs off, on any CPU. */
-void apmu_victim_write_dropped(struct apmu_victim *victim);
+void apmu_victim_write_dropped(struct apmu_lane *lane, struct apmu_victim *victim);
 
 /* @flags are for its record. Returns APMU_SAW_*. */
 unsigned int apmu_victim_look(struct apmu_lane *lane, struct apmu_victim *victim, unsigned int how,

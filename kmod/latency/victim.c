@@ -106,12 +106,11 @@ static void victim_write_state(struct apmu_lane *lane, struct apmu_victim *victi
 			rec.made_way_ns ? sizeof(rec) : offsetof(typeof(rec), made_way_ns), 0);
 }
 
-void apmu_victim_write_dropped(struct apmu_victim *victim)
+void apmu_victim_write_dropped(struct apmu_lane *lane, struct apmu_victim *victim)
 {
-	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
 	u64 now_ns = apmu_now();
 
-	if (!lane->live || victim->state == APMU_VICTIM_UNSEEN || !pid_alive(victim->task))
+	if (victim->state == APMU_VICTIM_UNSEEN || !pid_alive(victim->task))
 		return;
 	apmu_running_notice(lane, now_ns);
 	victim_write_state(lane, victim, APMU_STATE_DROPPED, now_ns);
