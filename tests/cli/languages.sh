@@ -8,6 +8,10 @@ mkdir "$tmp/board"
 go_run bookworm 1.19 arm64 build -o "$tmp/board/go-full" $source
 go_run bookworm 1.19 arm64 build -ldflags='-s -w' -o "$tmp/board/go-1.19" $source
 go_run trixie 1.24 arm64 build -ldflags='-s -w' -o "$tmp/board/go-1.24" $source
+go_run trixie 1.24 arm build -ldflags='-s -w' -o "$tmp/board/go-1.24-arm" $source
+for arch in arm arm64; do
+	go_run bullseye 1.15 $arch build -ldflags='-s -w' -o "$tmp/board/go-1.15-$arch" $source
+done
 for scheme in legacy v0; do
 	RUSTC_BOOTSTRAP=1 rustc_arm64 -O -Z unstable-options -C symbol-mangling-version=$scheme \
 		-C strip=debuginfo -C target-feature=+crt-static -o "$tmp/board/rust-$scheme" \
@@ -26,7 +30,7 @@ line() {
 	echo "bridge.go:$(grep -n "// $1" $source | cut -d : -f 1)"
 }
 
-for program in go-{full,1.19,1.24}; do
+for program in go-{full,1.19,1.24,1.24-arm,1.15-arm,1.15-arm64}; do
 	report=$tmp/out/$program.json
 	expect_between "$program: share" "$(jq '.rows[0].percent' "$report")" 90 100
 	expect_eq "$program: lines" "$(jq -r '.rows[0], .calls[:3][] | "\(.symbol) \(.srcline)"' "$report")" \
@@ -35,9 +39,11 @@ main.(*Bridge).Forward $(line 'in Forward')
 main.serve $(line 'in serve')
 main.main $(line 'in main')"
 done
-expect_eq "whole stacks" "$(view_query script "$tmp/out/go-1.24.bin" '[.events[] |
-	select(.symbol == "main.checksum") | "\(.stack_cut) \([.stack[4:][].symbol] | join(" "))"] |
-	unique[]')" "false runtime.main runtime.goexit"
+for program in go-{1.24,1.24-arm,1.15-arm}; do
+	expect_eq "$program: whole stacks" "$(view_query script "$tmp/out/$program.bin" '[.events[] |
+		select(.symbol == "main.checksum") | "\(.stack_cut) \([.stack[4:][].symbol] | join(" "))"] |
+		unique[]')" "false runtime.main runtime.goexit"
+done
 
 mkdir "$tmp/symfs"
 cp "$tmp/board/go-1.24" "$tmp/symfs"

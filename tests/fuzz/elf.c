@@ -6,7 +6,7 @@
 #include "support/fuzz.h"
 #include "symbols/demangle.h"
 #include "symbols/dwarf/lines.h"
-#include "symbols/dwarf/unwind.h"
+#include "symbols/dwarf/unwind_arm.h"
 #include "symbols/go_table.h"
 
 #define MAX_RANGES	64
@@ -33,9 +33,25 @@ static void file_unwind(struct elf_file *file, struct unwind *unwind, uint64_t o
 	assert(unwind_stack(unwind, &sample, frames, MAX_FRAMES, &is_cut) <= MAX_FRAMES);
 }
 
+static void file_unwind_arm(struct elf_file *file, struct unwind_arm *unwind, uint32_t pc)
+{
+	uint64_t regs[UNWIND_ARM_NR_REGS], frames[MAX_FRAMES];
+	uint32_t stack[STACK_WORDS];
+	struct unwind_sample sample = { regs, stack, sizeof(stack), file_find, file };
+	bool is_cut;
+
+	for (size_t i = 0; i < STACK_WORDS; i++)
+		stack[i] = pc + 2 * i;
+	for (size_t i = 0; i < UNWIND_ARM_NR_REGS; i++)
+		regs[i] = pc + 8;
+	regs[UNWIND_ARM_NR_REGS - 1] = pc;
+	assert(unwind_arm_stack(unwind, &sample, frames, MAX_FRAMES, &is_cut) <= MAX_FRAMES);
+}
+
 static void file_walk(struct elf_file *plain, struct elf_file *indexed)
 {
 	struct lines_frame frames[MAX_FRAMES];
+	struct unwind_arm *unwind_arm = unwind_arm_new();
 	struct unwind *unwind = NULL;
 	struct lines *lines = NULL;
 	struct elf_range a = {}, b;
@@ -53,12 +69,14 @@ static void file_walk(struct elf_file *plain, struct elf_file *indexed)
 		free(demangle_name(a.name ?: "", DEMANGLE_PARAMETERS));
 		if (unwind)
 			file_unwind(indexed, unwind, offset + (a.end - offset) / 8 * 4);
+		file_unwind_arm(indexed, unwind_arm, offset + (a.end - offset) / 8 * 4 + i % 2);
 		go_table_line(plain, offset, path);
 		if (lines)
 			lines_lookup(lines, offset, frames, MAX_FRAMES);
 	}
 	lines_close(lines);
 	unwind_free(unwind);
+	unwind_arm_free(unwind_arm);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -7,7 +7,7 @@
 
 struct elf_image;
 
-/* Whether the file has a table of Go 1.18 or later. */
+/* Whether the file has a table that can be read. */
 bool go_table_is_in(const struct elf_file *file);
 
 /*
@@ -15,6 +15,9 @@ bool go_table_is_in(const struct elf_file *file);
  * it a name for the caller to free. If there is none, it narrows it to what is not Go's.
  */
 bool go_table_narrow(const struct elf_image *image, uint64_t address, struct elf_range *range);
+
+/* How far a function has moved the stack pointer, at a link-time address; negative if it is not Go's. */
+int32_t go_table_frame_bytes(const struct elf_image *image, uint64_t address);
 
 /* The source line at a file offset, and its file in @path; 0 if it is not known. */
 unsigned int go_table_line(const struct elf_file *file, uint64_t offset, char path[ELF_MAX_NAME]);

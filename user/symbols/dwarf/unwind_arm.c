@@ -10,6 +10,7 @@
 #include "base/mem.h"
 #include "symbols/dwarf/cfi.h"
 #include "symbols/frames/arm_rule.h"
+#include "symbols/go_table.h"
 
 #define MAX_RULES	4
 #define MAX_SITES	2048	/* that are remembered, in under 1 MiB */
@@ -127,6 +128,31 @@ static bool range_starts_threads(struct elf_file *file, struct elf_range range)
 	return !strcmp(name, "clone") || !strcmp(name, "clone3");
 }
 
+/*
+ * Go keeps the link register at the bottom of each frame, and has the size of that in its table. Its
+ * runtime starts a goroutine as if goexit() had called it, and changes stacks in a few functions.
+ */
+static bool site_add_go(struct site *site, const struct elf_image *image, uint64_t address,
+			const char *name)
+{
+	static const char *const switchers[] = {
+		"runtime.mcall", "runtime.systemstack", "runtime.morestack", "runtime.asmcgocall",
+	};
+	int32_t bytes = name ? go_table_frame_bytes(image, address) : -1;
+
+	if (bytes < 0)
+		return false;
+	if (!strcmp(name, "runtime.goexit")) {
+		site->is_outermost = true;
+		site->follows_call = true;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(switchers); i++)
+		if (!strcmp(name, switchers[i]))
+			return true;
+	site->rules[site->nr_rules++] = (struct arm_rule){ ARM_SP, !!bytes << ARM_LR, bytes, {} };
+	return true;
+}
+
 static void site_read(struct site *site, struct unwind_arm *unwind, struct elf_file *file)
 {
 	const struct elf_image *image = elf_file_image(file, 0);
@@ -139,10 +165,12 @@ static void site_read(struct site *site, struct unwind_arm *unwind, struct elf_f
 	address += offset - inside;
 	elf_file_lookup(file, inside, &range);
 	site->function = range.is_function ? address - (offset - range.start) : 0;
+	site->follows_call = arm_code_follows_call(image, address, site->key.thumb, &site->target);
+	if (site_add_go(site, image, address - !site->key.interrupted, range.name))
+		return;
 	site->is_outermost = !site->key.interrupted &&
 			     (address - (image->entry & ~THUMB) < ENTRY_BYTES ||
 			      range_starts_threads(file, range));
-	site->follows_call = arm_code_follows_call(image, address, site->key.thumb, &site->target);
 	site_add_debug_frame(site, unwind, file, inside);
 	site_add_inexact(site, image, address);
 }
