@@ -72,4 +72,10 @@ uint64_t group_period_ns(const struct group *group);
 /* The mean work of a good response. */
 struct work victim_usual_work(const struct victim *victim);
 
+/* The responses that could not be followed to their end, for whichever reason. */
+static inline uint64_t findings_unfollowed(const struct findings *findings)
+{
+	return findings->abandoned + findings->unseen_hops;
+}
+
 #endif

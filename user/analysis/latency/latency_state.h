@@ -80,7 +80,7 @@ struct job {
 	bool started;		/* its function is running; or, for a mark, its end has come */
 	bool handed;		/* on, to a task that counts */
 	bool until_rest;	/* else it ends when its task runs */
-	bool stray;		/* it does not count, but may be a named IRQ's for all that looks show */
+	bool doubted;		/* it does not count, but may be a named IRQ's for all that looks show */
 	bool preempted;		/* it did not begin with a wake-up */
 
 	uint64_t over_ns;	/* it is kept for a while after this, for what it may have set going */
@@ -158,6 +158,11 @@ static inline uint64_t latency_guess_ns(const struct latency *latency, uint64_t 
 static inline bool followed_is_program(const struct followed *task)
 {
 	return !(task->timeline.flags & APMU_TASK_KTHREAD);
+}
+
+static inline bool followed_is_realtime_program(const struct followed *task)
+{
+	return followed_is_program(task) && prio_is_realtime(task->timeline.actor.prio);
 }
 
 static inline bool response_has(const struct response *response, int32_t tid)

@@ -177,7 +177,7 @@ void job_measure(struct latency *latency, struct job *job, uint64_t end_ns, enum
 	uint64_t margin_ns = response->worst ? incident_late_ns(response->worst) : 0;
 
 	job->counts = false;
-	latency->findings.unseen_hops += job->stray && job_would_be_incident(latency, job, end_ns);
+	latency->findings.unseen_hops += job->doubted && job_would_be_incident(latency, job, end_ns);
 	if (!incident)
 		return;
 	job_note_answer(latency, job, incident, end_ns);

@@ -21,7 +21,7 @@ bool latency_is_victim(struct latency *latency, struct followed *task)
 {
 	if (latency_options_choose(&latency->options))
 		return followed_choices(latency, task);
-	return followed_is_program(task) && prio_is_realtime(task->timeline.actor.prio);
+	return followed_is_realtime_program(task);
 }
 
 static void job_give_task(struct latency *latency, struct job *job, struct followed *task)

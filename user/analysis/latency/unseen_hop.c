@@ -19,7 +19,7 @@ static bool job_may_have_held_up(const struct job *job, const struct followed *v
 	if (!job->over_ns && !task_timeline_is(&job->task->timeline, INTERVAL_AWAKE))
 		return false;
 	return job->task->leads || job->response->irq_choices ||
-	       (nameless && followed_is_program(job->task) && prio_is_realtime(job->task->timeline.actor.prio));
+	       (nameless && followed_is_realtime_program(job->task));
 }
 
 static bool latency_may_have_held_up(struct latency *latency, const struct followed *victim, uint64_t now_ns)
@@ -41,7 +41,7 @@ static bool latency_works_for_irq(const struct latency *latency, const struct fo
 	const struct job *job;
 
 	for_each_job(job, latency)
-		if ((job->response->irq_choices || job->stray) && job->task && job->task != besides)
+		if ((job->response->irq_choices || job->doubted) && job->task && job->task != besides)
 			return true;
 	return false;
 }
@@ -62,9 +62,9 @@ void latency_doubt_rousing(struct latency *latency, struct followed *task, const
 		return;
 	if (latency_is_victim(latency, task)) {
 		latency->findings.unseen_hops += latency_may_have_held_up(latency, task, event->time_ns);
-	} else if (!latency->options.tasks.count && !(task->job && task->job->counts) && followed_is_program(task) &&
-		   prio_is_realtime(task->timeline.actor.prio) && latency_works_for_irq(latency, task)) {
+	} else if (!latency->options.tasks.count && !(task->job && task->job->counts) &&
+		   followed_is_realtime_program(task) && latency_works_for_irq(latency, task)) {
 		if (task->job || latency_begin_task(latency, task, event->cpu, edge->time_ns))
-			task->job->stray = true;
+			task->job->doubted = true;
 	}
 }

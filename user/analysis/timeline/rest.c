@@ -24,9 +24,9 @@ static uint32_t place_jobs(const struct rest_place *place)
 /* A reply may pass for a job while the server's own rest is being learnt, and after a loss. */
 static bool place_has_only_replies(const struct rest_place *place)
 {
-	uint32_t strays = min_u64(place->replies / 4, REST_SETTLED - 1) + place->replies / 64;
+	uint32_t mistaken = min_u64(place->replies / 4, REST_SETTLED - 1) + place->replies / 64;
 
-	return place_jobs(place) <= strays && place->replies > 2 * place->doubts;
+	return place_jobs(place) <= mistaken && place->replies > 2 * place->doubts;
 }
 
 /* A task rests for longer than it pauses, and more likely for input than for a time. */

@@ -84,5 +84,5 @@ void metrics_print(FILE *out, const struct findings *findings, const struct mode
 	metrics_head(out, "abandoned_responses_total", "counter",
 		     "Responses that could not be followed to their end.");
 	fprintf(out, "pmuread_abandoned_responses_total %" PRIu64 "\n",
-		findings->abandoned + findings->unseen_hops);
+		findings_unfollowed(findings));
 }

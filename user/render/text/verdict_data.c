@@ -236,7 +236,7 @@ void verdict_json(struct json *json, const struct findings *findings, const stru
 	json_us(json, "threshold_us", findings->threshold_ns);
 	json_us(json, "probe_us", setup_probe_ns(&model->setup));
 	json_uint(json, "incident_count", findings->nr_incidents);
-	json_uint(json, "abandoned", findings->abandoned + findings->unseen_hops);
+	json_uint(json, "abandoned", findings_unfollowed(findings));
 	json_uint(json, "lost", counts_lost(&model->counts));
 	json_open_array(json, "victims");
 	dict_for_each(victim, &findings->victims)
