@@ -15,14 +15,17 @@ done
 callers_record bare
 expect_all_callers
 
-# With no symbols, only the tables can help. The names then come from the full file.
+# With no symbols there are the tables, or else only the code. The names then come from the full file.
 mv "$tmp/board" "$tmp/before"
 callers_build gcc $gcc -funwind-tables -Wl,--build-id
 callers_build clang "${clang[@]}" -funwind-tables -Wl,--build-id
+callers_build bare-thumb $gcc -mthumb -Wl,--build-id
+callers_build bare-arm-fp $gcc -marm -fno-omit-frame-pointer -mtune=cortex-a15 -Wl,--build-id
+callers_build bare-clang "${clang[@]}" -mthumb -Wl,--build-id
 callers_build framed aarch64-linux-gnu-gcc
 callers_build frameless aarch64-linux-gnu-gcc -fomit-frame-pointer
 cp -r "$tmp/board" "$tmp/full"
-arm-linux-gnueabihf-strip "$tmp"/board/{gcc,clang}
+arm-linux-gnueabihf-strip "$tmp"/board/{gcc,clang,bare-*}
 # Debian's C library is stripped too, and its memcpy() has no table.
 cp -L /usr/arm-linux-gnueabihf/lib/{ld-linux-armhf.so.3,libc.so.6} "$tmp/board"
 $gcc -O2 -pthread -Wl,-rpath,/lab/board,--dynamic-linker,/lab/board/ld-linux-armhf.so.3 \
@@ -30,7 +33,9 @@ $gcc -O2 -pthread -Wl,-rpath,/lab/board,--dynamic-linker,/lab/board/ld-linux-arm
 scripts/lab run bare --seed 1 --out "$tmp/out" --file "$tmp/board" -c '
 	insmod armpmu_prof.ko
 	pmuread record -q -e cycles:u -F 20000 -g -o /out/shared.bin board/shared
-	pmuread record -q -e cycles:u -g -o /out/gcc.g.bin board/gcc
+	for name in gcc bare-thumb bare-arm-fp bare-clang; do
+		pmuread record -q -e cycles:u -F 20000 -g -o /out/$name.g.bin board/$name
+	done
 	for name in gcc clang; do
 		pmuread record -q -e cycles:u --call-graph dwarf,4096 -o /out/$name.bin board/$name
 		pmuread script -i /out/$name.bin --json >/out/$name.json
@@ -47,10 +52,14 @@ for name in gcc clang; do
 	expect_match "$name, stripped" "$stacks" '^after_call mid top main '
 	expect_match "$name, stripped" "$stacks" '^compare .*qsort.* mid top main '
 done
-expect_eq "stripped, with -g" "$(pmuread script -i "$tmp/out/gcc.g.bin" --symfs "$tmp/full" --json |
-	callers_stacks | grep -E '^(leaf growing|after_call|compare)')" "after_call mid top main
-compare mid top main
-leaf growing mid top main"
+for name in gcc bare-{thumb,arm-fp,clang}; do
+	stacks=$(pmuread script -i "$tmp/out/$name.g.bin" --symfs "$tmp/full" --json | callers_stacks)
+	expect_eq "$name, stripped, with -g" "$(grep -E '^(leaf|after_call)' <<<"$stacks")" "after_call mid top main
+leaf growing mid top main
+leaf mid top main"
+	expect_eq "$name: the rest, unless marked" \
+		"$(grep -vE '^(leaf|after_call).*| cut$|^(compare|on_signal) mid top main$|^threaded$' <<<"$stacks" || true)" ""
+done
 pmuread script -i "$tmp/out/shared.bin" --json >"$tmp/shared.json"
 expect_eq "with shared libraries" "$(callers_stacks <"$tmp/shared.json" | grep -c ' mid top main$')" 5
 expect_between "per cent of the C library's samples that lead from memcpy() to main()" "$(jq '

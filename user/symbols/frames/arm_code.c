@@ -4,6 +4,7 @@
 #include "symbols/frames/arm_rule.h"
 
 #define MAX_PROLOGUE_BYTES	512
+#define MAX_FUNCTION_BYTES	65536
 #define PRESERVED		0x4ff0	/* r4 to r11, and the link register */
 
 /* Depths are bytes below the caller's stack pointer. */
@@ -160,6 +161,11 @@ static bool frame_run_thumb(struct frame *frame, struct cursor *code)
 	return thumb_is_narrow_call(op);
 }
 
+static bool frame_run(struct frame *frame, struct cursor *code, bool thumb)
+{
+	return thumb ? frame_run_thumb(frame, code) : frame_run_arm(frame, cursor_word(code));
+}
+
 static struct arm_rule frame_rule(const struct frame *frame, uint8_t base, uint32_t depth)
 {
 	struct arm_rule rule = { .base = base, .saved = frame->saved, .caller_sp = depth };
@@ -178,12 +184,66 @@ void arm_code_prologue(const struct elf_image *image, uint64_t start, uint64_t a
 	bool called = false;
 
 	while (code.left && !called)
-		called = thumb ? frame_run_thumb(&frame, &code) :
-				 frame_run_arm(&frame, cursor_word(&code));
+		called = frame_run(&frame, &code, thumb);
 	*prologue = (struct arm_prologue){
 		frame_rule(&frame, ARM_SP, frame.depth), frame_rule(&frame, frame.fp, frame.fp_depth),
 		frame.fp, !called && address - start <= sizeof(bytes)
 	};
+}
+
+/* What the first instruction of @code does to an empty frame. */
+static struct frame frame_of_one(struct cursor code, bool thumb)
+{
+	struct frame frame = {};
+
+	frame_run(&frame, &code, thumb);
+	return frame;
+}
+
+/* A function with variable arguments, or a structure among them, first makes room for those. */
+static uint64_t code_include_arguments(const struct elf_image *image, uint64_t start, bool thumb)
+{
+	uint8_t bytes[4];
+	size_t size = thumb ? 2 : 4;
+	struct frame frame = frame_of_one(code_read(image, start - size, bytes, size), thumb);
+
+	return frame.depth && frame.depth <= 16 && !frame.saved ? start - size : start;
+}
+
+/* Constants lie among the code, and the low half of a small one may read as a Thumb instruction. */
+static bool code_may_be_constant(struct cursor code, uint64_t address)
+{
+	return address % 4 == 0 && cursor_word(&code) + (1U << 24) < 1U << 25;
+}
+
+static bool code_saves_link(const struct elf_image *image, uint64_t start, uint64_t address, bool thumb)
+{
+	struct arm_prologue prologue;
+
+	arm_code_prologue(image, start, address, thumb, &prologue);
+	return prologue.by_sp.saved >> ARM_LR;
+}
+
+uint64_t arm_code_find_prologue(const struct elf_image *image, uint64_t floor, uint64_t address, bool thumb)
+{
+	uint8_t bytes[MAX_PROLOGUE_BYTES + 2];
+	size_t step = thumb ? 2 : 4, size;
+
+	floor = max_u64(floor, address - min_u64(address, MAX_FUNCTION_BYTES));
+	for (uint64_t end = address; end >= floor + step; end -= size) {
+		size = min_u64(end - floor, MAX_PROLOGUE_BYTES) / step * step;
+		if (code_read(image, end - size, bytes, size + 2).left < size + 2)
+			return 0;
+		for (size_t back = step; back <= size; back += step) {
+			struct cursor code = cursor_over(bytes + size - back, back + 2);
+			struct frame frame = frame_of_one(code, thumb);
+
+			if (frame.depth && frame.saved && !code_may_be_constant(code, end - back) &&
+			    code_saves_link(image, end - back, address, thumb))
+				return code_include_arguments(image, end - back, thumb);
+		}
+	}
+	return 0;
 }
 
 static uint32_t sign_extended(uint32_t value, unsigned int bits)
