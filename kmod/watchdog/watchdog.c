@@ -130,7 +130,8 @@ static bool watchdog_is_unscheduled(struct watchdog_cpu *self, struct pt_regs *r
 	self->switches = apmu_task_switches(current);
 	if (!same || user_mode(regs) || (is_idle_task(current) && !softirq_count()))
 		return false;
-	set_tsk_need_resched(current);
+	/* The usual helper has a tracepoint, which some kernels do not export. */
+	set_thread_flag(TIF_NEED_RESCHED);
 	set_preempt_need_resched();
 	return asked;
 }
