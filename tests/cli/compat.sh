@@ -11,6 +11,7 @@ scripts/lab run bare --seed 1 --out "$tmp" --file "$tmp/arm" --file "$tmp/thumb"
 		pmuread -F 20000 -g -o /tmp/$set.bin -- ./$set 3000
 		pmuread -F 2000 --call-graph dwarf -o /tmp/$set-dwarf.bin -- ./$set 1000
 	done
+	pmuread -e cycles:u -c 100000 -g -m 64K -o /tmp/stalled.bin -- sh -c "kill -STOP \$PPID; ./arm 1000; kill -CONT \$PPID"
 	cp /tmp/*.bin /out'
 
 # stack_ends RECORDING OPTIONS...: the long loop's caller, its outermost frame, and whether that is a cut.
@@ -31,3 +32,8 @@ for set in arm thumb; do
 	expect_eq "$set: copies, without the file" "$(stack_ends "$tmp/$set-dwarf.bin")" "null loop_long true"
 	expect_eq "$set: with the file" "$(stack_ends "$tmp/$set-dwarf.bin" --symfs "$tmp")" "main _start false"
 done
+
+# While the reader stands still, copies give way before any sample is lost.
+expect_eq "stalled: events lost" "$(lost_records "$tmp/stalled.bin")" 0
+expect_eq "stalled: stacks" "$(stack_ends "$tmp/stalled.bin")" "main _start false
+null loop_long true"

@@ -119,8 +119,7 @@ const struct option_spec live_args_sampling_options[] = {
 	{ 'F', "freq", "HZ", "samples a second on each CPU (4000), or max", live_args_set_frequency,
 	  AT(frequency) },
 	{ 'c', "count", "N", "sample every N events instead", option_set_rate, AT(period) },
-	{ 'g', "stacks", NULL, "record call stacks", option_set_flag,
-	  AT(stacks) },
+	{ 'g', "stacks", NULL, "record call stacks", option_set_flag, AT(stacks) },
 	{ 0, "call-graph", "HOW", "fp, or dwarf[,BYTES] to copy user stacks as well (8192)",
 	  live_args_set_call_graph, 0 },
 	{}
