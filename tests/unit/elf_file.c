@@ -69,24 +69,33 @@ static void expect_function(struct elf_file *file, const char *full, const char 
 	assert_int_equal(found, address & ~1ULL);
 }
 
-/* Ranges tile the file, and the index changes none of them. */
-static void expect_index_agrees(const char *path)
+static void expect_same_ranges(struct elf_file *plain, struct elf_file *aided)
 {
-	struct elf_file *plain = elf_fixture_open(path), *indexed = elf_fixture_open(path);
 	struct elf_range a, b;
 
-	elf_file_index(indexed);
 	for (uint64_t offset = 0; offset < UINT64_MAX; offset = a.end) {
 		elf_file_lookup(plain, offset, &a);
-		elf_file_lookup(indexed, a.end - 1, &b);
+		elf_file_lookup(aided, a.end - 1, &b);
 		assert_int_equal(a.start, offset);
 		assert_int_equal(a.start, b.start);
 		assert_int_equal(a.end, b.end);
 		assert_int_equal(a.is_function, b.is_function);
 		assert_string_equal(a.name ?: "-", b.name ?: "-");
 	}
+}
+
+/* Ranges tile the file, and neither the list nor the index changes any of them. */
+static void expect_index_agrees(const char *path)
+{
+	struct elf_file *plain = elf_fixture_open(path), *aided = elf_fixture_open(path);
+
+	assert_int_equal(elf_file_list(aided, 1), 0);
+	elf_file_list(aided, 1 << 20);
+	expect_same_ranges(plain, aided);
+	elf_file_index(aided);
+	expect_same_ranges(plain, aided);
 	elf_file_close(plain);
-	elf_file_close(indexed);
+	elf_file_close(aided);
 }
 
 static void expect_layout(const char *flags)

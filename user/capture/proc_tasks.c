@@ -76,24 +76,59 @@ static int32_t proc_tasks_next(DIR *dir)
 	return id;
 }
 
-void proc_tasks_walk(void (*visit)(void *context, const struct proc_tasks_thread *thread),
-		     void *context)
+struct walk {
+	void (*visit)(void *context, const struct proc_tasks_thread *thread);
+	void *context;
+	struct proc_tasks_kernel found;
+};
+
+static void walk_visit(struct walk *walk, const struct proc_tasks_thread *thread)
 {
-	DIR *processes = opendir("/proc");
-	struct proc_tasks_thread thread = {};
+	walk->visit(walk->context, thread);
+	if (thread->kernel) {
+		struct proc_tasks_known *known = array_push(&walk->found.threads);
+
+		*known = (struct proc_tasks_known){ thread->tid, thread->prio, "" };
+		memcpy(known->comm, thread->comm, strnlen(thread->comm, sizeof(known->comm) - 1));
+	}
+}
+
+static void walk_process(struct walk *walk, int32_t pid)
+{
+	struct proc_tasks_thread thread = { .pid = pid };
 	char text[512];
+	DIR *threads;
 
-	while ((thread.pid = proc_tasks_next(processes))) {
-		DIR *threads;
+	snprintf(text, sizeof(text), "/proc/%d/task", pid);
+	threads = opendir(text);
+	while ((thread.tid = proc_tasks_next(threads)))
+		if (proc_tasks_parse(&thread, proc_tasks_read(&thread, "stat", text, sizeof(text))))
+			walk_visit(walk, &thread);
+	if (threads)
+		closedir(threads);
+}
 
-		snprintf(text, sizeof(text), "/proc/%d/task", thread.pid);
-		threads = opendir(text);
-		while ((thread.tid = proc_tasks_next(threads)))
-			if (proc_tasks_parse(&thread, proc_tasks_read(&thread, "stat", text, sizeof(text))))
-				visit(context, &thread);
-		if (threads)
-			closedir(threads);
+void proc_tasks_walk(void (*visit)(void *context, const struct proc_tasks_thread *thread),
+		     void *context, struct proc_tasks_kernel *kernel)
+{
+	size_t at = 0, count = kernel ? kernel->threads.count : 0;
+	struct walk walk = { .visit = visit, .context = context };
+	DIR *processes = opendir("/proc");
+	int32_t pid;
+
+	while ((pid = proc_tasks_next(processes))) {
+		while (at < count && kernel->threads.items[at].tid < pid)
+			at++;
+		if (at < count && kernel->threads.items[at].tid == pid)
+			walk_visit(&walk, &(struct proc_tasks_thread){
+				pid, pid, kernel->threads.items[at].prio, true, kernel->threads.items[at].comm
+			});
+		else
+			walk_process(&walk, pid);
 	}
 	if (processes)
 		closedir(processes);
+	array_free(kernel ? &kernel->threads : &walk.found.threads);
+	if (kernel)
+		*kernel = walk.found;
 }

@@ -102,7 +102,7 @@ static struct error *perf_open(const struct stat_backend_request *request,
 	if (!getrlimit(RLIMIT_NOFILE, &files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	if (request->config.nr_targets)
-		proc_tasks_walk(perf_find_thread, perf);
+		proc_tasks_walk(perf_find_thread, perf, NULL);
 	else
 		array_push(&perf->threads)->tid = ALL_TASKS;
 	array_for_each(thread, &perf->threads)

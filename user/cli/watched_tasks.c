@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/order.h"
 #include "base/wildcard.h"
-#include "capture/proc_tasks.h"
 #include "render/format/notice.h"
 
 #define FIRST_SCAN_NS	(4 * NS_PER_MS)
@@ -99,7 +98,11 @@ static int scan_compare(const void *left, const void *right)
 static void scan_run(struct scan *scan, struct watched_tasks *tasks)
 {
 	*scan = (struct scan){ .tasks = tasks, .self = getpid() };
-	proc_tasks_walk(scan_visit, scan);
+	/* A number may have gone to a program. That shows when it runs, and so brings a hurried scan. */
+	if (tasks->hurried)
+		array_free(&tasks->kernel.threads);
+	tasks->hurried = false;
+	proc_tasks_walk(scan_visit, scan, &tasks->kernel);
 	array_sort(&scan->found, scan_compare);
 	array_sort(&scan->peers, scan_compare);
 	scan->peers.count -= scan->nr_normal_peers - min_u64(scan->nr_normal_peers, MAX_NORMAL_PEERS);
@@ -140,6 +143,11 @@ static void watched_tasks_plan(struct watched_tasks *tasks, uint64_t now_ns, uin
 	tasks->next_scan_ns = now_ns + min_u64(SCAN_NS, max_u64(elapsed_ns, FIRST_SCAN_NS));
 	if (live_command_pid(tasks->live))
 		live_wake_at(tasks->live, tasks->next_scan_ns + NS_PER_MS);
+}
+
+void watched_tasks_free(struct watched_tasks *tasks)
+{
+	array_free(&tasks->kernel.threads);
 }
 
 struct error *watched_tasks_start(struct watched_tasks *tasks)
@@ -195,7 +203,6 @@ void watched_tasks_round(struct watched_tasks *tasks, struct reader *reader)
 	    (now_ns < tasks->next_scan_ns && !tasks->hurried && !live_stopped_ns(tasks->live)))
 		return;
 	watched_tasks_plan(tasks, now_ns, elapsed_ns);
-	tasks->hurried = false;
 	scan_run(&scan, tasks);
 	if (live_stopped_ns(tasks->live))
 		watched_tasks_end(tasks, &scan);

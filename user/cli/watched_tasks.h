@@ -10,6 +10,7 @@
 #define CLI_WATCHED_TASKS_H
 
 #include "analysis/latency/latency_options.h"
+#include "capture/proc_tasks.h"
 #include "recorder/reader.h"
 
 struct watched_task {
@@ -31,6 +32,7 @@ struct watched_tasks {
 	bool ended;
 	size_t most_unwatched;
 	struct apmu_watch watch;
+	struct proc_tasks_kernel kernel;
 
 	/* Those that were there at the start, and a task for each choice that has been met. */
 	size_t nr_first;
@@ -39,6 +41,7 @@ struct watched_tasks {
 
 void watched_tasks_init(struct watched_tasks *tasks, struct live *live,
 			const struct latency_options *options, const struct setup *setup);
+void watched_tasks_free(struct watched_tasks *tasks);
 
 /* Once the session runs, and before its command does. */
 struct error *watched_tasks_start(struct watched_tasks *tasks);

@@ -20,6 +20,10 @@
 /* An index costs memory, so only a file whose lookups have taken this long gets one. */
 #define MAPPED_INDEX_NS	(100 * NS_PER_MS)
 
+/* Before that, a small file in which a third name is looked up has its functions listed. */
+#define MAPPED_LIST_AFTER	2
+#define MAPPED_LIST_BYTES	(64 << 10)	/* for all */
+
 /* One lookup this long shows a library so large that the rings would fill before then. */
 #define MAPPED_SLOW_NS	(2 * NS_PER_MS)
 #define MAPPED_SLOW_WEIGHT 10
@@ -36,7 +40,8 @@ struct mapped_file {
 	struct elf_file *elf;	/* NULL while closed */
 	dev_t st_dev;		/* as stat() has them, which on overlayfs differs from the map */
 	ino_t st_ino;
-	uint64_t used_ns, lookup_ns;
+	uint64_t used_ns, lookup_ns, lookups;
+	size_t listed_bytes;
 };
 
 void mapped_init(struct mapped_files *files, struct note_sink notes)
@@ -57,6 +62,9 @@ static void mapped_close(struct mapped_files *files, size_t index)
 	elf_file_close(file->elf);
 	file->elf = NULL;
 	file->lookup_ns = 0;
+	file->lookups = 0;
+	files->listed_bytes -= file->listed_bytes;
+	file->listed_bytes = 0;
 	array_remove(&files->open, index, 1);
 }
 
@@ -276,6 +284,10 @@ bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t o
 		return false;
 	if (file->lookup_ns > MAPPED_INDEX_NS)
 		mapped_index(file);
+	if (file->lookups++ == MAPPED_LIST_AFTER) {
+		file->listed_bytes = elf_file_list(file->elf, MAPPED_LIST_BYTES - files->listed_bytes);
+		files->listed_bytes += file->listed_bytes;
+	}
 	start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	elf_file_lookup(file->elf, offset, range);
 	took_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;

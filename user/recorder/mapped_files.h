@@ -21,6 +21,7 @@ struct mapped_files {
 	struct note_sink notes;
 	uint64_t now_ns;
 	uint64_t met_ns;	/* when the latest new file turned up */
+	size_t listed_bytes;	/* by elf_file_list(), of the open files */
 	uint32_t overwritten;	/* files that changed before all their names were read */
 	struct unwind_arm *unwind;	/* knows only of open files; or NULL */
 	bool unwinding, kernel_is_64bit;

@@ -12,7 +12,7 @@
 
 struct elf_file {
 	ARRAY(struct elf_image *) images;
-	struct elf_index *index;
+	struct elf_aids aids;
 	void *known;		/* once indexed: a tree of the ranges given out */
 	char *last_name;	/* until then */
 };
@@ -75,7 +75,8 @@ void elf_file_close(struct elf_file *file)
 	array_for_each(image, &file->images)
 		elf_image_close(*image);
 	array_free(&file->images);
-	elf_index_free(file->index);
+	elf_index_free(file->aids.index);
+	array_free(&file->aids.sized);
 	tdestroy(file->known, known_free);
 	free(file->last_name);
 	free(file);
@@ -98,8 +99,31 @@ const struct elf_info *elf_file_info(const struct elf_file *file)
 
 void elf_file_index(struct elf_file *file)
 {
-	if (!file->index)
-		file->index = elf_index_new(file);
+	array_free(&file->aids.sized);
+	if (!file->aids.index)
+		file->aids.index = elf_index_new(file);
+}
+
+static void elf_file_list_sized(const struct elf_symbol *symbol, void *context)
+{
+	struct elf_aids *aids = context;
+
+	if (!symbol->is_label)
+		*array_push(&aids->sized) = *symbol;
+}
+
+size_t elf_file_list(struct elf_file *file, size_t max_bytes)
+{
+	const struct elf_image *image = elf_file_image(file, 0);
+	__auto_type sized = &file->aids.sized;
+
+	/* Less than half of a table is functions, as a rule. */
+	if (file->aids.index || image->symtab.symbols.size + image->dynsym.symbols.size > 2 * max_bytes)
+		return 0;
+	elf_symbol_for_each(file, elf_file_list_sized, &file->aids);
+	if (sized->room * sizeof(*sized->items) > max_bytes)
+		array_free(sized);
+	return sized->room * sizeof(*sized->items);
 }
 
 void elf_file_attach_debug(struct elf_file *file, struct elf_file *debug)
@@ -162,7 +186,7 @@ static void elf_file_search(const struct elf_file *file, uint64_t offset, struct
 	if (!segment)
 		return;
 	shift = segment->vaddr - segment->offset;
-	elf_search(file, file->index, offset + shift, &found);
+	elf_search(file, &file->aids, offset + shift, &found);
 	found.start = max_u64(found.start, range->start + shift) - shift;
 	found.end = min_u64(found.end, range->end + shift) - shift;
 	*range = found;
@@ -198,7 +222,7 @@ void elf_file_lookup(struct elf_file *file, uint64_t offset, struct elf_range *r
 		return;
 	}
 	elf_file_search(file, offset, range);
-	if (file->index) {
+	if (file->aids.index) {
 		elf_file_keep(file, range);
 	} else {
 		free(file->last_name);

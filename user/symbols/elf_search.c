@@ -53,11 +53,27 @@ static void search_visit_label(const struct elf_symbol *symbol, void *context)
 		elf_aliases_add(&search->nearest, symbol);
 }
 
-static const struct elf_symbol *search_sized(struct search *search, const struct elf_index *index)
+static void search_list(struct search *search, const struct elf_symbol *symbol, size_t count)
 {
-	if (index) {
-		elf_index_narrow(index, search->address, &search->range);
-		elf_index_visit_sized(index, search->address, search_visit_sized, search);
+	struct elf_range near = search->range;
+
+	for (const struct elf_symbol *end = symbol + count; symbol < end; symbol++) {
+		if (symbol->start >= near.end || symbol->end <= near.start)
+			continue;
+		search_visit_sized(symbol, search);
+		near = search->range;
+	}
+}
+
+static const struct elf_symbol *search_sized(struct search *search, const struct elf_aids *aids)
+{
+	const struct elf_symbol *symbol = aids->sized.items;
+
+	if (aids->index) {
+		elf_index_narrow(aids->index, search->address, &search->range);
+		elf_index_visit_sized(aids->index, search->address, search_visit_sized, search);
+	} else if (symbol) {
+		search_list(search, symbol, aids->sized.count);
 	} else {
 		elf_symbol_visit_near(search->file, &search->range, search_visit_sized, search);
 	}
@@ -103,14 +119,14 @@ static char *name_read(const struct elf_file *file, const struct elf_symbol *sym
 	return name[0] ? mem_printf("%s%s", name, is_stub ? PLT_SUFFIX : "") : NULL;
 }
 
-void elf_search(const struct elf_file *file, const struct elf_index *index, uint64_t address,
+void elf_search(const struct elf_file *file, const struct elf_aids *aids, uint64_t address,
 		struct elf_range *range)
 {
 	struct search search = { .file = file, .address = address, .range.end = UINT64_MAX };
-	const struct elf_symbol *symbol = search_sized(&search, index);
+	const struct elf_symbol *symbol = search_sized(&search, aids);
 
 	if (!symbol && !go_table_narrow(elf_file_image(file, 0), address, &search.range))
-		symbol = search_labels(&search, index);
+		symbol = search_labels(&search, aids->index);
 	*range = search.range;
 	if (symbol) {
 		range->name = name_read(file, symbol);

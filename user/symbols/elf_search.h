@@ -5,11 +5,14 @@
 
 #include "symbols/elf_index.h"
 
-/*
- * Uses @index unless it is NULL. @range is in link-time addresses, and its name
- * is for the caller to free.
- */
-void elf_search(const struct elf_file *file, const struct elf_index *index, uint64_t address,
+/* What spares a search the reading of the file's tables. */
+struct elf_aids {
+	struct elf_index *index;		/* or NULL */
+	ARRAY(struct elf_symbol) sized;	/* all of them, as they are visited; or none */
+};
+
+/* @range is in link-time addresses, and its name is for the caller to free. */
+void elf_search(const struct elf_file *file, const struct elf_aids *aids, uint64_t address,
 		struct elf_range *range);
 
 #endif

@@ -34,6 +34,9 @@ all_kept pmuread 100000
 
 $PERF -g -e cycles/freq=4000/,$IRQS,$SWITCHES 2>/tmp/log &
 recorder=$!
-until [ "$(file_bytes)" -gt 4000000 ] && grep -q perf_event /proc/$recorder/maps; do sleep 1; done
+until [ "$(file_bytes)" -gt 4000000 ] && grep -q perf_event /proc/$recorder/maps; do
+	kill -0 $recorder || { cat /tmp/log >&2; exit 1; }
+	sleep 1
+done
 peak perf 1
 finish
