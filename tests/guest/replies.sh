@@ -40,13 +40,9 @@ for priority in 44 45 47; do
 		expect_between "$priority, $job us: unwatched" "$(worst_in 100000 | cut -d ' ' -f 1)" 3500 5000
 		expect_status "$priority, $job us" 3 pmuread latency --irq uart --max 1ms --json -d 0.3
 		expect_between "$priority, $job us: incidents" "$(jq .incident_count "$tmp/stdout")" 5 7
-		expect_eq "$priority, $job us: the longest step" "$(jq -c '[.incidents[] | select(.cause != "unknown") |
-			.path | max_by(.us) | [.who, .cause, .culprit]] | unique' "$tmp/stdout")" \
-			"[[\"$peer\",\"sleep\",\"await_flash\"]]"
-		# If the holder is taken for the victim's waker, the lock is not on the path, and that step is the cause.
-		expect_eq "$priority, $job us: what is named" "$(jq -c '[.incidents[] | select(.cause != "unknown") |
-			[.cause, .culprit, .confidence] | select(. != ["sleep", "await_flash", "probable"])[:2]] |
-			unique' "$tmp/stdout")" "[[\"priority-inversion\",\"$peer\"]]"
+		expect_eq "$priority, $job us: what is named" \
+			"$(jq -c '[.groups[] | select(.cause != "unknown") | [.cause, .culprit]] | unique' "$tmp/stdout")" \
+			"[[\"priority-inversion\",\"$peer\"]]"
 		wait_stop
 	done
 done

@@ -45,6 +45,20 @@ static void look_between_switches(struct timelines *timelines, struct look *look
 		timelines_rise(timelines, task, look->event->time_ns, look->event->cpu);
 }
 
+/*
+ * No look met that sleep. In doubt it is rest. It and the time before are given some length, or
+ * the next job's waker would take the place of the edge that began this stretch awake.
+ */
+static void look_lap(struct timelines *timelines, struct look look)
+{
+	look.task->site = 0;
+	look.task->lapped_ns = look.event->time_ns;
+	timelines_fall_asleep(timelines, look.task, APMU_STATE_SLEEPING,
+			      min_u64(look.since_ns + 1, look.event->time_ns), look.event->cpu);
+	look.since_ns = min_u64(look.since_ns + 2, look.event->time_ns);
+	look_wake(timelines, &look);
+}
+
 /* Brings its timeline up to the time in the window in which it was awake, if there was one. */
 static void look_rise(struct timelines *timelines, const struct look *look)
 {
@@ -56,10 +70,7 @@ static void look_rise(struct timelines *timelines, const struct look *look)
 		if (!asleep || look->ran)
 			look_wake(timelines, look);
 	} else if (look->known && task_timeline_is(task, INTERVAL_AWAKE) && !asleep && look->slept) {
-		/* No look met that sleep. In doubt it is rest. */
-		task->site = 0;
-		timelines_fall_asleep(timelines, task, APMU_STATE_SLEEPING, look->since_ns, event->cpu);
-		look_wake(timelines, look);
+		look_lap(timelines, *look);
 	} else if (!asleep && (!task_timeline_is(task, INTERVAL_AWAKE) || task->now.vague ||
 			       task->now.cpu != event->cpu)) {
 		timelines_rise(timelines, task, event->time_ns, event->cpu);

@@ -105,6 +105,7 @@ struct task_timeline {
 	uint32_t switches, sleeps;
 	uint64_t seen_ns;	/* the last look that showed that it had run */
 	uint64_t left_ns;	/* and until when */
+	uint64_t lapped_ns;	/* the last look that found it awake, as the one before did, after a sleep */
 	uint64_t moved_ns;	/* the last look that found it to have run, and gone on to another CPU */
 	uint32_t moved_from;
 	struct usual_waker wakers[USUAL_WAKERS];	/* of the places that it last slept in, the latest first */

@@ -36,6 +36,12 @@ static bool task_is_current(const struct timelines *timelines, const struct task
 	return timelines->model->cpus[task->now.cpu].task->tid == task->tid;
 }
 
+/* Whether it had a job by the time of the wake-up: its present one, or one that it has ended since. */
+static bool suspects_had_job(const struct suspects *suspects, const struct task_timeline *task)
+{
+	return task->roused_ns <= suspects->woken_ns || task->lapped_ns == suspects->event->time_ns;
+}
+
 /* A real-time task that wakes one above it is pushed to another CPU, whose look may come first or later. */
 static bool suspects_made_way(const struct suspects *suspects, const struct task_timeline *task)
 {
@@ -67,7 +73,7 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 		return task_is_current(timelines, task);
 	if (!followed || suspects->remote)
 		return followed;
-	if (task->roused_ns > suspects->woken_ns ||
+	if (!suspects_had_job(suspects, task) ||
 	    (task->seen_ns != event->time_ns && !task_is_current(timelines, task)))
 		return false;
 	/* It has left its rest, but this look is yet to tell of that: so it began later. */
@@ -89,7 +95,7 @@ static void suspects_weigh(struct suspects *suspects, const struct task_timeline
 {
 	if (task->seen_ns == suspects->event->time_ns && task->now.cpu == suspects->event->cpu &&
 	    task != suspects->woken && prio_is_realtime(task->actor.prio) &&
-	    task->actor.prio < suspects->top_prio && task->roused_ns <= suspects->woken_ns &&
+	    task->actor.prio < suspects->top_prio && suspects_had_job(suspects, task) &&
 	    task->left_ns + SWITCH_NS >= suspects->woken_ns)
 		suspects->top_prio = task->actor.prio;
 }
@@ -230,22 +236,29 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 	bool in_handler = edge.kind == EDGE_IRQ || edge.kind == EDGE_TIMER;
 	/* An IPI has not brought a task that has run already. */
 	bool remote = timelines_in_ipi(timelines, event) && woken_ns == event->time_ns;
-	const struct task_timeline *waker = NULL;
+	const struct task_timeline *waker = NULL, *running = timelines_find(timelines, event->task->tid);
 
 	wakers_turn_to(task->wakers, task->site ? task->place : 0);
 	edge.guessed = true;
 	if (in_handler && !remote && !seen->earlier &&
 	    (edge.kind == EDGE_TIMER || timelines_irq_is_device(timelines, edge.irq)))
 		return edge;
-	if (!remote && handled && (!task->wakers[0].tid || task->worker))
+	/* Whether that handler's softirq did it or its thread, which is at work, the response is the same. */
+	if (!remote && handled && !task->worker && running && running->thread_depth &&
+	    model_irq(timelines->model, handled->irq)->thread.tid == running->tid)
+		waker = running;
+	else if (!remote && handled && (!task->wakers[0].tid || task->worker))
 		return (struct edge){
 			max_u64(woken_ns, handled->time_ns), handled->since_ns, .irq = handled->irq,
 			.kind = EDGE_SOFTIRQ, .cpu = event->cpu, .guessed = true,
 		};
-	if (!sleep_ends_by_itself(timelines, task))
+	else if (!sleep_ends_by_itself(timelines, task))
 		waker = guess_task(timelines, event, task, woken_ns, remote);
 	if (!waker && remote)
 		return edge;
+	/* Of its two jobs in this window it was the first, which is taken to have ended at once. */
+	if (waker && waker->lapped_ns == event->time_ns)
+		woken_ns = event->time_ns - min_u64(seen->window_ns, event->time_ns);
 	return (struct edge){
 		woken_ns, woken_ns, .tid = waker ? waker->tid : 0, .irq = INCIDENT_NO_IRQ,
 		.kind = waker ? EDGE_TASK : EDGE_NONE, .cpu = event->cpu, .guessed = true,
