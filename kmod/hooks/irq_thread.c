@@ -129,8 +129,24 @@ static void thread_start(struct thread_wrap *wrap)
 	thread_write(lane, APMU_REC_THREAD_START, wrap->line.irq, current, now_ns, attached);
 }
 
-/* Context: IRQs off. */
-static void thread_end(struct thread_wrap *wrap)
+/*
+ * A handler that was forced into a thread asks for its action's secondary. The kernel
+ * wakes that only after the pending softirqs, and they are part of its wait.
+ *
+ * Context: IRQs off, as for the next.
+ */
+static void thread_wake_secondary(struct apmu_lane *lane, const struct thread_wrap *primary,
+				  u64 now_ns)
+{
+	unsigned int irq = primary->line.irq;
+	struct thread_wrap *wrap;
+
+	hash_for_each_possible_rcu_notrace(wraps, wrap, node, irq)
+		if (wrap->line.irq == irq && wrap->dev_id == primary->dev_id && wrap->secondary)
+			apmu_thread_woken(lane, irq, wrap->task, now_ns);
+}
+
+static void thread_end(struct thread_wrap *wrap, irqreturn_t ret)
 {
 	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
 	struct apmu_victim *victim = READ_ONCE(wrap->victim);
@@ -140,6 +156,8 @@ static void thread_end(struct thread_wrap *wrap)
 		apmu_running_notice(lane, now_ns);
 		if (apmu_task_poll_any())
 			apmu_latency_probe_poll(lane, now_ns, APMU_LOOK_WIDELY);
+		if (ret == IRQ_WAKE_THREAD && !wrap->secondary)
+			thread_wake_secondary(lane, wrap, now_ns);
 		thread_write(lane, APMU_REC_THREAD_END, wrap->line.irq, current, now_ns,
 			     apmu_source_put_counts(lane->scratch));
 	}
@@ -164,7 +182,7 @@ static irqreturn_t thread_wrapper(int irq, void *dev_id)
 	ret = READ_ONCE(wrap->function)(irq, dev_id);
 
 	flags = apmu_irqs_save();
-	thread_end(wrap);
+	thread_end(wrap, ret);
 	apmu_irqs_restore(flags);
 	return ret;
 }

@@ -139,11 +139,25 @@ static struct followed *latency_thread(struct latency *latency, const struct eve
 	return thread;
 }
 
+/* The handler was forced into a thread, and the response goes on in the action's secondary. */
+static void latency_secondary_wake(struct latency *latency, const struct event *event,
+				   struct followed *secondary)
+{
+	struct job *job = job_acting(latency, event);
+
+	if (!job || job->kind != JOB_THREAD)
+		return;
+	if (secondary->job || latency_hand_to_thread(latency, job, secondary))
+		job_drop(latency, job);
+}
+
 void latency_thread_wake(struct latency *latency, const struct event *event)
 {
 	struct followed *thread = latency_thread(latency, event);
 	struct job *job = job_find(latency, JOB_HANDLER, event->cpu, event->thread.irq);
 
+	if (!job && !latency->model->cpus[event->cpu].spans.depth)
+		return latency_secondary_wake(latency, event, thread);
 	if (!job || job->response->head.thread.comm)
 		return;
 	/* An earlier interrupt is still waiting for the thread, and has waited longer. */
