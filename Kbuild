@@ -14,12 +14,13 @@ armpmu_prof-y += $(call apmu_in,hooks,irq irq_wrap irq_thread switch syscall poi
 armpmu_prof-y += $(call apmu_in,hooks,lock stat stat_task mark)
 armpmu_prof-y += $(call apmu_in,counter,source proof sampler timer)
 armpmu_prof-y += $(call apmu_in,counter,pmu pmu_regs pmu_irq pmu_wire pmu_gic)
-armpmu_prof-y += $(call apmu_in,latency,latency_probe timers_due held_irq task_poll risen victim long_wait)
+armpmu_prof-y += $(call apmu_in,latency,latency_probe routine timers_due held_irq)
+armpmu_prof-y += $(call apmu_in,latency,task_poll risen victim long_wait)
 armpmu_prof-y += $(call apmu_in,context,sample running hook_lane task maps symbol)
 armpmu_prof-y += $(call apmu_in,context,stack stack_copy ram lock_owner irq_desc unmask label)
 armpmu_prof-y += $(call apmu_in,context,sleep futex awaited_io)
 armpmu_prof-y += $(call apmu_in,base,ring lane clock config state)
-armpmu_prof-$(CONFIG_ARM64) += kmod/context/stack_arm64.o
+armpmu_prof-$(CONFIG_ARM64) += kmod/context/stack_arm64.o kmod/context/nap.o kmod/latency/spare_timer.o
 armpmu_prof-$(CONFIG_ARM) += kmod/context/stack_arm.o
 armpmu_prof-y += $(if $(and $(CONFIG_ARM64),$(CONFIG_PERF_EVENTS)),,kmod/hooks/lock_poll.o)
 armpmu_prof-$(CONFIG_KPROBES) += kmod/hooks/kprobe.o
@@ -30,6 +31,7 @@ armpmu_prof-y += $(if $(filter -DAPMU_HAVE_CPUHP,$(ccflags-y)),,kmod/compat/hotp
 # Size comes first, but for what runs on each IRQ, switch or sample. With -Os,
 # GCC drops the alignment of functions that ftrace's call ops depend on.
 apmu_hot := $(call apmu_in,hooks,irq irq_wrap switch)
+apmu_hot += $(call apmu_in,latency,routine timers_due)
 apmu_hot += $(call apmu_in,counter,sampler pmu pmu_regs timer)
 apmu_hot += $(call apmu_in,context,running stack stack_arm stack_arm64 stack_copy)
 $(foreach file,$(apmu_hot:.o=.c),$(if $(wildcard $(src)/$(file)),,$(error $(file) is gone)))

@@ -24,10 +24,12 @@
 #include "hooks/waits.h"
 #include "latency/held_irq.h"
 #include "latency/latency_probe.h"
+#include "latency/routine.h"
+#include "latency/spare_timer.h"
 #include "latency/task_poll.h"
 #include "session.h"
 
-#define RECORD_KNOWN	(2 * APMU_RECORD_SHARED - 1)
+#define RECORD_KNOWN	(2 * APMU_RECORD_SUMMARIES - 1)
 
 /* Longer than any hook takes between reading the clock and publishing. */
 #define HORIZON_NS	(100 * NSEC_PER_USEC)
@@ -152,6 +154,7 @@ static int session_prepare(struct apmu_config *config)
 		return err;
 	apmu_source_choose(config);
 	apmu_config_set(config);
+	apmu_latency_probe_setup();
 	return apmu_source_setup() ?: apmu_session_add_lanes(APMU_OWNER, config);
 }
 
@@ -163,6 +166,7 @@ static void session_free(void)
 	apmu_maps_stop(APMU_OWNER);
 	apmu_maps_release(APMU_OWNER);
 	apmu_lanes_free(APMU_OWNER);
+	apmu_spare_timer_release();
 	apmu_source_release();
 }
 
@@ -305,6 +309,7 @@ int apmu_session_sync(enum apmu_reader reader, struct apmu_sync *sync)
 		watcher.synced_ns = sync->horizon_ns;
 	}
 	if (apmu_session_is(APMU_SESSION_RUNNING)) {
+		apmu_routine_flush();
 		apmu_switch_flush();
 		apmu_irq_rescan(urgent);
 		if (urgent)

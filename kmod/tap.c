@@ -7,6 +7,7 @@
 #include "counter/source.h"
 #include "hooks/irq.h"
 #include "hooks/switch.h"
+#include "latency/routine.h"
 #include "latency/task_poll.h"
 #include "session.h"
 #include "tap.h"
@@ -145,7 +146,7 @@ static void tap_choose(struct apmu_config *config)
 
 	if (config->record & APMU_RECORD_WAITS)
 		config->record |= APMU_RECORD_LOOKS;
-	config->record &= owner->record | APMU_RECORD_SAMPLE_STACK;
+	config->record &= (owner->record & ~APMU_RECORD_SUMMARIES) | APMU_RECORD_SAMPLE_STACK;
 	config->record |= APMU_RECORD_SHARED;
 	config->max_frames = owner->max_frames;
 	config->irq_source = config->record & (APMU_RECORD_IRQS | APMU_RECORD_THREADS) ? owner->irq_source : 0;
@@ -206,6 +207,7 @@ static void tap_begin_lane(void *data)
 {
 	struct apmu_lane *lane = data;
 
+	apmu_routine_publish(lane);
 	per_cpu(cursors, lane->ring.cpu) = (struct tap_cursor){
 		(unsigned long)lane->ring.next + lane->ring.to_head, lane->ring.time_ns
 	};

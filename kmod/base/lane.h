@@ -18,6 +18,23 @@ struct apmu_maps_range;
 struct apmu_space_cache;
 struct apmu_task_entry;
 
+/* Records that are in the ring and not published, so that they can be changed or taken back. */
+struct apmu_draft {
+	void *end;		/* NULL if there are none */
+	struct apmu_rec_jobs *summary;	/* the first of them, while it may grow; or NULL */
+
+	/* Those of the latest interrupt, and the ring's time without them. */
+	void *start;
+	u64 before_ns;
+	bool follows;		/* others come before them */
+	bool in_handler;
+	bool crowded;		/* it runs timers that may wake anyone */
+
+	/* The job that it began, if any. The tasks may be gone: only compare them. */
+	struct task_struct *task, *under;
+	u64 due_ns, ran_ns;	/* the latter is 0 until a hook has seen it get the CPU */
+};
+
 struct apmu_lane {
 	struct apmu_ring ring;
 	struct apmu_clock clock;
@@ -59,13 +76,7 @@ struct apmu_lane {
 	u32 irq_stack_bytes;
 	void *irq_stack_end;
 
-	/* An IRQ's entry that is in the ring and not published, so that it can be taken back. */
-	struct {
-		void *start, *end;	/* @end is NULL if there is none */
-		u64 before_ns;		/* the ring's time without it */
-		struct apmu_rec_counts counts;
-		bool withdrawn;		/* and no exit has been recorded since */
-	} draft;
+	struct apmu_draft draft;
 
 	void *scratch;		/* attachments, until their size is known */
 	struct apmu_space_cache *spaces;

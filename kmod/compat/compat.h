@@ -122,8 +122,10 @@ static inline unsigned long apmu_true_caller(unsigned long caller, unsigned long
 
 #ifdef APMU_HAVE_IRQSTAT
 #define apmu_desc_count(desc, cpu) READ_ONCE(per_cpu_ptr((desc)->kstat_irqs, cpu)->cnt)
+#define apmu_desc_count_here(desc) (raw_cpu_ptr((desc)->kstat_irqs)->cnt)
 #else
 #define apmu_desc_count(desc, cpu) READ_ONCE(*per_cpu_ptr((desc)->kstat_irqs, cpu))
+#define apmu_desc_count_here(desc) (*raw_cpu_ptr((desc)->kstat_irqs))
 #endif
 
 /* IRQTF_RUNTHREAD: private to kernel/irq, and bit 0 since threads came in. */

@@ -86,7 +86,7 @@ static void desc_add_action(struct apmu_irq_info *info, const struct irqaction *
 		info->thread = apmu_task_field(action->thread);
 	if (action->flags & __IRQF_TIMER || !strcmp(name, "arch_timer"))
 		info->flags |= APMU_IRQ_TIMER;
-	if (!strcmp(name, KBUILD_MODNAME) || !strcmp(name, "arm-pmu"))
+	if (!strcmp(name, KBUILD_MODNAME) || !strcmp(name, APMU_SPARE_TIMER_NAME) || !strcmp(name, "arm-pmu"))
 		info->flags |= APMU_IRQ_OURS;
 }
 

@@ -10,6 +10,8 @@
 
 #include "uapi/armpmu_prof.h"
 
+#define APMU_SPARE_TIMER_NAME "armpmu_probe"
+
 /* Context: RCU with preemption off, or IRQs off. */
 static inline struct irq_desc *apmu_desc_find(unsigned int irq)
 {

@@ -13,7 +13,7 @@ unsigned long apmu_kernel_peek(unsigned long address)
 #ifdef CONFIG_ARM64
 
 /* The MMU knows only the current task's tables, so this walks them, and trusts no step. */
-void *apmu_mm_translate(struct mm_struct *mm, unsigned long address)
+void *apmu_mm_translate(struct mm_struct *mm, unsigned long address, const void **last)
 {
 	unsigned long table = apmu_kernel_peek((unsigned long)&mm->pgd), entry;
 	unsigned int level = 4 - ARM64_HW_PGTABLE_LEVELS(vabits_actual);
@@ -24,7 +24,8 @@ void *apmu_mm_translate(struct mm_struct *mm, unsigned long address)
 	for (;; level++) {
 		unsigned int shift = ARM64_HW_PGTABLE_LEVEL_SHIFT((int)level);
 
-		entry = apmu_kernel_peek(table + (address >> shift) * sizeof(entry));
+		*last = (unsigned long *)table + (address >> shift);
+		entry = apmu_kernel_peek((unsigned long)*last);
 		address &= BIT(shift) - 1;
 		phys = PFN_PHYS(pte_pfn(__pte(entry)));
 		if (!(entry & PTE_VALID) || !pfn_valid(PHYS_PFN(phys)))
@@ -88,10 +89,10 @@ bool apmu_user_is_ram(unsigned long address)
 bool apmu_task_read(struct task_struct *task, void *to, unsigned long address, size_t size)
 {
 	struct mm_struct *mm = READ_ONCE(task->mm);
-	const void *from;
+	const void *from, *entry;
 
 	if (mm == current->mm)
 		return ram_holds_user(address) && !copy_from_user_nofault(to, (void __user *)address, size);
-	from = IS_ENABLED(CONFIG_ARM64) && mm ? apmu_mm_translate(mm, address) : NULL;
+	from = IS_ENABLED(CONFIG_ARM64) && mm ? apmu_mm_translate(mm, address, &entry) : NULL;
 	return from && !copy_from_kernel_nofault(to, from, size);
 }

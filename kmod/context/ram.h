@@ -91,7 +91,10 @@ unsigned long apmu_kernel_peek(unsigned long address);
  */
 bool apmu_task_read(struct task_struct *task, void *to, unsigned long address, size_t size);
 
-/* Where the kernel sees @address of @mm, which may be freed at any moment; or NULL. Only arm64. */
-void *apmu_mm_translate(struct mm_struct *mm, unsigned long address);
+/*
+ * Where the kernel sees @address of @mm, which may be freed at any moment; or NULL. @last is set to
+ * the page table's entry that says so. Only arm64.
+ */
+void *apmu_mm_translate(struct mm_struct *mm, unsigned long address, const void **last);
 
 #endif

@@ -18,9 +18,12 @@ void apmu_running_switch(struct apmu_lane *lane, u64 now_ns, u16 arg, u32 prev, 
 
 static void running_complete_switch(struct apmu_lane *lane)
 {
-	apmu_task_name(lane, current, lane->leaving.time_ns);
-	apmu_running_switch(lane, lane->leaving.time_ns, lane->leaving.arg, lane->leaving.prev,
-			    apmu_task_field(current), lane->leaving.attached);
+	/* Else only a routine job has come between, and its summary tells of that. */
+	if (APMU_TASK_TID(lane->leaving.prev) != current->pid) {
+		apmu_task_name(lane, current, lane->leaving.time_ns);
+		apmu_running_switch(lane, lane->leaving.time_ns, lane->leaving.arg, lane->leaving.prev,
+				    apmu_task_field(current), lane->leaving.attached);
+	}
 	WRITE_ONCE(lane->leaving.open, false);
 }
 

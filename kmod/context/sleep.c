@@ -75,7 +75,7 @@ void apmu_sleep_leaving(struct apmu_lane *lane, struct pt_regs *regs)
 void apmu_sleep_found(struct apmu_lane *lane, struct task_struct *task, struct apmu_sleep *sleep,
 		      u64 now_ns)
 {
-	struct mm_struct *mm = task->flags & (PF_KTHREAD | PF_IO_WORKER) ? NULL : READ_ONCE(task->mm);
+	struct mm_struct *mm = apmu_task_user_mm(task);
 	struct apmu_rec_sleep rec;
 	struct pt_regs user;
 	u32 attached = 0;

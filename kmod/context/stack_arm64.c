@@ -315,14 +315,14 @@ u32 apmu_stack_walk_stopped_user(struct apmu_rec_stack *rec, struct task_struct 
 	bool compat = apmu_user_is_32bit(regs);
 	unsigned long fp = regs->regs[29], floor = regs->sp - GO_FRAME_BELOW_SP ?: 1, page = NO_PAGE;
 	struct stack_frame frame;
-	void *view = NULL;
+	const void *view = NULL, *entry;
 
 	walk.frames[walk.depth++] = regs->pc;
 	while (!compat && fp >= floor && IS_ALIGNED(fp, sizeof(frame)) &&
 	       walk.depth < FRAMES_OF_STOPPED_USER) {
 		if (page != (fp & PAGE_MASK)) {
 			page = fp & PAGE_MASK;
-			view = apmu_mm_translate(mm, page);
+			view = apmu_mm_translate(mm, page, &entry);
 		}
 		if (!view || !stack_frame_peek(&frame, (unsigned long)view + offset_in_page(fp)))
 			break;

@@ -40,6 +40,12 @@ static inline u16 apmu_task_state(struct task_struct *task)
 	return apmu_task_queued(task) ? APMU_STATE_RUNNABLE : task_state_index(task);
 }
 
+/* NULL for a task that has no user side. */
+static inline struct mm_struct *apmu_task_user_mm(const struct task_struct *task)
+{
+	return task->flags & (PF_KTHREAD | PF_IO_WORKER) ? NULL : READ_ONCE(task->mm);
+}
+
 /* The start time tells apart two tasks that had the same number. */
 static __always_inline u64 apmu_task_key(const struct task_struct *task)
 {

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/perf_event.h"
 #include "counter/perf.h"
+#include "counter/pmu.h"
 #include "counter/source.h"
+
+/* Two readings of one counter, one straight after the other, differ by less. */
+#define SAME_CYCLES 2000
 
 bool apmu_perf_has_pmu(void)
 {
@@ -36,6 +40,22 @@ static void perf_overflow(struct perf_event *event, struct perf_sample_data *dat
 	event->hw.sample_period = sampler->period;
 }
 
+/* The driver's numbers for its counters differ between kernels, so this goes by their values. */
+static bool perf_has_cycle_counter(struct perf_event *event)
+{
+	struct apmu_cpu_info info = {};
+	unsigned long flags = apmu_irqs_save();
+	bool has = false;
+
+	apmu_pmu_identify(&info);
+	if (info.pmu_version && event->state == PERF_EVENT_STATE_ACTIVE) {
+		event->pmu->read(event);
+		has = apmu_pmu_cycles() - (u32)local64_read(&event->hw.prev_count) < SAME_CYCLES;
+	}
+	apmu_irqs_restore(flags);
+	return has;
+}
+
 static int perf_start(struct apmu_sampler *sampler)
 {
 	bool cycles = sampler->event == APMU_EVENT_CYCLES;
@@ -60,6 +80,7 @@ static int perf_start(struct apmu_sampler *sampler)
 		return -ENOSPC;
 	}
 	sampler->perf.event = event;
+	sampler->raw = IS_ENABLED(CONFIG_ARM64) && cycles && !sampler->period && perf_has_cycle_counter(event);
 	return 0;
 }
 

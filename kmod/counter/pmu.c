@@ -111,6 +111,7 @@ static int __cold pmu_start(struct apmu_sampler *sampler)
 	if (counter < 0)
 		return counter;
 	sampler->pmu.counter = counter;
+	sampler->raw = IS_ENABLED(CONFIG_ARM64) && counter == APMU_CYCLE_COUNTER && !sampler->period;
 	sampler->pmu.armed = sampler->period;
 	if (!pmu->used) {
 		flags = apmu_irqs_save();

@@ -58,6 +58,16 @@ void apmu_pmu_enable(unsigned int counter, bool interrupt);
 void apmu_pmu_disable(unsigned int counter);
 u32 apmu_pmu_read(unsigned int counter);
 
+/* The same for the cycle counter, in one instruction. Only arm64. */
+static __always_inline u32 apmu_pmu_cycles(void)
+{
+#ifdef CONFIG_ARM64
+	return read_sysreg(pmccntr_el0);
+#else
+	return 0;
+#endif
+}
+
 /* The counter overflows when its low 32 bits next pass zero. */
 void apmu_pmu_write(unsigned int counter, u32 value);
 

@@ -31,6 +31,7 @@ struct apmu_sampler {
 	bool of_tap;
 	bool started;
 	bool fired;
+	bool raw;		/* apmu_pmu_cycles() keeps step with it */
 
 	u32 period;		/* for the source to arm next */
 	u32 wanted_period;	/* before dither and throttling */

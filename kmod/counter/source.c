@@ -417,3 +417,8 @@ u32 apmu_source_put_counts(void *at)
 	rec->instructions = hardware->read(source->instructions);
 	return sizeof(*rec);
 }
+
+struct apmu_sampler *apmu_source_cycles(void)
+{
+	return this_cpu_read(source_cpus)->cycles;
+}

@@ -34,4 +34,7 @@ int apmu_source_habits(struct apmu_habits *habits);
  */
 u32 apmu_source_put_counts(void *at);
 
+/* What counts that record's cycles on this CPU, or NULL. */
+struct apmu_sampler *apmu_source_cycles(void);
+
 #endif

@@ -14,6 +14,7 @@
 #include "hooks/switch.h"
 #include "latency/held_irq.h"
 #include "latency/latency_probe.h"
+#include "latency/routine.h"
 #include "latency/task_poll.h"
 
 /* Room for the IRQs of drivers that load during the session. */
@@ -51,36 +52,6 @@ static unsigned int irq_look(unsigned int irq)
 	       APMU_LOOK_WIDELY : APMU_LOOK_BRIEFLY;
 }
 
-/* Whichever record comes next publishes it, so nothing that happens in the handler lacks its entry. */
-static bool irq_draft_entry(struct apmu_lane *lane, unsigned int irq, u64 now_ns,
-			    const struct apmu_rec_counts *counts, u32 counted)
-{
-	struct apmu_ring *ring = &lane->ring;
-	struct apmu_rec *rec;
-
-	if (!apmu_ring_ready(ring, now_ns, sizeof(*rec) + sizeof(*counts)))
-		return false;
-	lane->draft.before_ns = ring->time_ns;
-	rec = apmu_ring_next(ring, now_ns, apmu_irq_tag(APMU_REC_IRQ_ENTRY, irq));
-	if (counted) {
-		lane->draft.counts = *counts;
-		*(struct apmu_rec_counts *)(rec + 1) = *counts;
-	}
-	lane->draft.start = rec;
-	ring->next += sizeof(*rec) + counted;
-	lane->draft.end = ring->next;
-	return true;
-}
-
-static bool irq_withdraw_entry(struct apmu_lane *lane)
-{
-	if (lane->draft.end != lane->ring.next || lane->ring.dropping)
-		return false;
-	lane->ring.next = lane->draft.start;
-	lane->ring.time_ns = lane->draft.before_ns;
-	return true;
-}
-
 /* The counts are read as soon as the clock is, so that a handler's cycles give the CPU's speed. */
 void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
 {
@@ -91,14 +62,14 @@ void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
 	u64 quiet_ns = now_ns - lane->ring.time_ns;
 	bool quiet = apmu_irq_ends_silence(lane, now_ns) && lane->ring.timed && !lane->ring.dropping;
 
+	apmu_routine_settle(lane, now_ns);
 	apmu_running_notice(lane, now_ns);
 	if (apmu_config.irq_source == APMU_SOURCE_WRAP && lane->irqs_taken)
 		lane->irq_unseen = lane->irqs_taken != (u32)kstat_this_cpu->irqs_sum;
 	if (quiet)
 		apmu_held_irq_check(lane, quiet_ns, now_ns);
-	if (regs && apmu_latency_probe_irq_enter(lane, regs, irq, now_ns) &&
-	    irq_draft_entry(lane, irq, now_ns, &counts, counted))
-		return;
+	if (regs)
+		apmu_latency_probe_irq_enter(lane, regs, irq, now_ns);
 	if (apmu_config.record & APMU_RECORD_IRQ_ENTRY) {
 		if (apmu_config.record & APMU_RECORD_IRQ_STACK) {
 			apmu_task_name(lane, current, now_ns);
@@ -121,13 +92,12 @@ void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 	struct apmu_rec_counts counts;
 	u32 counted = apmu_source_put_counts(&counts);
 
+	if (lane->draft.in_handler)
+		apmu_routine_publish(lane);
 	lane->irq_stack_bytes = 0;
 	lane->irq_unseen = false;
 	lane->irqs_taken = kstat_this_cpu->irqs_sum;
-	lane->draft.withdrawn = apmu_latency_probe_irq_leave(now_ns) && irq_withdraw_entry(lane);
-	lane->draft.end = NULL;
-	if (lane->draft.withdrawn)
-		return;
+	apmu_latency_probe_irq_leave(now_ns);
 	if (apmu_task_poll_any())
 		apmu_latency_probe_poll(lane, now_ns, irq_look(irq));
 	if (!(apmu_config.record & APMU_RECORD_IRQ_EXIT))
@@ -162,6 +132,11 @@ static noinline void irq_exit_slowly(struct apmu_lane *lane, int irq, struct irq
 
 	if (unlikely(in_nmi() || !lane->irq_depth))
 		return;
+	if (lane->draft.in_handler && ret != IRQ_WAKE_THREAD && !READ_ONCE(action->next) &&
+	    apmu_routine_irq_leave(lane, irq)) {
+		lane->irq_depth--;
+		return;
+	}
 	now_ns = apmu_now();
 	if (unlikely(ret == IRQ_WAKE_THREAD))
 		apmu_thread_woken(lane, irq, action->thread, now_ns);
@@ -257,12 +232,15 @@ void __cold apmu_irq_choose(struct apmu_config *config)
 
 static void __cold irq_scan(bool first)
 {
+	bool wraps = apmu_config.irq_source == APMU_SOURCE_WRAP || apmu_config.probe_ns;
 	unsigned int irq;
 
 	for (irq = 0; irq < min(irq_get_nr_irqs(), apmu_nr_irq_slots); irq++) {
-		if (apmu_config.irq_source == APMU_SOURCE_WRAP || apmu_config.probe_ns)
+		const struct apmu_irq_slot *slot = &apmu_irq_slots[irq];
+
+		if (wraps)
 			apmu_wrap_scan(irq, first);
-		if (apmu_config.record & APMU_RECORD_THREADS)
+		if (apmu_config.record & APMU_RECORD_THREADS && (!wraps || slot->in_use || slot->threaded))
 			apmu_thread_scan(irq);
 	}
 	scanned_at = jiffies;

@@ -6,6 +6,7 @@
 #include "base/lane.h"
 #include "context/irq_desc.h"
 #include "context/running.h"
+#include "latency/routine.h"
 
 /* irq.c */
 
@@ -56,7 +57,8 @@ static __always_inline void apmu_irq_enter(struct apmu_lane *lane, unsigned int 
 	u64 now_ns = apmu_clock_now(&lane->clock);
 
 	if (unlikely(lane->irq_extras || apmu_irq_ends_silence(lane, now_ns))) {
-		apmu_irq_enter_slowly(now_ns, lane, irq);
+		if (!apmu_routine_irq_enter(now_ns, lane, irq))
+			apmu_irq_enter_slowly(now_ns, lane, irq);
 		return;
 	}
 	apmu_running_notice_inline(lane, now_ns);
@@ -78,7 +80,7 @@ static __always_inline void apmu_irq_leave(struct apmu_lane *lane, unsigned int 
 struct apmu_irq_slot {
 	irq_flow_handler_t flow;
 	bool threaded;		/* a thread of it is wrapped */
-	bool known, wrap_due;	/* as of the last scan */
+	bool known, in_use, wrap_due;	/* as of the last scan */
 	bool brings_work;	/* a device's, or an IPI; not a timer's or the PMU's */
 };
 

@@ -5,10 +5,13 @@
  * every handler of a shared line. A chained handler passes no tracepoint, so it is
  * wrapped on any kernel, though only for the latency probe: unseen, it is stolen time.
  */
+#include <linux/kernel_stat.h>
 #include <linux/rcupdate.h>
 
 #include "base/config.h"
 #include "hooks/irq.h"
+#include "latency/routine.h"
+#include "latency/spare_timer.h"
 
 #define NR_SGIS 16
 
@@ -62,28 +65,58 @@ static void wrap_flow(struct irq_desc *desc)
 	}
 	apmu_irq_enter(lane, irq);
 	flow(desc);
+	if (unlikely(lane->draft.in_handler) && !slot->threaded && apmu_routine_irq_leave(lane, irq))
+		return;
 	now_ns = apmu_clock_now(&lane->clock);
 	if (unlikely(READ_ONCE(slot->threaded)))
 		wrap_find_woken(lane, desc, now_ns);
 	apmu_irq_leave(lane, irq, now_ns);
 }
 
+/* A routine expiry needs no handler and passes no hook. It is counted as the kernel would. */
+static void wrap_spare_flow(struct irq_desc *desc)
+{
+	struct apmu_lane *lane = apmu_lane_here();
+	struct irq_data *data = &desc->irq_data;
+
+	if (!apmu_routine_expire(lane)) {
+		/* Pairs with the release in wrap_install(). */
+		smp_rmb();
+		if (apmu_config.irq_source == APMU_SOURCE_WRAP)
+			wrap_flow(desc);
+		else
+			apmu_irq_slots[data->irq].flow(desc);
+		return;
+	}
+	apmu_desc_count_here(desc)++;
+	lane->irqs_taken = ++raw_cpu_ptr(&kstat)->irqs_sum;
+	if (unlikely(data->chip->irq_ack))
+		data->chip->irq_ack(data);
+	if (likely(data->chip->irq_eoi))
+		data->chip->irq_eoi(data);
+}
+
+static irq_flow_handler_t wrap_for(struct irq_desc *desc)
+{
+	return apmu_spare_irq && irq_desc_get_irq(desc) == apmu_spare_irq ? wrap_spare_flow : wrap_flow;
+}
+
 irq_flow_handler_t apmu_wrap_original(struct irq_desc *desc)
 {
-	return desc->handle_irq == wrap_flow ? apmu_irq_slots[irq_desc_get_irq(desc)].flow :
-					       desc->handle_irq;
+	return desc->handle_irq == wrap_for(desc) ? apmu_irq_slots[irq_desc_get_irq(desc)].flow :
+						    desc->handle_irq;
 }
 
-static bool wrap_is_wanted(const struct irq_desc *desc)
+/* Whether a wrapper is wanted there, and missing. */
+static bool wrap_is_due(struct irq_desc *desc)
 {
-	return apmu_desc_is_chained(desc) ? apmu_config.probe_ns :
-					    apmu_config.irq_source == APMU_SOURCE_WRAP;
-}
+	irq_flow_handler_t wrap = wrap_for(desc);
 
-/* Whether the wrapper is wanted there, and missing. */
-static bool wrap_is_due(struct irq_desc *desc, void *unused)
-{
-	return READ_ONCE(desc->handle_irq) != wrap_flow && wrap_is_wanted(desc);
+	if (READ_ONCE(desc->handle_irq) == wrap)
+		return false;
+	if (apmu_desc_is_chained(desc))
+		return apmu_config.probe_ns;
+	return wrap != wrap_flow || apmu_config.irq_source == APMU_SOURCE_WRAP;
 }
 
 /* Context: desc->lock. */
@@ -92,14 +125,14 @@ static bool __cold wrap_install(struct irq_desc *desc, void *is_new)
 	struct apmu_irq_slot *slot = &apmu_irq_slots[irq_desc_get_irq(desc)];
 	unsigned int cpu;
 
-	if (desc->handle_irq == handle_bad_irq || !desc->handle_irq || !wrap_is_due(desc, NULL))
+	if (desc->handle_irq == handle_bad_irq || !desc->handle_irq || !wrap_is_due(desc))
 		return false;
 	if (*(bool *)is_new && desc->kstat_irqs)
 		for_each_possible_cpu(cpu)
 			unseen += apmu_desc_count(desc, cpu);
 	WRITE_ONCE(slot->flow, desc->handle_irq);
 	/* Pairs with the barrier in wrap_flow(). */
-	smp_store_release(&desc->handle_irq, wrap_flow);
+	smp_store_release(&desc->handle_irq, wrap_for(desc));
 	return true;
 }
 
@@ -108,7 +141,8 @@ static bool wrap_survey(struct irq_desc *desc, void *data)
 	struct apmu_irq_slot *slot = data;
 
 	slot->brings_work = !(desc->status_use_accessors & IRQ_PER_CPU) || desc->irq_data.hwirq < NR_SGIS;
-	slot->wrap_due = wrap_is_due(desc, NULL);
+	slot->in_use = READ_ONCE(desc->action);
+	slot->wrap_due = wrap_is_due(desc);
 	return true;
 }
 
@@ -125,8 +159,7 @@ void __cold apmu_wrap_scan(unsigned int irq, bool first)
 
 static bool wrap_remove(struct irq_desc *desc, void *unused)
 {
-	if (desc->handle_irq == wrap_flow)
-		WRITE_ONCE(desc->handle_irq, apmu_irq_slots[irq_desc_get_irq(desc)].flow);
+	WRITE_ONCE(desc->handle_irq, apmu_wrap_original(desc));
 	return true;
 }
 

@@ -13,6 +13,7 @@
 #include "context/stack.h"
 #include "hooks/switch.h"
 #include "hooks/switch_perf.h"
+#include "latency/routine.h"
 #include "latency/task_poll.h"
 
 static __always_inline u32 switch_stacks(struct apmu_lane *lane, u64 now_ns)
@@ -20,8 +21,8 @@ static __always_inline u32 switch_stacks(struct apmu_lane *lane, u64 now_ns)
 	return lane->switch_stacks ? apmu_stack_capture(lane, NULL, now_ns) : 0;
 }
 
-static noinline void switch_traced_slowly(struct apmu_lane *lane, bool preempt,
-					  struct task_struct *prev, struct task_struct *next)
+noinline void apmu_switch_write(struct apmu_lane *lane, bool preempt, struct task_struct *prev,
+				struct task_struct *next)
 {
 	u64 now_ns;
 
@@ -30,7 +31,7 @@ static noinline void switch_traced_slowly(struct apmu_lane *lane, bool preempt,
 	now_ns = apmu_now();
 	apmu_task_name(lane, prev, now_ns);
 	apmu_task_name(lane, next, now_ns);
-	apmu_running_switch(lane, now_ns, preempt ? APMU_SWITCH_PREEMPTED : task_state_index(prev),
+	apmu_running_switch(lane, now_ns, apmu_switch_arg(preempt, prev),
 			    apmu_task_field(prev), apmu_task_field(next),
 			    switch_stacks(lane, now_ns));
 }
@@ -60,7 +61,7 @@ static void switch_traced(APMU_PARAMETERS(sched_switch))
 	if (unlikely(!lane->live || lane->switch_stacks ||
 		     !apmu_task_is_named(apmu_task_entry(lane, prev), prev) ||
 		     !apmu_task_is_named(apmu_task_entry(lane, next), next))) {
-		switch_traced_slowly(lane, preempt, prev, next);
+		apmu_switch_write(lane, preempt, prev, next);
 		return;
 	}
 	prev_field = apmu_task_field(prev);
@@ -76,8 +77,7 @@ static void switch_traced(APMU_PARAMETERS(sched_switch))
 	apmu_ring_publish(&lane->ring, rec + 1);
 }
 
-/* Context: any but NMI, preemption off. */
-static void switch_waking(void *data, struct task_struct *task)
+void apmu_switch_waking(void *data, struct task_struct *task)
 {
 	struct apmu_rec_wake rec = { .task = apmu_task_field(task), .waker = apmu_task_field(current) };
 	unsigned long flags;
@@ -96,7 +96,7 @@ static void switch_waking(void *data, struct task_struct *task)
 
 static struct apmu_tracepoint switch_tracepoints[] = {
 	APMU_HOOK(sched_switch, switch_traced, APMU_RECORD_SWITCH),
-	APMU_HOOK(sched_waking, switch_waking, APMU_RECORD_WAKE),
+	APMU_HOOK(sched_waking, apmu_switch_waking, APMU_RECORD_WAKE),
 	{}
 };
 
@@ -106,6 +106,32 @@ static noinline void switch_look(struct apmu_lane *lane, struct pt_regs *regs)
 	if (apmu_task_poll_any())
 		apmu_task_poll(lane, apmu_now(), APMU_LOOK_FOR_RISEN);
 	apmu_sleep_leaving(lane, regs);
+}
+
+/* A routine job needs no look as it gets the CPU from a task that goes on wanting that. */
+static bool switch_begins_job(struct apmu_lane *lane)
+{
+	struct apmu_victim *victim;
+
+	if (!lane->draft.task)
+		return false;
+	lane->draft.ran_ns = apmu_now();
+	lane->draft.under = current;
+	if (apmu_task_queued(current) && apmu_routine_at_rest(lane, lane->draft.ran_ns, lane->draft.task, &victim))
+		return true;
+	apmu_routine_publish(lane);
+	return false;
+}
+
+/* With its summary written, it is as if the task that made way for it were leaving only now. */
+static bool switch_ends_job(struct apmu_lane *lane)
+{
+	u64 now_ns = apmu_now();
+
+	if (!lane->leaving.open || !lane->live || !apmu_routine_end_job(lane, now_ns))
+		return false;
+	lane->leaving.time_ns = now_ns;
+	return true;
 }
 
 /*
@@ -122,11 +148,13 @@ static void switch_counted(struct perf_event *event, struct perf_sample_data *da
 	u16 state = apmu_task_state(current);
 	u64 now_ns;
 
+	if (unlikely(lane->draft.task) && switch_ends_job(lane))
+		return;
 	if (lane->leaving.open)
 		apmu_running_noticed(lane, 0);
 	if (!lane->live)
 		return;
-	if (unlikely(apmu_looks_follow()))
+	if (unlikely(apmu_looks_follow()) && !switch_begins_job(lane))
 		switch_look(lane, NULL);
 	now_ns = apmu_now();
 	apmu_task_name(lane, current, now_ns);
@@ -250,7 +278,7 @@ int __cold apmu_switch_start(void)
 	if (apmu_config.switch_source == APMU_SOURCE_PERF)
 		return apmu_perf_hook_switches(switch_counted);
 	switch_listen(true);
-	return apmu_tracepoints_attach(switch_tracepoints);
+	return apmu_config.record & APMU_RECORD_WAITS ? 0 : apmu_tracepoints_attach(switch_tracepoints);
 }
 
 void __cold apmu_switch_stop(void)

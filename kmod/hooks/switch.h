@@ -3,7 +3,7 @@
 #ifndef APMU_SWITCH_H
 #define APMU_SWITCH_H
 
-#include "uapi/armpmu_prof.h"
+#include "base/lane.h"
 
 void apmu_switch_choose(struct apmu_config *config);
 
@@ -16,5 +16,15 @@ void apmu_switch_cpu_stop(void);
 
 /* Gets every switch so far into the rings. */
 void apmu_switch_flush(void);
+
+/* With APMU_RECORD_WAITS, the hooks of waits.c call these two. Context: those tracepoints. */
+void apmu_switch_write(struct apmu_lane *lane, bool preempt, struct task_struct *prev,
+		       struct task_struct *next);
+void apmu_switch_waking(void *data, struct task_struct *task);
+
+static inline u16 apmu_switch_arg(bool preempt, struct task_struct *prev)
+{
+	return preempt ? APMU_SWITCH_PREEMPTED : task_state_index(prev);
+}
 
 #endif

@@ -11,8 +11,10 @@
 #include "context/label.h"
 #include "context/sleep.h"
 #include "context/task.h"
+#include "hooks/switch.h"
 #include "hooks/waits.h"
 #include "latency/latency_probe.h"
+#include "latency/routine.h"
 #include "latency/task_poll.h"
 
 /* A timer that is later than this has its due time recorded. */
@@ -58,20 +60,24 @@ static void waits_switch(APMU_PARAMETERS(sched_switch))
 	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
 
 	this_cpu_write(waits_cpus.file, NULL);
-	if (!lane->live || is_idle_task(prev))
+	if (!lane->live ||
+	    (prev == lane->draft.task && next == lane->draft.under && apmu_routine_end_job(lane, apmu_now())))
 		return;
-	if (apmu_task_queued(prev))
-		apmu_label_throttled(lane, prev);
-	else
+	if (!apmu_task_queued(prev))
 		apmu_sleep_leaving(lane, NULL);
+	else if (!is_idle_task(prev))
+		apmu_label_throttled(lane, prev);
+	if (!apmu_routine_is_of(lane, next) || !apmu_routine_switch(lane, apmu_switch_arg(preempt, prev), prev))
+		apmu_switch_write(lane, preempt, prev, next);
 }
 
 /* Context: @task has just been queued, and that runqueue is locked. */
 static __maybe_unused void waits_woken(void *data, struct task_struct *task)
 {
+	struct apmu_lane *lane;
 	unsigned long flags;
-	struct apmu_lane *lane = apmu_lane_enter(&flags);
 
+	lane = rt_prio(task->prio) ? NULL : apmu_lane_enter(&flags);
 	if (!lane)
 		return;
 	if (!apmu_task_on_cpu(task))
@@ -100,16 +106,13 @@ static void waits_timer_exit(void *data, struct hrtimer *timer)
 	this_cpu_write(waits_cpus.due_ns, 0);
 }
 
-static void waits_waking(void *data, struct task_struct *task)
+static void waits_write_due(struct task_struct *task, u64 due_ns)
 {
 	struct apmu_rec_timer_due rec = { .task = apmu_task_field(task) };
-	u64 due_ns = this_cpu_read(waits_cpus.due_ns), now_ns;
-	struct apmu_lane *lane;
 	unsigned long flags;
+	struct apmu_lane *lane = apmu_lane_enter(&flags);
+	u64 now_ns;
 
-	if (!due_ns || !hardirq_count() || this_cpu_read(waits_cpus.timer_depth) != hardirq_count())
-		return;
-	lane = apmu_lane_enter(&flags);
 	if (!lane)
 		return;
 	now_ns = apmu_now();
@@ -117,6 +120,19 @@ static void waits_waking(void *data, struct task_struct *task)
 	apmu_task_name(lane, task, now_ns);
 	apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec), 0);
 	apmu_irqs_restore(flags);
+}
+
+/* A routine job's draft has said that its timer is due. */
+static void waits_waking(void *data, struct task_struct *task)
+{
+	const struct apmu_lane *lane = apmu_lane_here();
+	const struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
+
+	if (lane->draft.in_handler && lane->draft.task == task)
+		return;
+	if (cpu->due_ns && hardirq_count() && cpu->timer_depth == hardirq_count())
+		waits_write_due(task, cpu->due_ns);
+	apmu_switch_waking(data, task);
 }
 
 /* Softirqs and work items */

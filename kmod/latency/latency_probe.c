@@ -5,7 +5,10 @@
 #include "compat/timers.h"
 #include "context/running.h"
 #include "context/sample.h"
+#include "counter/source.h"
 #include "latency/latency_probe.h"
+#include "latency/routine.h"
+#include "latency/spare_timer.h"
 #include "latency/task_poll.h"
 #include "latency/timers_due.h"
 
@@ -21,79 +24,64 @@
 /* Some other interrupt, a tick if no other, has come by then. */
 #define HOLD_NS		(10 * NSEC_PER_MSEC)
 
-/* A routine interrupt is over by then. */
-#define ROUTINE_NS	(20 * NSEC_PER_USEC)
-
-/* One in so many is recorded all the same, which keeps its cost and the CPU's speed known. */
-#define ROUTINE_RUN	16
+/* Among routine expiries, one is recorded so often, which keeps its cost and the CPU's speed known. */
+#define WEIGH_NS	(50 * NSEC_PER_MSEC)
 
 /* The first expiries meet cold caches. */
 #define SETTLED_AFTER	8
 
-struct probe {
-	struct hrtimer timer;
-	bool running;
-	bool reported;		/* this expiry's lateness is in the ring */
-	bool asleep;		/* it has backed off, and no interrupt has come since */
-	u32 step_ns;
-	u64 due_ns;
-	u64 held_due_ns;	/* when it was due, if it is being held back; else 0 */
+/* A CPU that idles between its jobs keeps the hrtimer, which the kernel knows to wake it for. */
+#define BUSY_AFTER	4
 
-	u64 entered_ns;		/* the latest interrupt */
-	unsigned int entered_irq;
-	unsigned int irq;	/* in which it last fired */
-	bool routine;		/* the latest interrupt */
-	u8 unweighed;		/* expiries from the first routine one on */
-	bool to_weigh;		/* it fired in that, and in the usual way */
-	u8 weighed;
-	u32 cost_ns;		/* usually, of such an expiry; or 0 */
-	u32 period_ns;
-
-	u32 sleep_ns;		/* the longest lately that a device ended; 0 if there was none */
-	u8 nr_ended;		/* sleeps that the probe ended, up to EAGER_SLEEPS */
-	u64 timed_ns;		/* when a timer last ended one about as long */
-};
-
-static DEFINE_PER_CPU(struct probe, probes);
+DEFINE_PER_CPU(struct apmu_probe, apmu_probes);
 
 /* Each copy would take four relocations. */
-static noinline struct probe *probe_here(void)
+static noinline struct apmu_probe *probe_here(void)
 {
-	return this_cpu_ptr(&probes);
+	return this_cpu_ptr(&apmu_probes);
 }
 
-static void probe_plan(struct probe *probe, u64 now_ns, u32 step_ns)
+static void probe_plan(struct apmu_probe *probe, u64 now_ns, u32 step_ns)
 {
 	probe->step_ns = step_ns;
 	probe->due_ns = now_ns + step_ns;
 	probe->reported = false;
 	probe->asleep = false;
+	probe->counted = false;
+	probe->quiet_task = NULL;
 	probe->held_due_ns = 0;
 }
 
-static void probe_arm(struct probe *probe, u64 now_ns, u32 step_ns)
+static void probe_start(struct apmu_probe *probe)
 {
-	probe_plan(probe, now_ns, step_ns);
-	hrtimer_start(&probe->timer, ns_to_ktime(probe->due_ns), HRTIMER_MODE_ABS_PINNED_HARD);
+	if (probe->on_spare)
+		apmu_spare_timer_arm(&probe->spare, apmu_clamp_u32(probe->due_ns - apmu_now()));
+	else
+		hrtimer_start(&probe->timer, ns_to_ktime(probe->due_ns), HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
-static u32 probe_lateness(const struct probe *probe, u64 now_ns)
+static void probe_arm(struct apmu_probe *probe, u64 now_ns, u32 step_ns)
+{
+	probe_plan(probe, now_ns, step_ns);
+	probe_start(probe);
+}
+
+static u32 probe_lateness(const struct apmu_probe *probe, u64 now_ns)
 {
 	return apmu_clamp_u32(now_ns - probe->due_ns - hrtimer_resolution);
 }
 
-static bool probe_is_late(const struct probe *probe, u64 now_ns)
+static bool probe_is_late(const struct apmu_probe *probe, u64 now_ns)
 {
-	return !probe->reported && probe_lateness(probe, now_ns) >
-				   max(apmu_config.probe_ns, probe->cost_ns) / 2;
+	return !probe->reported && apmu_probe_is_overdue(probe, now_ns);
 }
 
-static void probe_sample(struct apmu_lane *lane, struct probe *probe, struct pt_regs *regs,
-			 u64 now_ns, const struct apmu_rec_counts *counts)
+static void probe_sample(struct apmu_lane *lane, struct apmu_probe *probe, struct pt_regs *regs,
+			 u64 now_ns)
 {
+	struct apmu_rec_counts counts = {};
 	struct apmu_sample sample = {
 		.regs = regs,
-		.counts = counts,
 		.time_ns = now_ns,
 		.late = probe_lateness(probe, now_ns),
 		.weight = apmu_clamp_u32(now_ns - probe->due_ns + probe->step_ns),
@@ -101,13 +89,18 @@ static void probe_sample(struct apmu_lane *lane, struct probe *probe, struct pt_
 		.explain = true,
 	};
 
+	if (probe->counted && apmu_source_put_counts(&counts)) {
+		counts.cycles -= apmu_probe_cycles(probe) - probe->cycles;
+		counts.instructions = 0;
+		sample.counts = &counts;
+	}
 	apmu_task_name(lane, current, now_ns);
 	apmu_sample_write(lane, &sample);
 	probe->reported = true;
 }
 
 /* Anyone's timer shows how long the way out of idle was. A device's interrupt does not. */
-static void probe_wake(struct probe *probe, u64 now_ns)
+static void probe_wake(struct apmu_probe *probe, u64 now_ns)
 {
 	u64 due_ns = min(apmu_timers_due_ns(probe->timer.base->cpu_base), probe->due_ns);
 	u32 slept_ns = apmu_clamp_u32(min(now_ns, due_ns) - (probe->due_ns - probe->step_ns));
@@ -121,14 +114,26 @@ static void probe_wake(struct probe *probe, u64 now_ns)
 	probe_plan(probe, due_ns, 0);
 }
 
-/* A tap's counts of interrupts must agree with the kernel's. */
-static bool probe_is_routine(struct probe *probe, unsigned int irq, u64 now_ns)
+/*
+ * Its ticks say whether the spare timer is late, as NTP may have moved the clock. An idle core
+ * may stop it, or lose it. Then it is as if the probe had backed off.
+ */
+static void probe_check_spare(struct apmu_probe *probe, u64 now_ns)
 {
-	return irq == probe->irq && probe->due_ns <= now_ns && !probe->reported &&
-	       probe->weighed == SETTLED_AFTER && probe->unweighed < ROUTINE_RUN - 1 &&
-	       !is_idle_task(current) && !local_softirq_pending() && !apmu_reader_pids[APMU_TAP] &&
-	       apmu_timer_is_fine() && !apmu_timers_run_beside(&probe->timer, now_ns + ROUTINE_NS) &&
-	       apmu_task_poll_at_rest(now_ns);
+	u32 slept_ns = min_t(u64, now_ns - (probe->due_ns - probe->step_ns), LAZY_IDLE_NS);
+	s64 late_ns = apmu_spare_since_ns(&probe->spare, probe->spare.due);
+
+	if (apmu_spare_timer_is_armed(&probe->spare)) {
+		if (late_ns <= probe->grace_ns && apmu_probe_is_overdue(probe, now_ns))
+			probe->due_ns = now_ns - late_ns;
+		if (late_ns <= probe->grace_ns || !is_idle_task(current) || softirq_count())
+			return;
+	}
+	apmu_spare_timer_cancel();
+	probe->on_spare = false;
+	probe->busy = 0;
+	probe_arm(probe, now_ns - slept_ns, slept_ns + probe->period_ns);
+	probe->asleep = true;
 }
 
 /*
@@ -136,62 +141,77 @@ static bool probe_is_routine(struct probe *probe, unsigned int irq, u64 now_ns)
  * only the first one lands in the code that kept them off. A victim that ran
  * before that section must be known not to have waited through it.
  */
-bool apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, unsigned int irq,
+void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, unsigned int irq,
 				  u64 now_ns)
 {
-	struct probe *probe = probe_here();
-	bool asleep = probe->asleep, far = asleep && probe->due_ns > now_ns;
+	struct apmu_probe *probe = probe_here();
+	bool far;
 
 	if (!probe->running)
-		return false;
+		return;
+	if (probe->on_spare)
+		probe_check_spare(probe, now_ns);
+	far = probe->asleep && probe->due_ns > now_ns;
 	probe->entered_ns = now_ns;
 	probe->entered_irq = irq;
-	if (asleep) {
+	if (probe->asleep) {
 		probe->nr_ended += !far && probe->nr_ended < EAGER_SLEEPS;
 		probe_wake(probe, now_ns);
 	}
 	if (probe_is_late(probe, now_ns)) {
 		if (apmu_task_poll_any())
 			apmu_task_poll(lane, now_ns, APMU_LOOK_BRIEFLY);
-		probe_sample(lane, probe, regs, now_ns,
-			     lane->draft.withdrawn && lane->draft.counts.head.type ?
-			     &lane->draft.counts : NULL);
+		probe_sample(lane, probe, regs, now_ns);
 	}
+	probe->counted = false;
+	probe->quiet_task = NULL;
 	if (far)
 		probe_arm(probe, now_ns, probe->period_ns);
-	probe->routine = !asleep && probe_is_routine(probe, irq, now_ns);
-	return probe->routine;
 }
 
-/* The way into the interrupt and out, and reading its records, take three times its handler. */
-static void probe_weigh(struct probe *probe, u64 now_ns)
+static void probe_set_cost(struct apmu_probe *probe, u32 cost_ns)
+{
+	probe->cost_ns = cost_ns;
+	probe->period_ns = max(apmu_config.probe_ns, APMU_PROBE_BUDGET * cost_ns);
+	probe->grace_ns = max(apmu_config.probe_ns, cost_ns) / 2 + hrtimer_resolution;
+}
+
+/*
+ * The way into the interrupt and out, and reading its records, take three times its handler.
+ * Anything may have stalled one of the first, so the least of those counts.
+ */
+static void probe_weigh(struct apmu_probe *probe, u64 now_ns)
 {
 	u32 cost_ns = (probe->reported ? 2 : 4) *
 		      min_t(u64, now_ns - probe->entered_ns, NSEC_PER_MSEC);
 
-	if (probe->cost_ns)
+	if (probe->weighed < SETTLED_AFTER) {
+		cost_ns = min_not_zero(cost_ns, probe->cost_ns);
+		probe->weighed++;
+	} else {
 		cost_ns = clamp(cost_ns, probe->cost_ns - probe->cost_ns / 8,
 				probe->cost_ns + probe->cost_ns / 32 + 1);
-	probe->cost_ns = cost_ns;
-	probe->period_ns = max(apmu_config.probe_ns, APMU_PROBE_BUDGET * cost_ns);
-	probe->weighed += probe->weighed < SETTLED_AFTER;
+		probe->weigh_ns = now_ns + WEIGH_NS;
+	}
+	probe_set_cost(probe, cost_ns);
+	probe->was_routine = false;
 }
 
 /* The interrupt in which it backed off may have gone on to give the CPU work. */
-bool apmu_latency_probe_irq_leave(u64 now_ns)
+void apmu_latency_probe_irq_leave(u64 now_ns)
 {
-	struct probe *probe = probe_here();
-	bool routine = probe->routine;
+	struct apmu_probe *probe = probe_here();
 
 	if (!probe->running)
-		return false;
+		return;
 	if (probe->to_weigh)
 		probe_weigh(probe, now_ns);
 	probe->to_weigh = false;
-	probe->routine = false;
+	probe->entered_irq = 0;
+	probe->planned = false;
+	probe->counted = false;
 	if (probe->asleep && (need_resched() || local_softirq_pending()))
 		probe_arm(probe, now_ns, probe->period_ns);
-	return routine && probe->due_ns > probe->entered_ns && now_ns - probe->entered_ns < ROUTINE_NS;
 }
 
 u32 apmu_latency_probe_cost(void)
@@ -200,8 +220,8 @@ u32 apmu_latency_probe_cost(void)
 	u32 most_ns = 0;
 
 	apmu_for_each_cpu(cpu)
-		if (READ_ONCE(per_cpu(probes, cpu).weighed) == SETTLED_AFTER)
-			most_ns = max(most_ns, READ_ONCE(per_cpu(probes, cpu).cost_ns));
+		if (READ_ONCE(per_cpu(apmu_probes, cpu).weighed) == SETTLED_AFTER)
+			most_ns = max(most_ns, READ_ONCE(per_cpu(apmu_probes, cpu).cost_ns));
 	return most_ns;
 }
 
@@ -209,7 +229,7 @@ u32 apmu_latency_probe_cost(void)
  * Only an interrupt ends idle, and that brings the probe back. Where devices end
  * every long sleep, the probe now and then ends one a little sooner, to time its exit.
  */
-static void probe_plan_next(struct probe *probe, u64 now_ns, bool waiting)
+static void probe_plan_next(struct apmu_probe *probe, u64 now_ns, bool waiting)
 {
 	u32 longest_ns = probe->nr_ended < EAGER_SLEEPS ? DEEP_IDLE_NS : LAZY_IDLE_NS;
 	u32 sleep_ns = longest_ns;
@@ -229,44 +249,76 @@ static void probe_plan_next(struct probe *probe, u64 now_ns, bool waiting)
 	probe->asleep = true;
 }
 
-/* Context: the timer's hard IRQ, on RT too. */
-static enum hrtimer_restart probe_fire(struct hrtimer *timer)
+static unsigned int probe_look(struct apmu_lane *lane, struct apmu_probe *probe, struct pt_regs *regs)
 {
-	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
-	struct probe *probe = container_of(timer, struct probe, timer);
-	struct pt_regs *regs = get_irq_regs();
 	u64 now_ns = apmu_now();
 	unsigned int saw = 0;
 
-	if (lane->live && regs) {
-		apmu_running_notice(lane, now_ns);
-		if (!probe->routine && apmu_task_poll_any())
-			saw = apmu_task_poll(lane, now_ns, APMU_LOOK_CLOSELY);
-		/* With preemption off, someone may be waiting whom we do not watch. */
-		if (need_resched() && !user_mode(regs) && !is_idle_task(current))
-			saw |= APMU_SAW_NEWS;
-		if (apmu_task_runs_long(now_ns))
-			saw |= APMU_SAW_NEWS;
-		if (probe_is_late(probe, now_ns) || (!probe->reported && saw & APMU_SAW_NEWS))
-			probe_sample(lane, probe, regs, now_ns, NULL);
-		apmu_task_poll_end(lane);
-		probe->irq = probe->entered_irq;
-		/* Those between routine ones have more to do than most, and would weigh too much. */
-		if (probe->routine || probe->unweighed)
-			probe->unweighed = (probe->unweighed + 1) % ROUTINE_RUN;
-		/* On a slow core every expiry seems late, and takes a sample, until one is weighed. */
-		probe->to_weigh = (!probe->reported || !probe->cost_ns) && probe->entered_ns &&
-				  !probe->unweighed;
+	apmu_routine_settle(lane, now_ns);
+	apmu_running_notice(lane, now_ns);
+	if (apmu_task_poll_any())
+		saw = apmu_task_poll(lane, now_ns, APMU_LOOK_CLOSELY);
+	/* With preemption off, someone may be waiting whom we do not watch. */
+	if (need_resched() && !user_mode(regs) && !is_idle_task(current))
+		saw |= APMU_SAW_NEWS;
+	if (apmu_task_runs_long(now_ns))
+		saw |= APMU_SAW_NEWS;
+	probe->counted = false;
+	if (probe_is_late(probe, now_ns) || (!probe->reported && saw & APMU_SAW_NEWS))
+		probe_sample(lane, probe, regs, now_ns);
+	apmu_task_poll_end(lane);
+	/*
+	 * On a slow core every expiry seems late, and takes a sample, until one is weighed. Those
+	 * that cannot be routine among many that are have more to do, and would weigh too much.
+	 */
+	probe->to_weigh = (!probe->reported || !probe->cost_ns) && probe->entered_ns &&
+			  (!probe->was_routine || now_ns >= probe->weigh_ns);
+	return saw;
+}
+
+/* Context: either timer's hard IRQ, on RT too. */
+static void probe_expire(struct apmu_probe *probe)
+{
+	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
+	struct pt_regs *regs = get_irq_regs();
+	unsigned int saw = lane->live && regs ? probe_look(lane, probe, regs) : 0;
+
+	/* From after that work, so that the CPU always gets some time of its own. */
+	probe_plan_next(probe, apmu_now(), saw & APMU_SAW_WAITING);
+	probe->busy = is_idle_task(current) ? 0 : min(probe->busy + 1, BUSY_AFTER);
+	probe->on_spare = probe->has_spare && probe->timer_irq != UINT_MAX && probe->busy == BUSY_AFTER;
+}
+
+static enum hrtimer_restart probe_fire(struct hrtimer *timer)
+{
+	struct apmu_probe *probe = container_of(timer, struct apmu_probe, timer);
+
+	if (!probe->planned) {
+		if (probe->entered_irq && probe->weighed == SETTLED_AFTER && apmu_timer_is_fine())
+			probe->timer_irq = probe->entered_irq;
+		probe_expire(probe);
 	}
-	/* From after the work above, so that the CPU always gets some time of its own. */
-	probe_plan_next(probe, probe->routine ? now_ns : apmu_now(), saw & APMU_SAW_WAITING);
+	probe->planned = false;
 	hrtimer_set_expires(timer, ns_to_ktime(probe->due_ns));
-	return HRTIMER_RESTART;
+	if (!probe->on_spare)
+		return HRTIMER_RESTART;
+	probe_start(probe);
+	return HRTIMER_NORESTART;
+}
+
+static void probe_fire_spare(void)
+{
+	struct apmu_probe *probe = probe_here();
+
+	if (!probe->on_spare)
+		return;
+	probe_expire(probe);
+	probe_start(probe);
 }
 
 void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how)
 {
-	struct probe *probe = probe_here();
+	struct apmu_probe *probe = probe_here();
 	u32 step_ns = max_t(u32, FOLLOW_UP_NS, probe->cost_ns);
 
 	if (apmu_task_poll(lane, now_ns, how) & APMU_SAW_WAKE && probe->running &&
@@ -276,7 +328,7 @@ void apmu_latency_probe_poll(struct apmu_lane *lane, u64 now_ns, unsigned int ho
 
 void apmu_latency_probe_hold(void)
 {
-	struct probe *probe = probe_here();
+	struct apmu_probe *probe = probe_here();
 	u64 due_ns = probe->due_ns;
 
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !probe->running || probe->asleep ||
@@ -289,7 +341,7 @@ void apmu_latency_probe_hold(void)
 
 void apmu_latency_probe_resume(void)
 {
-	struct probe *probe = probe_here();
+	struct apmu_probe *probe = probe_here();
 	u64 now_ns;
 
 	if (!probe->running || !probe->held_due_ns)
@@ -300,20 +352,29 @@ void apmu_latency_probe_resume(void)
 
 void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns)
 {
-	struct probe *probe = probe_here();
+	struct apmu_probe *probe = probe_here();
 
 	if (probe->running)
 		apmu_timers_write_due(lane, &probe->timer, now_ns);
 }
 
+void apmu_latency_probe_setup(void)
+{
+	if (apmu_config.probe_source == APMU_SOURCE_TIMER && apmu_timer_is_fine())
+		apmu_spare_timer_claim(probe_fire_spare);
+}
+
 void apmu_latency_probe_cpu_start(void)
 {
-	struct probe *probe = probe_here();
+	struct apmu_probe *probe = probe_here();
 	unsigned long flags;
 
-	*probe = (struct probe){ .period_ns = apmu_config.probe_ns };
+	*probe = (struct apmu_probe){ .timer_irq = UINT_MAX, .counter = apmu_source_cycles() };
+	probe->raw_cycles = probe->counter && probe->counter->raw;
+	probe_set_cost(probe, 0);
 	if (apmu_config.probe_source != APMU_SOURCE_TIMER)
 		return;
+	probe->has_spare = apmu_spare_timer_cpu_start(&probe->spare);
 	apmu_timers_due_setup();
 	hrtimer_setup(&probe->timer, probe_fire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 	flags = apmu_irqs_save();
@@ -324,10 +385,18 @@ void apmu_latency_probe_cpu_start(void)
 
 void apmu_latency_probe_cpu_stop(void)
 {
-	struct probe *probe = probe_here();
+	struct apmu_probe *probe = probe_here();
+	unsigned long flags;
 
 	if (!probe->running)
 		return;
-	WRITE_ONCE(probe->running, false);
+	flags = apmu_irqs_save();
+	probe->running = false;
+	probe->has_spare = false;
+	probe->on_spare = false;
+	probe->quiet_task = NULL;
+	apmu_routine_publish(apmu_lane_here());
+	apmu_irqs_restore(flags);
+	apmu_spare_timer_cpu_stop();
 	hrtimer_cancel(&probe->timer);
 }

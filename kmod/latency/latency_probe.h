@@ -5,27 +5,91 @@
  * is in the way. Otherwise it writes nothing. It backs off on an idle CPU, which
  * must sleep as deeply as it would unwatched.
  *
- * An interrupt is routine if it brings the probe alone, on time, to a busy CPU whose
- * victims are all asleep as they were. It tells nothing, so it is not recorded.
+ * It is an hrtimer, but on a CPU that stays busy the spare timer takes over, if there is one.
  */
 #ifndef APMU_LATENCY_PROBE_H
 #define APMU_LATENCY_PROBE_H
 
 #include "base/lane.h"
+#include "counter/pmu.h"
+#include "counter/sampler.h"
+#include "latency/spare_timer.h"
+#include "latency/timers_due.h"
 
-/* Context: a thread bound to the CPU. */
+/* Shared with routine.c alone. */
+struct apmu_probe {
+	bool running;
+	bool reported;		/* this expiry's lateness is in the ring */
+	bool asleep;		/* it has backed off, and no interrupt has come since */
+	bool has_spare, on_spare;
+	u8 busy;		/* expiries in a row that have not met the idle task */
+	u32 step_ns;
+	u64 due_ns;
+	u64 held_due_ns;	/* when it was due, if it is being held back; else 0 */
+
+	u64 entered_ns;		/* the latest interrupt */
+	u64 entered_ticks;	/* if that may be routine, and there is a spare timer */
+	unsigned int entered_irq;	/* 0 if it is routine, or one within it has ended */
+	unsigned int timer_irq;	/* that of the hrtimers, once it may be routine; else UINT_MAX */
+	bool planned;		/* that one has done all that the expiry in it would */
+	bool counted;		/* @cycles is as of the start of this step, and newer than any record */
+	u32 cycles;
+	struct apmu_sampler *counter;	/* of those, or NULL */
+	bool raw_cycles;	/* its @raw */
+
+	/* While that task keeps the CPU, an expiry before then need only look at the victims. */
+	struct task_struct *quiet_task;
+	unsigned long quiet_switches;
+	u64 quiet_ns;
+
+	bool was_routine;	/* some interrupt since the last weighing */
+	bool to_weigh;		/* it fired in the latest, and in the usual way */
+	u8 weighed;
+	u64 weigh_ns;		/* the first expiry after this is not routine */
+	u32 cost_ns;		/* usually, of such an expiry; or 0 */
+	u32 period_ns;
+	u32 grace_ns;		/* any later than this is late */
+
+	u32 sleep_ns;		/* the longest lately that a device ended; 0 if there was none */
+	u8 nr_ended;		/* sleeps that the probe ended, up to a limit */
+	u64 timed_ns;		/* when a timer last ended one about as long */
+
+	struct apmu_spare_timer spare;
+	struct hrtimer timer;
+	struct apmu_timers_due due;	/* in the latest interrupt that may be routine */
+};
+
+DECLARE_PER_CPU(struct apmu_probe, apmu_probes);
+
+static __always_inline bool apmu_probe_is_overdue(const struct apmu_probe *probe, u64 now_ns)
+{
+	return (s64)(now_ns - probe->due_ns) > probe->grace_ns;
+}
+
+/* What a routine interrupt keeps of the cycles: the register, where that will do. */
+static __always_inline u32 apmu_probe_cycles(const struct apmu_probe *probe)
+{
+	if (likely(probe->raw_cycles))
+		return apmu_pmu_cycles();
+	return probe->counter ? probe->counter->ops->read(probe->counter) : 0;
+}
+
+/* Claims the spare timer, if the session can use it. The caller releases that. */
+void apmu_latency_probe_setup(void);
+
+/* Context: a thread bound to the CPU, whose counters have started. */
 void apmu_latency_probe_cpu_start(void);
 void apmu_latency_probe_cpu_stop(void);
 
-/* Returns whether it promises to be routine. Context: a hard IRQ, before its entry is recorded. */
-bool apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, unsigned int irq,
+/* Context: a hard IRQ, before its entry is recorded. */
+void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, unsigned int irq,
 				  u64 now_ns);
 
 /* Context: the same, after that. */
 void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns);
 
-/* Returns whether it has been routine. Context: a hard IRQ, as its handler ends. */
-bool apmu_latency_probe_irq_leave(u64 now_ns);
+/* Context: a hard IRQ, as its handler ends. */
+void apmu_latency_probe_irq_leave(u64 now_ns);
 
 /*
  * The end of any interrupt runs the softirqs that were left to ksoftirqd, so the probe

@@ -27,7 +27,7 @@ static u64 risen_began_ns(const struct apmu_victim *victim)
 	return victim->task->se.exec_start - risen_ran_ns(victim) - victim->made_way_ns;
 }
 
-/* The time of the whole jobs that have ended since @victim began, and before it left. */
+/* The time of the whole jobs that have ended since @victim began, and by when it left or came back. */
 static u32 risen_within_ns(const struct apmu_risen *risen, const struct apmu_victim *victim)
 {
 	u64 began_ns = risen_began_ns(victim), ns = 0;
@@ -38,7 +38,7 @@ static u32 risen_within_ns(const struct apmu_risen *risen, const struct apmu_vic
 
 		if ((u32)other->task->nvcsw - other->sleeps == 1 &&
 		    other->task->se.exec_start > began_ns + SWITCH_SLACK_NS &&
-		    other->task->se.exec_start < victim->task->se.exec_start)
+		    other->task->se.exec_start <= victim->task->se.exec_start)
 			ns += risen_ran_ns(other);
 	}
 	return apmu_clamp_u32(ns);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of victims, and a look at all those on one CPU. */
 #include <linux/bitmap.h>
-#include <linux/kernel_stat.h>
 #include <linux/slab.h>
 
 #include "base/config.h"
@@ -9,47 +8,33 @@
 #include "context/task.h"
 #include "latency/task_poll.h"
 
-#define MAX_VICTIMS	256
+/* No job is routine until the reader has seen so many, from which it learns where the task rests. */
+#define LEARNING_JOBS	16
 
-struct poll_cpu {
-	unsigned int softirqs;	/* as of the last look */
-	bool in_softirq;
-	bool handed_on;		/* a device has left a softirq, which may wake a worker */
+/* Nor has it yet earned a second trial straight after the first. */
+#define FIRST_MISSES	3
 
-	/* The task that was last found running, since when, and when to sample that next. */
-	pid_t runner;
-	unsigned long runner_sleeps;
-	u64 runner_ns, runner_due_ns;
-	bool runner_in_softirq;
-};
-
-static DEFINE_PER_CPU(struct poll_cpu, poll_cpus);
-static struct apmu_victim __rcu *victims[MAX_VICTIMS];
-static unsigned int nr_slots;	/* of those, that have been in use */
-
-/* Those that need every look; and the workers. apmu_nr_victims counts the bits of both. */
-static DECLARE_BITMAP(active, MAX_VICTIMS);
-static DECLARE_BITMAP(workers, MAX_VICTIMS);
-atomic_t apmu_nr_victims;
+DEFINE_PER_CPU(struct apmu_poll_cpu, apmu_poll_cpus);
+struct apmu_victim_table apmu_victims;
 
 static void poll_set_bit(unsigned long *bitmap, unsigned int index, bool on)
 {
 	if (on && !test_and_set_bit(index, bitmap))
-		atomic_inc(&apmu_nr_victims);
+		atomic_inc(&apmu_victims.nr_bits);
 	else if (!on && test_and_clear_bit(index, bitmap))
-		atomic_dec(&apmu_nr_victims);
+		atomic_dec(&apmu_victims.nr_bits);
 }
 
 void apmu_victim_set_active(const struct apmu_victim *victim, bool on)
 {
-	if (test_bit(victim->index, active) != on)
-		poll_set_bit(active, victim->index, on);
+	if (test_bit(victim->index, apmu_victims.active) != on)
+		poll_set_bit(apmu_victims.active, victim->index, on);
 }
 
 /* Context: the device's lock, which guards the table. */
 static struct apmu_victim *victim_at(unsigned int index)
 {
-	return rcu_dereference_protected(victims[index], true);
+	return rcu_dereference_protected(apmu_victims.at[index], true);
 }
 
 static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim_role role,
@@ -59,9 +44,9 @@ static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim
 	unsigned int index = 0;
 
 	while (victim_at(index))
-		if (++index == MAX_VICTIMS)
+		if (++index == APMU_MAX_VICTIMS)
 			return NULL;
-	victim = kzalloc(sizeof(*victim), GFP_KERNEL);
+	victim = kzalloc(struct_size(victim, nap, role == APMU_VICTIM_LISTED), GFP_KERNEL);
 	if (!victim)
 		return NULL;
 	victim->task = get_task_struct(task);
@@ -69,16 +54,19 @@ static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim
 	victim->role = role;
 	victim->state = APMU_VICTIM_UNSEEN;
 	victim->runtime_ns = task->se.sum_exec_runtime;
+	victim->trials = (struct apmu_routine_trials){
+		.next = task->nvcsw + LEARNING_JOBS, .learnt = task->nvcsw - 1, .misses = FIRST_MISSES,
+	};
 	if (line) {
 		victim->line = *line;
 		victim->long_wait.irq = line->irq;
 		victim->adopted = apmu_desc_thread_is_busy(line, task);
 		victim->working = victim->adopted;
 	}
-	WRITE_ONCE(nr_slots, max(nr_slots, index + 1));
-	rcu_assign_pointer(victims[index], victim);
+	WRITE_ONCE(apmu_victims.nr_words, max(apmu_victims.nr_words, index / BITS_PER_LONG + 1));
+	rcu_assign_pointer(apmu_victims.at[index], victim);
 	apmu_victim_set_active(victim, role == APMU_VICTIM_LISTED || victim->adopted);
-	poll_set_bit(workers, index, role == APMU_VICTIM_WORKER);
+	poll_set_bit(apmu_victims.workers, index, role == APMU_VICTIM_WORKER);
 	return victim;
 }
 
@@ -101,25 +89,9 @@ void apmu_victim_remove(struct apmu_victim *victim)
 	if (!victim)
 		return;
 	apmu_victim_set_active(victim, false);
-	poll_set_bit(workers, victim->index, false);
-	RCU_INIT_POINTER(victims[victim->index], NULL);
+	poll_set_bit(apmu_victims.workers, victim->index, false);
+	RCU_INIT_POINTER(apmu_victims.at[victim->index], NULL);
 	call_rcu(&victim->rcu, victim_free);
-}
-
-/* What the records of this look say of its window. The scheduler's and RCU's softirqs wake no program. */
-static u16 poll_window_flags(struct poll_cpu *cpu, unsigned int how)
-{
-	const unsigned int *counts = kstat_this_cpu->softirqs;
-	unsigned int softirqs = counts[HI_SOFTIRQ] + counts[TIMER_SOFTIRQ] + counts[NET_TX_SOFTIRQ] +
-				counts[NET_RX_SOFTIRQ] + counts[BLOCK_SOFTIRQ] + counts[IRQ_POLL_SOFTIRQ] +
-				counts[TASKLET_SOFTIRQ] + counts[HRTIMER_SOFTIRQ];
-	u16 flags = how & APMU_LOOK_BEFORE_HANDLER ? APMU_STATE_EARLIER : 0;
-
-	if (softirqs != cpu->softirqs || cpu->in_softirq)
-		flags |= APMU_STATE_SOFTIRQ;
-	cpu->softirqs = softirqs;
-	cpu->in_softirq = in_serving_softirq();
-	return flags;
 }
 
 struct poll_round {
@@ -130,63 +102,40 @@ struct poll_round {
 	struct apmu_risen *risen;
 };
 
-static __always_inline bool poll_left_asleep(const struct apmu_victim *victim)
-{
-	return victim->state & APMU_STATE_MASK && victim->state != APMU_VICTIM_UNSEEN &&
-	       victim->role != APMU_VICTIM_THREAD;
-}
-
-static __always_inline bool poll_has_risen(const struct apmu_victim *victim)
-{
-	return apmu_task_queued(victim->task) || victim->sleeps != (u32)victim->task->nvcsw;
-}
-
-/* Most are asleep as they were, which must cost little. */
-static __always_inline bool poll_is_at_rest(const struct apmu_victim *victim)
-{
-	return poll_left_asleep(victim) && !poll_has_risen(victim) && !victim->sleep.wait.holder;
-}
-
 static __always_inline void poll_one(struct poll_round *round, struct apmu_victim *victim)
 {
 	struct apmu_risen *risen = round->risen;
 
-	if (likely(poll_is_at_rest(victim)))
+	if (likely(apmu_victim_is_at_rest(victim)))
 		victim->looked_ns = round->now_ns;
-	else if (poll_left_asleep(victim) && poll_has_risen(victim) &&
+	else if (apmu_victim_left_asleep(victim) && apmu_victim_has_risen(victim) &&
 		 risen->count < ARRAY_SIZE(risen->victims))
 		risen->victims[risen->count++] = victim;
 	else if (!(round->how & APMU_LOOK_FOR_RISEN))
 		round->saw |= apmu_victim_look(round->lane, victim, round->how, round->flags, round->now_ns);
 }
 
-/* The victim of the lowest bit that is @due in a @word of the table, if it is on this CPU. */
-static __always_inline struct apmu_victim *poll_victim_here(unsigned int word, unsigned long due)
-{
-	struct apmu_victim *victim = rcu_dereference_sched(victims[word * BITS_PER_LONG + __ffs(due)]);
-
-	return victim && task_cpu(victim->task) == smp_processor_id() ? victim : NULL;
-}
-
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how)
 {
 	struct apmu_risen risen;
 	struct poll_round round = { lane, now_ns, how, 0, 0, &risen };
-	struct poll_cpu *cpu = this_cpu_ptr(&poll_cpus);
-	unsigned int word, words = BITS_TO_LONGS(READ_ONCE(nr_slots));
+	struct apmu_poll_cpu *cpu = this_cpu_ptr(&apmu_poll_cpus);
+	unsigned int word, words = READ_ONCE(apmu_victims.nr_words);
 	struct apmu_victim *victim;
 	unsigned long wide = 0, due;
 
 	risen.count = 0;
 	if (apmu_looks_follow()) {
-		round.flags = poll_window_flags(cpu, how);
+		round.flags = apmu_poll_window_flags(cpu) |
+			      (how & APMU_LOOK_BEFORE_HANDLER ? APMU_STATE_EARLIER : 0);
 		wide = how & APMU_LOOK_WIDELY || cpu->handed_on ? ~0UL : 0;
 		cpu->handed_on = (how & APMU_LOOK_WIDELY && local_softirq_pending()) ||
 				 (cpu->handed_on && cpu->in_softirq);
 	}
 	for (word = 0; word < words; word++) {
-		for (due = READ_ONCE(active[word]) | (READ_ONCE(workers[word]) & wide); due; due &= due - 1) {
-			victim = poll_victim_here(word, due);
+		due = READ_ONCE(apmu_victims.active[word]) | (READ_ONCE(apmu_victims.workers[word]) & wide);
+		for (; due; due &= due - 1) {
+			victim = apmu_victim_here(lane, word, due);
 			if (victim)
 				poll_one(&round, victim);
 		}
@@ -196,50 +145,65 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 	return round.saw;
 }
 
-bool apmu_task_poll_at_rest(u64 now_ns)
+bool apmu_task_poll_rose_elsewhere(u64 since_ns)
 {
-	unsigned int word, words = BITS_TO_LONGS(READ_ONCE(nr_slots));
-	struct poll_cpu *cpu = this_cpu_ptr(&poll_cpus);
-	struct apmu_victim *victim;
-	unsigned long due;
+	u64 others = apmu_config.cpus & ~BIT_ULL(smp_processor_id());
+	unsigned int index;
 
-	if (cpu->handed_on)
-		return false;
-	for (word = 0; word < words; word++) {
-		for (due = READ_ONCE(active[word]); due; due &= due - 1) {
-			victim = poll_victim_here(word, due);
-			if (!victim)
-				continue;
-			if (!poll_is_at_rest(victim))
-				return false;
-			victim->looked_ns = now_ns;
-		}
+	for_each_set_bit(index, apmu_victims.active, APMU_MAX_VICTIMS) {
+		const struct apmu_victim *victim = rcu_dereference_sched(apmu_victims.at[index]);
+		unsigned int cpu;
+
+		if (!victim || victim->role != APMU_VICTIM_LISTED)
+			continue;
+		cpu = task_cpu(victim->task);
+		if (apmu_cpu_in(cpu, others) &&
+		    (READ_ONCE(victim->changed_ns) >= since_ns ||
+		     (apmu_victim_left_asleep(victim) && apmu_victim_has_risen(victim) &&
+		      READ_ONCE(per_cpu(apmu_irq_lane, cpu).draft.task) != victim->task)))
+			return true;
 	}
-	poll_window_flags(cpu, APMU_LOOK_BRIEFLY);
-	return true;
+	return false;
+}
+
+/* Else one sample in a brief softirq would stand for much of a long run. */
+static __always_inline bool runner_changes_level(const struct apmu_runner *runner)
+{
+	return runner->in_softirq == !in_serving_softirq() && current->pid && apmu_looks_follow();
+}
+
+/* One that has only made way for a moment is not sampled afresh. */
+bool apmu_runner_turn(struct apmu_poll_cpu *cpu, u64 now_ns)
+{
+	struct apmu_runner *runner = &cpu->runner;
+
+	if (!apmu_config.long_wait_ns)
+		return false;
+	if (!apmu_runner_is_current(runner)) {
+		if (runner->sampled)
+			cpu->before = *runner;
+		*runner = apmu_runner_is_current(&cpu->before) ? cpu->before : (struct apmu_runner){
+			current->pid, .sleeps = current->nvcsw, now_ns, now_ns + apmu_config.long_wait_ns
+		};
+		runner->in_softirq = false;
+	}
+	return runner_changes_level(runner) ||
+	       (now_ns > runner->due_ns && current->pid && !apmu_current_is_reader());
 }
 
 bool apmu_task_runs_long(u64 now_ns)
 {
-	struct poll_cpu *cpu = this_cpu_ptr(&poll_cpus);
+	struct apmu_poll_cpu *cpu = this_cpu_ptr(&apmu_poll_cpus);
+	struct apmu_runner *runner = &cpu->runner;
 
-	if (!apmu_config.long_wait_ns)
+	if (!apmu_runner_turn(cpu, now_ns))
 		return false;
-	if (cpu->runner != current->pid || cpu->runner_sleeps != current->nvcsw) {
-		cpu->runner = current->pid;
-		cpu->runner_sleeps = current->nvcsw;
-		cpu->runner_ns = now_ns;
-		cpu->runner_due_ns = now_ns + apmu_config.long_wait_ns;
-		cpu->runner_in_softirq = false;
+	if (runner_changes_level(runner)) {
+		runner->in_softirq = !runner->in_softirq;
+	} else {
+		runner->due_ns = now_ns + (now_ns - runner->since_ns);
+		runner->sampled = true;
 	}
-	/* Else one sample in a brief softirq would stand for much of a long run. */
-	if (cpu->runner_in_softirq == !in_serving_softirq() && current->pid && apmu_looks_follow()) {
-		cpu->runner_in_softirq = !cpu->runner_in_softirq;
-		return true;
-	}
-	if (now_ns <= cpu->runner_due_ns || !current->pid || apmu_current_is_reader())
-		return false;
-	cpu->runner_due_ns = now_ns + (now_ns - cpu->runner_ns);
 	return true;
 }
 
@@ -247,7 +211,7 @@ static struct apmu_victim *poll_find(const struct task_struct *task)
 {
 	unsigned int index;
 
-	for (index = 0; index < MAX_VICTIMS; index++)
+	for (index = 0; index < APMU_MAX_VICTIMS; index++)
 		if (victim_at(index) && victim_at(index)->task == task &&
 		    victim_at(index)->role != APMU_VICTIM_THREAD)
 			return victim_at(index);
@@ -272,7 +236,7 @@ static int poll_set_role(enum apmu_reader reader, enum apmu_victim_role role, co
 	unsigned int index;
 	int err = 0;
 
-	for (index = 0; index < MAX_VICTIMS; index++) {
+	for (index = 0; index < APMU_MAX_VICTIMS; index++) {
 		victim = victim_at(index);
 		if (!victim || victim->role != role || poll_lists(tids, count, task_pid_vnr(victim->task)))
 			continue;
@@ -322,8 +286,8 @@ void apmu_task_poll_tap(void)
 	unsigned int index;
 
 	rcu_read_lock();
-	for (index = 0; index < MAX_VICTIMS; index++) {
-		struct apmu_victim *victim = rcu_dereference(victims[index]);
+	for (index = 0; index < APMU_MAX_VICTIMS; index++) {
+		struct apmu_victim *victim = rcu_dereference(apmu_victims.at[index]);
 
 		if (victim && READ_ONCE(victim->long_wait.told_ns))
 			WRITE_ONCE(victim->long_wait.told_ns, 1);
@@ -341,10 +305,12 @@ void apmu_task_poll_release(void)
 {
 	unsigned int index;
 
-	for (index = 0; index < MAX_VICTIMS; index++) {
+	for (index = 0; index < APMU_MAX_VICTIMS; index++) {
 		apmu_victim_remove(victim_at(index));
-		poll_set_bit(active, index, false);
+		poll_set_bit(apmu_victims.active, index, false);
 	}
-	nr_slots = 0;
+	apmu_victims.nr_words = 0;
+	for_each_possible_cpu(index)
+		per_cpu(apmu_poll_cpus, index) = (struct apmu_poll_cpu){};
 	rcu_barrier();
 }

@@ -11,9 +11,11 @@
 
 #include <linux/atomic.h>
 #include <linux/interrupt.h>
+#include <linux/kernel_stat.h>
 
 #include "base/lane.h"
 #include "context/irq_desc.h"
+#include "context/nap.h"
 #include "context/sleep.h"
 #include "context/task.h"
 #include "latency/long_wait.h"
@@ -30,6 +32,13 @@ enum apmu_victim_role {
 	APMU_VICTIM_WORKER,
 };
 
+/* Whether to take its next job for routine. Two of these are counts of its sleeps. */
+struct apmu_routine_trials {
+	u32 next;		/* not before this one has ended */
+	u32 learnt;		/* the last that is known to be at its nap */
+	u8 misses;		/* since a job was routine */
+};
+
 struct apmu_victim {
 	struct task_struct *task;
 	unsigned int index;
@@ -37,6 +46,7 @@ struct apmu_victim {
 	u8 readers;		/* a bit for each that lists it */
 	bool woken;
 	bool working;
+	bool rests;		/* it was left asleep, and not on a lock whose holder is followed */
 	u64 woken_ns;
 
 	/* An IRQ thread's. */
@@ -47,7 +57,7 @@ struct apmu_victim {
 	/* As of the last look. */
 	u16 state;
 	u32 switches, sleeps;
-	u64 looked_ns, sampled_ns;
+	u64 looked_ns, changed_ns, sampled_ns;
 	u64 runtime_ns;		/* as of its last record */
 	u32 made_way_ns;	/* for the look that is going on */
 	struct apmu_sleep sleep;
@@ -58,7 +68,10 @@ struct apmu_victim {
 	bool throttled;		/* in this wait, as has been recorded */
 	struct apmu_long_wait long_wait;
 
+	struct apmu_routine_trials trials;
+
 	struct rcu_head rcu;
+	struct apmu_nap nap[];	/* one, if it is listed */
 };
 
 #define APMU_LOOK_BRIEFLY		0	/* only at what state each is in */
@@ -67,11 +80,21 @@ struct apmu_victim {
 #define APMU_LOOK_BEFORE_HANDLER	BIT(2)
 #define APMU_LOOK_FOR_RISEN		BIT(3)	/* and at no other: a switch is half done */
 
-extern atomic_t apmu_nr_victims;
+#define APMU_MAX_VICTIMS 256
+
+struct apmu_victim_table {
+	struct apmu_victim __rcu *at[APMU_MAX_VICTIMS];
+	DECLARE_BITMAP(active, APMU_MAX_VICTIMS);	/* those that need every look */
+	DECLARE_BITMAP(workers, APMU_MAX_VICTIMS);
+	unsigned int nr_words;	/* of those two, that have been in use */
+	atomic_t nr_bits;	/* that are set in both */
+};
+
+extern struct apmu_victim_table apmu_victims;
 
 static __always_inline bool apmu_task_poll_any(void)
 {
-	return atomic_read(&apmu_nr_victims);
+	return atomic_read(&apmu_victims.nr_bits);
 }
 
 #define APMU_SAW_WAITING	BIT(0)	/* a victim is waiting on this CPU */
@@ -85,10 +108,117 @@ static __always_inline bool apmu_task_poll_any(void)
  */
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how);
 
-/* Stands for a look, if all victims on this CPU are asleep as they were. Context: the same. */
-bool apmu_task_poll_at_rest(u64 now_ns);
+/* Whether a victim on another CPU may have been woken since then, and not by its own timer. */
+bool apmu_task_poll_rose_elsewhere(u64 since_ns);
 
-/* Whether a sample is due of the running task, which may turn out to be what a victim waited for. */
+static __always_inline bool apmu_victim_left_asleep(const struct apmu_victim *victim)
+{
+	return victim->state & APMU_STATE_MASK && victim->state != APMU_VICTIM_UNSEEN &&
+	       victim->role != APMU_VICTIM_THREAD;
+}
+
+static __always_inline bool apmu_victim_has_risen(const struct apmu_victim *victim)
+{
+	return apmu_task_queued(victim->task) || victim->sleeps != (u32)victim->task->nvcsw;
+}
+
+/* Most are asleep as they were, which must cost little. */
+static __always_inline bool apmu_victim_is_at_rest(const struct apmu_victim *victim)
+{
+	return victim->rests && !apmu_victim_has_risen(victim);
+}
+
+/* The victim of the lowest bit that is @due in a @word of the table, if it is on @lane's CPU. */
+static __always_inline struct apmu_victim *apmu_victim_here(const struct apmu_lane *lane, unsigned long word,
+							    unsigned long due)
+{
+	struct apmu_victim *victim = rcu_dereference_sched(apmu_victims.at[word * BITS_PER_LONG + __ffs(due)]);
+
+	return victim && task_cpu(victim->task) == lane->ring.cpu ? victim : NULL;
+}
+
+/* Whether it was found with the CPU, and has not slept since. */
+static __always_inline bool apmu_victim_goes_on(const struct apmu_victim *victim)
+{
+	return victim->state == APMU_STATE_ON_CPU && victim->role == APMU_VICTIM_LISTED &&
+	       victim->sleeps == (u32)victim->task->nvcsw;
+}
+
+/*
+ * Whether all victims on this CPU are at rest. The @running task may go on instead, and that of
+ * @but is left out, and put in @found. That stands for a look. Context: the same.
+ */
+static __always_inline bool apmu_task_poll_at_rest(const struct apmu_lane *lane, u64 now_ns,
+						   const struct task_struct *running,
+						   const struct task_struct *but, struct apmu_victim **found)
+{
+	unsigned long word = 0, due;
+
+	do {
+		for (due = READ_ONCE(apmu_victims.active[word]); due; due &= due - 1) {
+			struct apmu_victim *victim = apmu_victim_here(lane, word, due);
+
+			if (!victim)
+				continue;
+			if (found && victim->task == but)
+				*found = victim;
+			else if (apmu_victim_is_at_rest(victim) || (victim->task == running && apmu_victim_goes_on(victim)))
+				victim->looked_ns = now_ns;
+			else
+				return false;
+		}
+	} while (unlikely(++word < READ_ONCE(apmu_victims.nr_words)));
+	return true;
+}
+
+struct apmu_poll_cpu {
+	unsigned int softirqs;	/* as of the last look */
+	bool in_softirq;
+	bool handed_on;		/* a device has left a softirq, which may wake a worker */
+
+	/* The task that was last found running; and the last before it that ran for long enough to be sampled. */
+	struct apmu_runner {
+		pid_t pid;
+		bool in_softirq, sampled;
+		unsigned long sleeps;
+		u64 since_ns, due_ns;	/* of its next sample */
+	} runner, before;
+};
+
+DECLARE_PER_CPU(struct apmu_poll_cpu, apmu_poll_cpus);
+
+/* Ends a look's window, and returns APMU_STATE_*. The scheduler's and RCU's softirqs wake no program. */
+static __always_inline u16 apmu_poll_window_flags(struct apmu_poll_cpu *cpu)
+{
+	const unsigned int *counts = raw_cpu_ptr(&kstat)->softirqs;
+	unsigned int softirqs = counts[HI_SOFTIRQ] + counts[TIMER_SOFTIRQ] + counts[NET_TX_SOFTIRQ] +
+				counts[NET_RX_SOFTIRQ] + counts[BLOCK_SOFTIRQ] + counts[IRQ_POLL_SOFTIRQ] +
+				counts[TASKLET_SOFTIRQ] + counts[HRTIMER_SOFTIRQ];
+	u16 flags = softirqs != cpu->softirqs || cpu->in_softirq ? APMU_STATE_SOFTIRQ : 0;
+
+	cpu->softirqs = softirqs;
+	cpu->in_softirq = in_serving_softirq();
+	return flags;
+}
+
+static __always_inline bool apmu_runner_is_current(const struct apmu_runner *runner)
+{
+	return runner->pid == current->pid && runner->sleeps == current->nvcsw;
+}
+
+/* Takes the running task for the runner, and returns whether a sample is due of it. */
+bool apmu_runner_turn(struct apmu_poll_cpu *cpu, u64 now_ns);
+
+/* Whether one is due, as the running task may turn out to be what a victim waited for. */
+static __always_inline bool apmu_task_sample_is_due(u64 now_ns)
+{
+	struct apmu_poll_cpu *cpu = raw_cpu_ptr(&apmu_poll_cpus);
+
+	return (!apmu_runner_is_current(&cpu->runner) || now_ns > cpu->runner.due_ns ||
+		cpu->runner.in_softirq || in_serving_softirq()) && apmu_runner_turn(cpu, now_ns);
+}
+
+/* The same, for a caller that then takes it. */
 bool apmu_task_runs_long(u64 now_ns);
 
 static inline void apmu_task_poll_end(struct apmu_lane *lane)

@@ -17,62 +17,59 @@ void apmu_timers_due_setup(void)
 	destroy_hrtimer_on_stack(&sleeper.timer);
 }
 
-/* Context: the timer base's lock. */
-static void timers_write_base(struct apmu_lane *lane, struct hrtimer_clock_base *base, u64 now_ns)
+/*
+ * The kernel runs each queue from its front, up to the first timer whose slack has not begun.
+ * Context: the timer base's lock.
+ */
+static void timers_find_in(struct apmu_timers_due *due, struct hrtimer_clock_base *base,
+			   const struct hrtimer *own, u64 now_ns, u32 ahead_ns)
 {
-	struct hrtimer *timer = apmu_timer_first(base);
 	s64 base_ns = now_ns + ktime_to_ns(base->offset);
+	struct hrtimer *timer = apmu_timer_first(base);
 	unsigned int i;
 
 	for (i = 0; i < MAX_DUE_TIMERS && timer; i++, timer = apmu_timer_next(timer)) {
 		struct hrtimer_sleeper *sleeper = container_of(timer, struct hrtimer_sleeper, timer);
-		s64 due_ns = ktime_to_ns(hrtimer_get_expires(timer));
-		struct apmu_rec_timer_due rec = { .late_ns = apmu_clamp_u32(base_ns - due_ns) };
+		s64 late_ns = base_ns - ktime_to_ns(hrtimer_get_expires(timer));
 
-		if (due_ns > base_ns)
+		if (ktime_to_ns(hrtimer_get_softexpires(timer)) > base_ns + ahead_ns)
 			break;
-		if (apmu_timer_function(timer) == wake_sleeper && sleeper->task) {
-			rec.task = apmu_task_field(sleeper->task);
-			apmu_task_name(lane, sleeper->task, now_ns);
-			apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec),
-					0);
-		}
+		due->nr_timers += timer != own;
+		if (late_ns >= 0 && apmu_timer_function(timer) == wake_sleeper && sleeper->task &&
+		    due->nr_sleepers < ARRAY_SIZE(due->sleepers))
+			due->sleepers[due->nr_sleepers++] = (struct apmu_due_sleeper){
+				sleeper->task, apmu_clamp_u32(late_ns)
+			};
 	}
+}
+
+bool apmu_timers_find_due(struct apmu_timers_due *due, struct hrtimer *own, u64 now_ns, u32 ahead_ns)
+{
+	struct hrtimer_cpu_base *bases = own->base->cpu_base;
+	unsigned long active;
+
+	due->nr_timers = 0;
+	due->nr_sleepers = 0;
+	/* On one CPU, IRQs off is all the lock there is, and sparse miscounts its trylock. */
+	if (IS_ENABLED(CONFIG_SMP) && !raw_spin_trylock(&bases->lock))
+		return false;
+	for (active = bases->active_bases; active; active &= active - 1)
+		timers_find_in(due, &bases->clock_base[__ffs(active)], own, now_ns, ahead_ns);
+	if (IS_ENABLED(CONFIG_SMP))
+		raw_spin_unlock(&bases->lock);
+	return true;
 }
 
 void apmu_timers_write_due(struct apmu_lane *lane, struct hrtimer *own, u64 now_ns)
 {
-	struct hrtimer_cpu_base *bases = own->base->cpu_base;
-	unsigned long active;
+	struct apmu_timers_due due;
+	const struct apmu_due_sleeper *sleeper = due.sleepers;
 
-	/* On one CPU, IRQs off is all the lock there is, and sparse miscounts its trylock. */
-	if (IS_ENABLED(CONFIG_SMP) && !raw_spin_trylock(&bases->lock))
-		return;
-	for (active = bases->active_bases; active; active &= active - 1)
-		timers_write_base(lane, &bases->clock_base[__ffs(active)], now_ns);
-	if (IS_ENABLED(CONFIG_SMP))
-		raw_spin_unlock(&bases->lock);
-}
+	apmu_timers_find_due(&due, own, now_ns, 0);
+	for (; sleeper < due.sleepers + due.nr_sleepers; sleeper++) {
+		struct apmu_rec_timer_due rec = { .task = apmu_task_field(sleeper->task), .late_ns = sleeper->late_ns };
 
-/* The kernel runs each queue from its front, up to the first timer whose slack has not begun. */
-bool apmu_timers_run_beside(struct hrtimer *own, u64 end_ns)
-{
-	struct hrtimer_cpu_base *bases = own->base->cpu_base;
-	unsigned long active;
-
-	if (IS_ENABLED(CONFIG_SMP) && !raw_spin_trylock(&bases->lock))
-		return true;
-	for (active = bases->active_bases; active; active &= active - 1) {
-		struct hrtimer_clock_base *base = &bases->clock_base[__ffs(active)];
-		struct hrtimer *timer = apmu_timer_first(base);
-
-		if (timer == own)
-			timer = apmu_timer_next(timer);
-		if (timer && ktime_to_ns(hrtimer_get_softexpires(timer)) <=
-			     (s64)end_ns + ktime_to_ns(base->offset))
-			break;
+		apmu_task_name(lane, sleeper->task, now_ns);
+		apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec), 0);
 	}
-	if (IS_ENABLED(CONFIG_SMP))
-		raw_spin_unlock(&bases->lock);
-	return active;
 }

@@ -210,6 +210,7 @@ static unsigned int victim_change(struct apmu_lane *lane, struct apmu_victim *vi
 	if (victim->role == APMU_VICTIM_LISTED)
 		victim_turn_wait(lane, victim, state, now_ns);
 	victim->state = state;
+	WRITE_ONCE(victim->changed_ns, now_ns);
 	victim->switches = apmu_task_switches(task);
 	victim->sleeps = task->nvcsw;
 	victim->throttled = false;
@@ -319,6 +320,7 @@ unsigned int apmu_victim_look(struct apmu_lane *lane, struct apmu_victim *victim
 		victim_follow_holder(lane, victim, now_ns);
 	if (how & APMU_LOOK_CLOSELY)
 		saw |= victim_look_closely(lane, victim, now_ns);
+	victim->rests = apmu_victim_left_asleep(victim) && !victim->sleep.wait.holder;
 	victim->looked_ns = now_ns;
 	return saw;
 }

@@ -88,6 +88,7 @@ enum apmu_rec_type {
 	APMU_REC_WORK_QUEUE	= 32,
 	APMU_REC_WORK_START	= 33,
 	APMU_REC_WORK_END	= 34,
+	APMU_REC_JOBS		= 35,
 
 	APMU_REC_STACK		= APMU_REC_ATTACHED,
 	APMU_REC_COUNTS		= APMU_REC_ATTACHED + 1,
@@ -215,8 +216,9 @@ struct apmu_rec_running {
 };
 
 /*
- * THREAD_WAKE: the hard handler has asked for its thread. THREAD_START and
- * THREAD_END: the thread's function begins and returns. arg: the IRQ.
+ * THREAD_WAKE: the handler, which may itself have been forced into a thread, has asked
+ * for its thread. THREAD_START and THREAD_END: the thread's function begins and
+ * returns. arg: the IRQ.
  */
 struct apmu_rec_thread {
 	struct apmu_rec head;
@@ -236,6 +238,23 @@ struct apmu_rec_timer_due {
 	struct apmu_rec head;
 	__u32 task;
 	__u32 late_ns;		/* saturates */
+};
+
+struct apmu_job {
+	__u32 took_ns;		/* from its timer's due time until it slept again */
+	__u32 ran_ns;
+};
+
+/*
+ * In place of all the records of routine jobs. In each, the watched @task was woken by its
+ * timer, woke nobody as far as can be seen, and went back to the sleep that it was in. All but
+ * the last, which ended @left_ns ago, had the CPU for under a sixteenth of the time.
+ */
+struct apmu_rec_jobs {
+	struct apmu_rec head;
+	__u32 task;
+	__u32 left_ns;
+	struct apmu_job jobs[];
 };
 
 #define APMU_STATE_ON_CPU	0x0010
@@ -442,7 +461,8 @@ struct apmu_rec_stack {
 
 /*
  * Free-running counters of the CPU; only differences mean anything. On a sample of the
- * latency probe they are as of the start of its weight, whose interrupt left no record.
+ * latency probe they are as of the start of its weight, whose interrupt left no record,
+ * and @instructions may be 0.
  */
 struct apmu_rec_counts {
 	struct apmu_rec head;
@@ -633,6 +653,9 @@ struct apmu_target {
  */
 #define APMU_RECORD_SHARED	(1ULL << 22)
 
+/* With a probe: leave out the timer interrupts that tell nothing, and see struct apmu_rec_jobs. */
+#define APMU_RECORD_SUMMARIES	(1ULL << 23)
+
 /*
  * SETUP fails with EINVAL for a malformed request, ENOENT for a PMU event on a
  * board that can only offer the timer (cycles fall back to it), ENOSPC for more
@@ -735,7 +758,7 @@ struct apmu_symbol {
 #define APMU_IRQ_IPI		(1 << 1)
 #define APMU_IRQ_THREADED	(1 << 2)
 #define APMU_IRQ_TIMER		(1 << 3)
-#define APMU_IRQ_OURS		(1 << 4)	/* the PMU's overflow */
+#define APMU_IRQ_OURS		(1 << 4)	/* the PMU's overflow, or the probe's own timer */
 #define APMU_IRQ_CHAINED	(1 << 5)	/* it only passes others on; named by its handler */
 
 /* The first requested IRQ numbered @irq or higher; ENOENT past the last. */

@@ -139,10 +139,27 @@ static void notrace __delay_in_wfe(unsigned long ticks)
 	stand_until(end, false);
 }
 
+/* EL1's physical timer. A kernel at EL2 has its own under the usual names. */
+#define steal_timer_write(value, reg) ({						\
+	if (read_sysreg(CurrentEL) == CurrentEL_EL2)					\
+		asm volatile("msr s3_5_c14_c2_" reg ", %0" : : "r" ((u64)(value)));	\
+	else										\
+		asm volatile("msr s3_3_c14_c2_" reg ", %0" : : "r" ((u64)(value)));	\
+})
+
+#define TIME_LEFT	"0"
+#define CONTROL		"1"
+
+static __always_inline u64 steal_timer_control(void)
+{
+	return read_sysreg(CurrentEL) == CurrentEL_EL2 ? read_sysreg_s(SYS_CNTP_CTL_EL02) :
+							 read_sysreg(cntp_ctl_el0);
+}
+
 static void steal_arm(void)
 {
-	write_sysreg(ticks_of(steal_every_us), cntp_tval_el0);
-	write_sysreg(TIMER_ENABLE, cntp_ctl_el0);
+	steal_timer_write(ticks_of(steal_every_us), TIME_LEFT);
+	steal_timer_write(TIMER_ENABLE, CONTROL);
 	isb();
 }
 
@@ -151,7 +168,7 @@ static void notrace realcore_handle_irq(struct pt_regs *regs)
 {
 	u64 enabled;
 
-	if (read_sysreg(cntp_ctl_el0) == (TIMER_ENABLE | TIMER_DUE)) {
+	if (steal_timer_control() == (TIMER_ENABLE | TIMER_DUE)) {
 		enabled = counters_pause(!steal_counted);
 		steal_arm();
 		steals += !!steal_us;
@@ -203,7 +220,7 @@ static int realcore_patch(void *data)
 /* It fell due while Linux was taking another interrupt. */
 static irqreturn_t steal_leftover(int irq, void *unused)
 {
-	write_sysreg(ticks_of(RETRY_US), cntp_tval_el0);
+	steal_timer_write(ticks_of(RETRY_US), TIME_LEFT);
 	isb();
 	return IRQ_HANDLED;
 }

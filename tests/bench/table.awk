@@ -102,6 +102,8 @@ function show_latency(guest,	end) {
 	at_most("watch", "watch" end, 1, "cyclictest" end)
 	at_most("latency --threshold 2ms", "latency_2ms" end, 0.3, "cyclictest_2ms" end)
 	at_most("watch --threshold 2ms", "watch_2ms" end, 0.3, "cyclictest_2ms" end)
+	at_most("latency, with no spare timer", "latency_hrtimer" end, 2, "cyclictest" end)
+	plain("latency -o: each response in full", "latency_whole" end, "cyclictest" end)
 }
 
 function show_whole() {

@@ -1,23 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
-# The probe's routine interrupts leave no record, and nothing else goes missing with them.
-# guest: bare --steal 0
-# guest: full --steal 0
-# slow guest: vendor --steal 0
+# The probe's routine interrupts leave no record, and nothing else goes missing with them. On a busy
+# CPU it is the spare timer, unless that is taken: at EL1, the lab's firmware has it.
+# guest: bare --steal 0 --append TIMER=arch_timer
+# guest: full --steal 0 --el2 --cpu cortex-a55 --append TIMER=armpmu_probe
+# slow guest: full --steal 0 --append TIMER=arch_timer
+# slow guest: bare --steal 0 --el2 --cpu cortex-a55 --append TIMER=armpmu_probe
+# slow guest: vendor --steal 0 --append TIMER=arch_timer
+# shellcheck disable=SC2154
 . /lab/lib/faults.sh
 . /lab/lib/core.sh
 load_module
 while :; do :; done &
 busy=$!
 
-timer_irqs() {
-	awk '/arch_timer/ { print $2 }' /proc/interrupts
-}
-
-before=$(timer_irqs)
-pmuread latency --json -d 0.3 -o "$tmp/t.bin" >"$tmp/verdict"
-taken=$(($(timer_irqs) - before))
-expect_between "the probe fired, by the kernel's count" $taken 2700 4000
-expect_between "of those, recorded" "$(record_count "$tmp/t.bin" irq_entries)" $((taken / 20)) $((taken / 5))
+pmuread latency --json -o "$tmp/t.bin" -- sh -c "usleep 10000; cat /proc/interrupts >$tmp/before
+	usleep 300000; cat /proc/interrupts >$tmp/after" >"$tmp/verdict"
+taken=$(awk -v name="$TIMER" '$NF == name { n = $2 - n } END { print n }' "$tmp/before" "$tmp/after")
+expect_between "the probe fired, by the kernel's count" "$taken" 2700 4000
+expect_between "of those, recorded" "$(record_count "$tmp/t.bin" irq_entries)" 80 $((taken / 10))
 expect_eq "each with its exit" "$(record_count "$tmp/t.bin" irq_exits)" \
 	"$(record_count "$tmp/t.bin" irq_entries)"
 expect_eq "incidents" "$(verdict .incident_count)" 0

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * QEMU's cores keep their PMU through a power-down, and its firmware cannot
- * suspend the board. This wrecks the PMU whenever a real one would lose it,
- * and supplies a suspend that ends at once.
+ * suspend the board. This wrecks the PMU, and the timer that a kernel at EL1 leaves
+ * alone, whenever a real one would lose them. It also supplies a suspend that ends at once.
  */
 #include <linux/cpu_pm.h>
 #include <linux/module.h>
@@ -27,6 +27,8 @@ static int amnesia_strike(struct notifier_block *block, unsigned long action, vo
 	write_sysreg(U32_MAX, pmintenclr_el1);
 	write_sysreg(FILTER_ALL_OUT, pmccfiltr_el0);
 	write_sysreg(1, pmccntr_el0);
+	write_sysreg(0, cntp_ctl_el0);
+	write_sysreg(0, cntp_cval_el0);
 	isb();
 	power_downs++;
 	return NOTIFY_OK;
@@ -61,5 +63,5 @@ static int __init amnesia_init(void)
 }
 module_init(amnesia_init);
 
-MODULE_DESCRIPTION("Makes cores forget their PMU");
+MODULE_DESCRIPTION("Makes cores forget their PMU and spare timer");
 MODULE_LICENSE("GPL");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is made of the module's looks, on a kernel that has no hook on switches or wake-ups. */
 #include "base/clock.h"
+#include "base/mem.h"
 #include "support/synth.h"
 #include "support/unit.h"
 
@@ -385,6 +386,78 @@ UNIT_TEST(a_softirq_on_top_of_a_job_lasts_only_from_edge_to_edge)
 	synth_free(synth);
 }
 
+/* The victim does @count routine jobs of 20 us, one of which takes @worst_us. */
+static void do_routine_jobs(uint32_t count, uint32_t worst_us)
+{
+	size_t size = sizeof(struct apmu_rec_jobs) + count * sizeof(struct apmu_job);
+	struct apmu_rec_jobs *rec = mem_zalloc(size);
+
+	rec->task = victim.field;
+	for (uint32_t i = 0; i < count; i++)
+		rec->jobs[i] = (struct apmu_job){ (i == count / 2 ? worst_us : 20) * NS_PER_US, 15 * NS_PER_US };
+	now_us += 1000ULL * count;
+	synth_at(synth, 0, now_us * NS_PER_US);
+	synth_record(synth, APMU_REC_JOBS, 0, rec, size);
+	victim.switches += count;
+	victim.sleeps += count;
+	free(rec);
+}
+
+static void do_job(uint32_t us, uint64_t place)
+{
+	wake_and_run(TIMER_IRQ, &victim, us);
+	idle_look();
+	found_asleep(&victim, place, us + 20, 80);
+	look_end(TIMER_IRQ);
+}
+
+static const char *ask_of_victim(const char *option, const char *value)
+{
+	idle_look();
+	look_end(TIMER_IRQ);
+	return synth_run(synth, &latency_command, "--task", "victim", option, value, NULL);
+}
+
+UNIT_TEST(routine_jobs_are_counted_and_held_to_the_limit)
+{
+	stage(50);
+	for (int round = 0; round < 4; round++)
+		do_job(0, MSLEEP);
+	do_routine_jobs(200, 240);
+	do_routine_jobs(100, 30);
+	assert_contains(ask_of_victim("--threshold", "500us"), "On time: all 304 responses");
+	assert_contains(synth->output, "240 us");
+	assert_contains(synth_run(synth, &script_command, "--all-events", NULL),
+			"count=200 worst_ns=240000 ran_ns=3000000");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_long_job_is_measured_against_the_routine_ones_before_it)
+{
+	stage(50);
+	for (int round = 0; round < 9; round++)
+		do_job(2000, MSLEEP);
+	do_routine_jobs(20, 20);
+	do_job(2000, MSLEEP);
+	assert_contains(ask_of_victim("--threshold", "500us"), "1 incident over");
+	assert_contains(synth->output, "Cause  own-work");
+	synth_free(synth);
+}
+
+/* It rests where it reads. Brief naps in one place are routine to the module all the same. */
+UNIT_TEST(routine_naps_in_the_midst_of_a_job_are_part_of_it)
+{
+	stage(50);
+	for (int round = 0; round < 9; round++)
+		do_job(0, READ);
+	do_job(0, MSLEEP);
+	do_routine_jobs(20, 20);
+	do_job(0, READ);
+	assert_contains(ask_of_victim("--threshold", "500us"), "Cause  sleep: await_flash");
+	assert_contains(synth->output, "Worst  30.");
+	synth_free(synth);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -402,6 +475,9 @@ int main(void)
 		cmocka_unit_test(a_server_that_had_gone_to_rest_did_not_wake_its_client),
 		cmocka_unit_test(a_task_that_is_no_longer_watched_is_not_late_for_ever),
 		cmocka_unit_test(a_softirq_on_top_of_a_job_lasts_only_from_edge_to_edge),
+		cmocka_unit_test(routine_jobs_are_counted_and_held_to_the_limit),
+		cmocka_unit_test(a_long_job_is_measured_against_the_routine_ones_before_it),
+		cmocka_unit_test(routine_naps_in_the_midst_of_a_job_are_part_of_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,6 +63,8 @@ static void latency_mode_request(struct latency_mode *mode, struct live_request 
 	config->record |= LIVE_ARGS_DEFAULT_RECORD | APMU_RECORD_SOFTIRQ | APMU_RECORD_WAKE |
 			  APMU_RECORD_WAITS | APMU_RECORD_MARKS | APMU_RECORD_COUNTS |
 			  (mode->keep_awake ? 0 : APMU_RECORD_DEEP_IDLE);
+	/* A recording is for the other views too. */
+	config->record |= request->output ? 0 : APMU_RECORD_SUMMARIES;
 	config->probe_ns = min_u64(max_u64(threshold_ns / LATENCY_PROBES_PER_THRESHOLD,
 					   APMU_MIN_PROBE_NS), NS_PER_S);
 	config->long_wait_ns = threshold_ns / 2;
@@ -95,6 +97,7 @@ struct error *latency_mode_open(struct latency_mode *mode, struct view *view)
 
 void latency_mode_free(struct latency_mode *mode)
 {
+	watched_tasks_free(&mode->tasks);
 	latency_free(mode->latency);
 	mode->latency = NULL;
 }

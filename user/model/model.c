@@ -343,6 +343,10 @@ static void model_apply_type(struct model *model, struct event *event)
 	case EVENT_TASK_STATE:
 		model_sight(model, event, event->task_state.task);
 		break;
+	case EVENT_JOBS:
+		model->cpus[event->cpu].task->switches += event->jobs.count;
+		model_sight(model, event, event->jobs.task)->switches += event->jobs.count;
+		break;
 	case EVENT_LONG_WAIT:
 		model_run(model, event, event->long_wait.running);
 		model_sight(model, event, event->long_wait.task);

@@ -96,6 +96,16 @@ static void timer_due_decode(struct event *event, const void *raw)
 	event->timer_due.late_ns = rec->late_ns;
 }
 
+static void jobs_decode(struct event *event, const void *raw)
+{
+	const struct apmu_rec_jobs *rec = raw;
+
+	event->jobs = (struct event_jobs){
+		task_unpack(rec->task), rec->left_ns,
+		(record_size(&rec->head) - sizeof(*rec)) / sizeof(*rec->jobs), rec->jobs
+	};
+}
+
 static void task_state_decode(struct event *event, const void *raw)
 {
 	const struct apmu_rec_task_state *rec = raw;
@@ -309,6 +319,8 @@ static const struct event_kind {
 	[EVENT_WORK_QUEUE]	= KIND("work_queue", apmu_rec_change, change_decode),
 	[EVENT_WORK_START]	= KIND("work_start", apmu_rec_change, change_decode),
 	[EVENT_WORK_END]	= KIND("work_end", apmu_rec_change, change_decode),
+	[EVENT_JOBS]		= { "jobs", sizeof(struct apmu_rec_jobs) + sizeof(struct apmu_job),
+				    jobs_decode },
 	[EVENT_GAP]		= KIND("gap", apmu_rec, NULL),
 	[EVENT_CONTEXT]		= KIND("context", record_context, context_decode),
 	[APMU_REC_STACK]	= KIND("stack", apmu_rec_stack, stack_decode),
@@ -399,6 +411,9 @@ static size_t payload_tasks(const struct event *event, struct event_task *tasks)
 		return 2;
 	case EVENT_TIMER_DUE:
 		tasks[0] = event->timer_due.task;
+		return 1;
+	case EVENT_JOBS:
+		tasks[0] = event->jobs.task;
 		return 1;
 	case EVENT_TASK_STATE:
 		tasks[0] = event->task_state.task;

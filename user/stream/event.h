@@ -43,6 +43,7 @@ enum event_type {
 	EVENT_WORK_QUEUE	= APMU_REC_WORK_QUEUE,		/* .change */
 	EVENT_WORK_START	= APMU_REC_WORK_START,		/* .change */
 	EVENT_WORK_END		= APMU_REC_WORK_END,		/* .change */
+	EVENT_JOBS		= APMU_REC_JOBS,		/* .jobs */
 	EVENT_GAP		= RECORD_GAP,	/* damage, or a cut in an excerpt: drop open spans */
 	EVENT_CONTEXT		= RECORD_CONTEXT,		/* .context */
 };
@@ -131,6 +132,12 @@ struct event_task_state {
 	uint32_t ran_ns, left_ns, made_way_ns;
 };
 
+struct event_jobs {
+	struct event_task task;
+	uint32_t left_ns, count;	/* there is at least one */
+	const struct apmu_job *items;
+};
+
 /* An end has only @task and @lock. */
 struct event_wait {
 	struct event_task task, holder;
@@ -175,6 +182,7 @@ struct event {
 		struct { struct event_task task; uint32_t irq, sleeps; } thread;
 		struct { struct event_task task, waker; uint32_t last_cpu; } wake;
 		struct { struct event_task task; uint32_t late_ns; } timer_due;
+		struct event_jobs jobs;
 		struct event_task_state task_state;
 		struct {
 			struct event_task task, holder;

@@ -81,6 +81,10 @@ share cyclictest beside_cyclictest 100
 share latency_2ms pmuread latency --threshold 2ms --
 share watch_2ms pmuread watch -o /tmp/data --threshold 2ms --
 share cyclictest_2ms beside_cyclictest 400
+echo 0 >/sys/module/armpmu_prof/parameters/spare_timer
+share latency_hrtimer pmuread latency --
+echo 1 >/sys/module/armpmu_prof/parameters/spare_timer
+share latency_whole pmuread latency -o /tmp/data --
 if [ "$GUEST" = debian-rt ]; then
 	share rtla beside_rtla 100
 	share rtla_2ms beside_rtla 400

@@ -133,6 +133,29 @@ static void findings_keep(struct findings *findings, const struct incident *inci
 		free(findings->worst.items[--findings->worst.count]);
 }
 
+static void victim_weigh(struct victim *victim, uint64_t latency_ns, uint64_t late_ns)
+{
+	victim->worst_ns = max_u64(victim->worst_ns, latency_ns);
+	if (late_ns >= victim->late_ns) {
+		victim->late_ns = late_ns;
+		victim->reached_ns = latency_ns;
+	}
+}
+
+void findings_add_jobs(struct findings *findings, const struct event_jobs *jobs, const char *comm,
+		       const char *rest, struct names *names)
+{
+	struct victim *victim = victim_get(findings, &(struct incident){ .victim = comm, .about_task = true }, names);
+	uint64_t worst_ns = 0;
+
+	for (const struct apmu_job *job = jobs->items; job < jobs->items + jobs->count; job++) {
+		histogram_add(&victim->latencies, job->took_ns);
+		worst_ns = max_u64(worst_ns, job->took_ns);
+	}
+	victim_weigh(victim, worst_ns, worst_ns);
+	victim->rest = rest ?: victim->rest;
+}
+
 bool findings_add(struct findings *findings, struct incident *incident, struct names *names)
 {
 	struct victim *victim = victim_get(findings, incident, names);
@@ -140,11 +163,7 @@ bool findings_add(struct findings *findings, struct incident *incident, struct n
 
 	if (!incident->hypothetical)
 		histogram_add(&victim->latencies, incident->latency_ns);
-	victim->worst_ns = max_u64(victim->worst_ns, incident->latency_ns);
-	if (late_ns >= victim->late_ns) {
-		victim->late_ns = late_ns;
-		victim->reached_ns = incident->latency_ns;
-	}
+	victim_weigh(victim, incident->latency_ns, late_ns);
 	victim->rest = incident->rest ?: victim->rest;
 	victim->rest_is_mixed |= incident->rest_is_mixed;
 	if (incident->assumed_ns)

@@ -54,6 +54,10 @@ void findings_free(struct findings *findings);
 /* Takes any finished response, and returns whether it is an incident. */
 bool findings_add(struct findings *findings, struct incident *incident, struct names *names);
 
+/* Takes a task's routine jobs, which the module has seen to be on time. */
+void findings_add_jobs(struct findings *findings, const struct event_jobs *jobs, const char *comm,
+		       const char *rest, struct names *names);
+
 /* At the end. It also adds each group's worst to @worst, so that no cause goes unlisted. */
 void findings_sort(struct findings *findings);
 

@@ -155,6 +155,12 @@ static inline uint64_t latency_guess_ns(const struct latency *latency, uint64_t 
 	return window_ns <= latency->findings.threshold_ns ? window_ns / 2 : window_ns;
 }
 
+static inline void followed_respond(struct followed *task, uint32_t count)
+{
+	task->responses += count;
+	task->timeline.valued = task->responses >= STEADY_RESPONSES;
+}
+
 static inline bool followed_is_program(const struct followed *task)
 {
 	return !(task->timeline.flags & APMU_TASK_KTHREAD);

@@ -7,15 +7,16 @@
 #define RHYTHM_RESPONSES	10
 #define SILENT_PAUSES		10
 
-void presence_answer(struct presence *presence, uint32_t mask, uint64_t now_ns)
+void presence_answer(struct presence *presence, uint32_t mask, uint64_t now_ns, uint32_t count)
 {
 	presence->found |= mask;
 	for (; mask; mask &= mask - 1) {
 		__auto_type answer = &presence->answers[__builtin_ctz(mask)];
 
-		if (answer->responses++ && now_ns > answer->last_ns)
+		if (answer->responses && now_ns > answer->last_ns)
 			answer->longest_gap_ns = max_u64(answer->longest_gap_ns,
-							 now_ns - answer->last_ns);
+							 (now_ns - answer->last_ns) / count);
+		answer->responses += count;
 		answer->last_ns = max_u64(answer->last_ns, now_ns);
 	}
 }

@@ -14,8 +14,8 @@ struct presence {
 	} answers[CHOICES_MAX];
 };
 
-/* The victims in @mask have responded at @now_ns. */
-void presence_answer(struct presence *presence, uint32_t mask, uint64_t now_ns);
+/* The victims in @mask have responded @count times, the last at @now_ns. */
+void presence_answer(struct presence *presence, uint32_t mask, uint64_t now_ns, uint32_t count);
 
 /* Doubts each that never responded and, with @to_the_end, each that stopped early. */
 void presence_judge(const struct presence *presence, const struct choices *choices,

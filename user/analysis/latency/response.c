@@ -128,10 +128,10 @@ static void job_note_answer(struct latency *latency, const struct job *job,
 	if (job->kind == JOB_THREAD && incident->about_task)
 		choices = latency_line(latency, incident->irq)->woke_choices;
 	presence_answer(job->kind == JOB_MARK ? &latency->mark_presence : &latency->task_presence,
-			choices, end_ns);
+			choices, end_ns, 1);
 	if (job->kind != JOB_TASK)
 		return;
-	task->timeline.valued = ++task->responses >= STEADY_RESPONSES;
+	followed_respond(task, 1);
 	if (incident_late_ns(incident) < latency->findings.threshold_ns)
 		return;
 	task->behind_ns = incident->latency_ns;
@@ -145,7 +145,7 @@ void response_tell(struct latency *latency, struct response *response)
 	if (!response->end_ns || response->told)
 		return;
 	response->told = true;
-	presence_answer(&latency->irq_presence, response->irq_choices, response->end_ns);
+	presence_answer(&latency->irq_presence, response->irq_choices, response->end_ns, 1);
 	if (!response->worst)
 		incident->latency_ns = response->end_ns - incident->start_ns;
 	incident->work = response->head.work;

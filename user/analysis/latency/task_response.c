@@ -328,11 +328,31 @@ static void latency_task_slept(struct latency *latency, const struct change *cha
 		job_conclude(latency, job, job->until_rest ? change->asleep_ns : job->born_ns);
 }
 
+static void latency_task_repeated(struct latency *latency, const struct event *event,
+				  const struct change *change)
+{
+	struct followed *task = followed_of(change->repeated);
+	const struct task_timeline *timeline = &task->timeline;
+
+	/* It has been at rest after all. */
+	if (task->job && task->job->kind == JOB_TASK)
+		job_finish(latency, task->job, change->slept_ns, JOB_DONE);
+	if (!latency_is_victim(latency, task))
+		return;
+	task->job_ns = timeline->roused_ns;
+	followed_respond(task, event->jobs.count);
+	presence_answer(&latency->task_presence, task->choices, timeline->left_ns, event->jobs.count);
+	findings_add_jobs(&latency->findings, &event->jobs, timeline->actor.comm, timeline->rest_name,
+			  &latency->model->names);
+}
+
 void latency_add_change(struct latency *latency, const struct event *event,
 			const struct change *change)
 {
 	if (change->strayed && followed_of(change->strayed)->job)
 		job_drop(latency, followed_of(change->strayed)->job);
+	if (change->repeated)
+		latency_task_repeated(latency, event, change);
 	/* A look tells of the last round's end before the next one's start; a switch, after. */
 	if (change->ran && event->type != EVENT_SWITCH)
 		latency_task_ran(latency, event, change);

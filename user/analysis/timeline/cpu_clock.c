@@ -11,14 +11,18 @@
 #define LEAST_NS		(5 * NS_PER_US)
 #define MEMORY_NS		(40 * NS_PER_US)
 
+/* Where handlers are recorded more seldom than this, as little is remembered as will do. */
+#define SELDOM_NS		(10 * NS_PER_MS)
+
 void cpu_clock_add(struct cpu_clock *clock, const struct event *exit)
 {
 	if (!exit->irq.cycles || exit->irq.duration_ns > SHORT_HANDLER_NS)
 		return;
-	if (clock->recent.ns > MEMORY_NS) {
+	while (clock->recent.ns > (exit->time_ns - clock->last_ns > SELDOM_NS ? 2 * LEAST_NS : MEMORY_NS)) {
 		clock->recent.ns /= 2;
 		clock->recent.cycles /= 2;
 	}
+	clock->last_ns = exit->time_ns;
 	clock->recent.ns += exit->irq.duration_ns;
 	clock->recent.cycles += exit->irq.cycles;
 	clock->ever.ns += exit->irq.duration_ns;

@@ -15,6 +15,7 @@ struct clock_sum {
 /* One CPU's. Starts as zeroes. */
 struct cpu_clock {
 	struct clock_sum ever, recent;
+	uint64_t last_ns;	/* of the last handler in them */
 };
 
 void cpu_clock_add(struct cpu_clock *clock, const struct event *exit);

@@ -219,6 +219,17 @@ void cpu_timeline_add(struct cpu_timeline *cpu, struct model *model, const struc
 	cpu->last_ns = event->time_ns;
 }
 
+void cpu_timeline_add_run(struct cpu_timeline *cpu, const struct actor *task, uint64_t from_ns, uint64_t until_ns)
+{
+	struct actor under = cpu_latest(cpu)->task;
+
+	if (!cpu->nr_slices)
+		return;
+	cpu_begin_turn(cpu, task, from_ns);
+	cpu_begin_turn(cpu, &under, until_ns);
+	cpu->last_ns = max_u64(cpu->last_ns, until_ns);
+}
+
 void cpu_timeline_lose(struct cpu_timeline *cpu, uint64_t now_ns)
 {
 	if (cpu->nr_slices)

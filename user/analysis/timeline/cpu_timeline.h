@@ -59,6 +59,10 @@ struct cpu_timeline {
 
 void cpu_timeline_add(struct cpu_timeline *cpu, struct model *model, const struct event *event);
 
+/* @task has had the CPU for that time, since the latest event, and has given it back. */
+void cpu_timeline_add_run(struct cpu_timeline *cpu, const struct actor *task, uint64_t from_ns, uint64_t until_ns);
+
+
 /* Events are missing, from the latest up to now. */
 void cpu_timeline_lose(struct cpu_timeline *cpu, uint64_t now_ns);
 

@@ -115,6 +115,14 @@ bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t n
 	return rested;
 }
 
+void rest_repeat(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t ns, uint32_t count)
+{
+	rest_learn(rest, key, kind, ns, REST_END_OTHER);
+	for (struct rest_place *place = rest->places; place < rest->places + REST_PLACES; place++)
+		if (place->visits && place->key == key && place->kind == kind)
+			place->visits += count - 1;
+}
+
 bool rest_is_unusual(const struct rest *rest, uint32_t key, enum site_kind kind)
 {
 	const struct rest_place place = rest_place(rest, key, kind);

@@ -376,6 +376,8 @@ const struct change *timelines_add(struct timelines *timelines, const struct eve
 		cpu->disk = NULL;
 	if (event->type == EVENT_LOST || event->type == EVENT_GAP) {
 		timelines_lose(timelines, event);
+	} else if (event->type == EVENT_JOBS) {
+		timelines_add_jobs(timelines, event);
 	} else {
 		cpu_timeline_add(&cpu->timeline, timelines->model, event);
 		timelines_dispatch(timelines, event);

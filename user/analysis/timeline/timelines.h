@@ -41,6 +41,8 @@ struct change {
 	bool rested;
 	bool due;			/* by a timer whose due time is known */
 
+	struct task_timeline *repeated;	/* it has done routine jobs, from its rest since @slept_ns */
+
 	bool turned;			/* a quarter of some window has passed */
 };
 
@@ -114,6 +116,7 @@ void timelines_fall_asleep(struct timelines *timelines, struct task_timeline *ta
 			   enum apmu_state state, uint64_t time_ns, uint32_t cpu);
 void timelines_add_sleep(struct timelines *timelines, const struct event *event);
 void timelines_add_switch(struct timelines *timelines, const struct event *event);
+void timelines_add_jobs(struct timelines *timelines, const struct event *event);
 void timelines_add_raise(struct timelines *timelines, const struct event *event);
 void timelines_add_softirq(struct timelines *timelines, const struct event *event);
 void timelines_add_work(struct timelines *timelines, const struct event *event);

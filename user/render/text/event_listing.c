@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/order.h"
 #include "render/format/text.h"
 #include "render/format/unit.h"
 #include "stream/syscall.h"
@@ -231,6 +232,21 @@ static void listing_sleep(const struct listing *listing, const struct event_wait
 		field_task(listing, "holder", wait->holder);
 }
 
+static void listing_jobs(const struct listing *listing, const struct event_jobs *jobs)
+{
+	uint64_t worst_ns = 0, ran_ns = 0;
+
+	for (const struct apmu_job *job = jobs->items; job < jobs->items + jobs->count; job++) {
+		worst_ns = max_u64(worst_ns, job->took_ns);
+		ran_ns += job->ran_ns;
+	}
+	field_task(listing, "task", jobs->task);
+	field_number(listing, "count", jobs->count);
+	field_number(listing, "worst_ns", worst_ns);
+	field_number(listing, "ran_ns", ran_ns);
+	field_number(listing, "left_ns", jobs->left_ns);
+}
+
 static void listing_label(const struct listing *listing, const struct event_label *label)
 {
 	static const char *const kinds[] = { "begin", "end", "disk", "file", "cgroup", "awaits" };
@@ -292,6 +308,9 @@ static void listing_payload(const struct listing *listing, const struct event *e
 	case EVENT_TIMER_DUE:
 		field_task(listing, "task", event->timer_due.task);
 		field_number(listing, "late_ns", event->timer_due.late_ns);
+		break;
+	case EVENT_JOBS:
+		listing_jobs(listing, &event->jobs);
 		break;
 	case EVENT_TASK_STATE:
 		listing_task_state(listing, event);
