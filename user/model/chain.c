@@ -82,11 +82,9 @@ static bool chain_add_user(struct chain *chain, struct model *model, const struc
 
 	if (event->user_regs.count && stack.nr_frames)
 		count = debuginfo_unwind(model->debuginfo, event, frames, ARRAY_SIZE(frames), &cut);
-	if (count < 2 || (cut && count <= stack.nr_frames))
-		return chain_add_stack(chain, model, &stack, true) ||
-		       (!stack.unwound && chain_may_skip(chain));
-	stack = (struct event_stack){ (const __u64 *)frames, count, stack.space, .cut = cut };
-	return chain_add_stack(chain, model, &stack, true);
+	if (count >= 2 && (!cut || count > stack.nr_frames))
+		stack = (struct event_stack){ (const __u64 *)frames, count, stack.space, .cut = cut, .unwound = true };
+	return chain_add_stack(chain, model, &stack, true) || (!stack.unwound && chain_may_skip(chain));
 }
 
 void chain_build(struct chain *chain, struct model *model, const struct event *event)

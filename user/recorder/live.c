@@ -68,6 +68,7 @@ struct live {
 	uint32_t module_ack;
 	bool draining;			/* there is more before sync.horizon_ns */
 	bool stop_wanted, unsaved;
+	bool unwinds;			/* as has been noted */
 	size_t round_bytes;		/* of the latest */
 	uint64_t deadline_ns, wake_ns, refreshed_ns, round_ns;
 	uint64_t cpu_ns;		/* ours, at the start */
@@ -444,10 +445,12 @@ static void live_unwind(struct live *live, struct round *round)
 {
 	const struct apmu_config *config = &live->model->setup.config;
 
-	if (!(config->record & APMU_RECORD_SAMPLE_STACK) || config->stack_copy_bytes ||
-	    !stack_copies_unwind(&live->copies, round) ||
-	    facts_number(&live->model->facts, "pmuread.unwinds"))
+	if (!(config->record & APMU_RECORD_SAMPLE_STACK) || config->stack_copy_bytes)
 		return;
+	stack_copies_unwind(&live->copies, round);
+	if (!live->copies.records.size || live->unwinds)
+		return;
+	live->unwinds = true;
 	fact_send_number(&live->notes, 1, "pmuread.unwinds");
 	live_hurry();
 }

@@ -40,7 +40,8 @@ struct mapped_file {
 	struct elf_file *elf;	/* NULL while closed */
 	dev_t st_dev;		/* as stat() has them, which on overlayfs differs from the map */
 	ino_t st_ino;
-	uint64_t used_ns, lookup_ns, lookups;
+	bool indexed;
+	uint64_t used_ns, checked_ns, lookup_ns, lookups;
 	size_t listed_bytes;
 };
 
@@ -61,6 +62,7 @@ static void mapped_close(struct mapped_files *files, size_t index)
 	files->unwind = NULL;
 	elf_file_close(file->elf);
 	file->elf = NULL;
+	file->indexed = false;
 	file->lookup_ns = 0;
 	file->lookups = 0;
 	files->listed_bytes -= file->listed_bytes;
@@ -269,15 +271,23 @@ static struct mapped_file *mapped_use(struct mapped_files *files, const struct d
 
 static void mapped_index(struct mapped_file *file)
 {
-	elf_file_index(file->elf);
-	file->lookup_ns = UINT64_MAX;
+	if (!file->indexed)
+		elf_file_index(file->elf);
+	file->indexed = true;
+}
+
+static bool mapped_is_intact(struct mapped_files *files, struct mapped_file *file)
+{
+	struct elf_source source;
+
+	file->checked_ns = files->now_ns;
+	return !elf_source_get(file->elf, 0, &source) || mapped_check(files, file, source.fd);
 }
 
 bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t offset,
 		   struct elf_range *range)
 {
 	struct mapped_file *file = mapped_use(files, dso);
-	struct elf_source source;
 	uint64_t start_ns, took_ns;
 
 	if (!file || offset == UINT64_MAX)
@@ -291,9 +301,8 @@ bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t o
 	start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	elf_file_lookup(file->elf, offset, range);
 	took_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
-	if (file->lookup_ns != UINT64_MAX)
-		file->lookup_ns += took_ns * (took_ns > MAPPED_SLOW_NS ? MAPPED_SLOW_WEIGHT : 1);
-	return !elf_source_get(file->elf, 0, &source) || mapped_check(files, file, source.fd);
+	file->lookup_ns += took_ns * (took_ns > MAPPED_SLOW_NS ? MAPPED_SLOW_WEIGHT : 1);
+	return mapped_is_intact(files, file);
 }
 
 bool mapped_is_frameless(const struct mapped_files *files, const struct dso *dso,
@@ -306,7 +315,7 @@ struct elf_file *mapped_indexed(struct mapped_files *files, const struct dso *ds
 {
 	struct mapped_file *file = mapped_use(files, dso);
 
-	if (!file)
+	if (!file || (file->checked_ns != files->now_ns && !mapped_is_intact(files, file)))
 		return NULL;
 	mapped_index(file);
 	return file->elf;

@@ -45,7 +45,7 @@ bool mapped_is_frameless(const struct mapped_files *files, const struct dso *dso
 size_t mapped_unwind(struct mapped_files *files, const struct unwind_sample *sample,
 		     uint64_t *frames, size_t max, bool *is_cut);
 
-/* NULL if the file is not ELF, or is no longer to be had. */
+/* NULL if the file is not ELF, or is no longer to be had. It is checked once a round. */
 struct elf_file *mapped_indexed(struct mapped_files *files, const struct dso *dso);
 
 /* Sets the time, and closes the files that have been idle for ten seconds. */

@@ -85,7 +85,7 @@ static void copies_add_section(struct stack_copies *copies, const struct section
 		buffer_add(&copies->records, done, end - done);
 }
 
-bool stack_copies_unwind(struct stack_copies *copies, struct round *round)
+void stack_copies_unwind(struct stack_copies *copies, struct round *round)
 {
 	size_t starts[ROUND_MAX_RINGS + 1] = {};
 
@@ -100,7 +100,6 @@ bool stack_copies_unwind(struct stack_copies *copies, struct round *round)
 		round->sections[i].data = copies->records.data + starts[i];
 		round->sections[i].size = starts[i + 1] - starts[i];
 	}
-	return copies->records.size;
 }
 
 void stack_copies_free(struct stack_copies *copies)

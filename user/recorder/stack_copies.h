@@ -18,8 +18,8 @@ struct stack_copies {
 	struct buffer records;	/* of the sections that had copies */
 };
 
-/* Returns whether there were any. The round is then good until the next call. */
-bool stack_copies_unwind(struct stack_copies *copies, struct round *round);
+/* If there were any, the round is good until the next call. */
+void stack_copies_unwind(struct stack_copies *copies, struct round *round);
 
 void stack_copies_free(struct stack_copies *copies);
 
