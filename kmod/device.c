@@ -24,9 +24,9 @@
 #include "hooks/point.h"
 #include "hooks/stat.h"
 #include "hooks/syscall.h"
-#include "latency/task_poll.h"
 #include "session.h"
 #include "tap.h"
+#include "victims/task_poll.h"
 #include "watchdog/watchdog.h"
 
 union device_arg {

@@ -26,15 +26,15 @@
 #include "latency/latency_probe.h"
 #include "latency/routine.h"
 #include "latency/spare_timer.h"
-#include "latency/task_poll.h"
 #include "session.h"
+#include "victims/task_poll.h"
 
 #define RECORD_KNOWN	(2 * APMU_RECORD_SUMMARIES - 1)
 
 /* Longer than any hook takes between reading the clock and publishing. */
 #define HORIZON_NS	(100 * NSEC_PER_USEC)
 
-static int hotplug_state;
+static int session_hotplug;
 static struct apmu_watcher watcher;
 
 static u64 session_online_cpus(void)
@@ -257,7 +257,7 @@ int apmu_session_start(void)
 		session_unhook();
 		return err;
 	}
-	hotplug_state = err;
+	session_hotplug = err;
 	watcher = (struct apmu_watcher){ .started_ns = apmu_now() };
 	watcher.synced_ns = watcher.started_ns;
 	apmu_symbol_start(APMU_OWNER);
@@ -277,7 +277,7 @@ int apmu_session_stop(void)
 	end_ns = apmu_now();
 	apmu_stat_freeze();
 	apmu_symbol_stop(APMU_OWNER);
-	cpuhp_remove_state(hotplug_state);
+	cpuhp_remove_state(session_hotplug);
 	session_unhook();
 	apmu_lanes_finish(APMU_OWNER, end_ns);
 	apmu_reader_enter(APMU_OWNER, APMU_SESSION_STOPPED);

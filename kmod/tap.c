@@ -8,9 +8,9 @@
 #include "hooks/irq.h"
 #include "hooks/switch.h"
 #include "latency/routine.h"
-#include "latency/task_poll.h"
 #include "session.h"
 #include "tap.h"
+#include "victims/task_poll.h"
 
 /* What would need another hook, or more from one. */
 #define RECORD_REFUSED	(APMU_RECORD_IRQ_STACK | APMU_RECORD_SWITCH_STACK | APMU_RECORD_TALLY | \

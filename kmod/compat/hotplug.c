@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cpuhp_setup_state() where there are only CPU notifiers. A worker is the hotplug thread. */
+#ifndef APMU_HAVE_CPUHP
+
 #include <linux/workqueue.h>
 
 /* The session's and the watchdog's. */
@@ -12,7 +14,7 @@ struct hotplug_state {
 	struct cpumask started;
 };
 
-static struct hotplug_state states[NR_STATES];
+static struct hotplug_state hotplug_states[NR_STATES];
 
 static long hotplug_call_here(void *function)
 {
@@ -53,7 +55,7 @@ static int hotplug_notified(struct notifier_block *block, unsigned long action, 
 
 void apmu_cpuhp_remove(int number)
 {
-	struct hotplug_state *state = &states[number - 1];
+	struct hotplug_state *state = &hotplug_states[number - 1];
 	unsigned int cpu;
 
 	cpu_notifier_register_begin();
@@ -67,12 +69,12 @@ void apmu_cpuhp_remove(int number)
 int apmu_cpuhp_setup(int kind, const char *name, int (*start)(unsigned int cpu),
 		     int (*stop)(unsigned int cpu))
 {
-	struct hotplug_state *state = states;
+	struct hotplug_state *state = hotplug_states;
 	unsigned int cpu;
 	int err = 0;
 
 	while (cmpxchg(&state->start, NULL, start))
-		if (++state == states + NR_STATES)
+		if (++state == hotplug_states + NR_STATES)
 			return -ENOSPC;
 	state->stop = stop;
 	state->block.notifier_call = hotplug_notified;
@@ -82,6 +84,8 @@ int apmu_cpuhp_setup(int kind, const char *name, int (*start)(unsigned int cpu),
 	__register_cpu_notifier(&state->block);
 	cpu_notifier_register_done();
 	if (err)
-		apmu_cpuhp_remove(state - states + 1);
-	return err ?: state - states + 1;
+		apmu_cpuhp_remove(state - hotplug_states + 1);
+	return err ?: state - hotplug_states + 1;
 }
+
+#endif

@@ -12,7 +12,7 @@
 #include "context/label.h"
 #include "context/ram.h"
 
-#define SCAN_WORDS	32
+#define IO_SCAN_WORDS	32
 #define MAX_SCANS	8
 
 #define ARM64_NR_FSYNC		82
@@ -31,14 +31,14 @@ static unsigned long awaited_inode_of_page(unsigned long page)
 static unsigned long awaited_inode_on_stack(struct task_struct *task)
 {
 	unsigned long *stack = task == current ? __builtin_frame_address(0) : (void *)thread_saved_sp(task);
-	unsigned long words[SCAN_WORDS], inode = 0, waiter;
+	unsigned long words[IO_SCAN_WORDS], inode = 0, waiter;
 	unsigned int scan, i;
 
-	for (scan = 0; scan < MAX_SCANS && !inode; scan++, stack += SCAN_WORDS) {
-		if ((void *)(stack + SCAN_WORDS) > task_stack_page(task) + THREAD_SIZE ||
+	for (scan = 0; scan < MAX_SCANS && !inode; scan++, stack += IO_SCAN_WORDS) {
+		if ((void *)(stack + IO_SCAN_WORDS) > task_stack_page(task) + THREAD_SIZE ||
 		    copy_from_kernel_nofault(words, stack, sizeof(words)))
 			break;
-		for (i = 0; i < SCAN_WORDS && !inode; i++) {
+		for (i = 0; i < IO_SCAN_WORDS && !inode; i++) {
 			waiter = (unsigned long)&stack[i] - APMU_PAGE_WAITER_TASK;
 			if (words[i] == (unsigned long)task)
 				inode = awaited_inode_of_page(apmu_kernel_peek(waiter));

@@ -8,7 +8,7 @@
 #include "context/stack.h"
 #include "counter/sampler.h"
 #include "counter/source.h"
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 /* No setting may lock a CPU: periods have a floor, and a rate has a ceiling. */
 #define MIN_PERIOD_CYCLES	10000

@@ -15,7 +15,7 @@
 #include "latency/held_irq.h"
 #include "latency/latency_probe.h"
 #include "latency/routine.h"
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 /* Room for the IRQs of drivers that load during the session. */
 #define SPARE_SLOTS	512

@@ -21,7 +21,7 @@
 #include "counter/source.h"
 #include "hooks/irq.h"
 #include "latency/latency_probe.h"
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 /* A thread kept waiting this long gets the stack of the task that gave way. */
 #define LONG_WAIT_NS (50 * NSEC_PER_USEC)

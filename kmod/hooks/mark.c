@@ -10,7 +10,7 @@
 #include "context/label.h"
 #include "context/running.h"
 #include "hooks/mark.h"
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 #define MAX_WRITE 256
 

@@ -14,7 +14,7 @@
 #include "hooks/switch.h"
 #include "hooks/switch_perf.h"
 #include "latency/routine.h"
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 static __always_inline u32 switch_stacks(struct apmu_lane *lane, u64 now_ns)
 {

@@ -6,7 +6,7 @@
 #include "context/stack.h"
 #include "hooks/syscall.h"
 
-static struct apmu_syscalls wanted;
+static struct apmu_syscalls wanted_calls;
 
 /* Printing a call takes calls, so the reader's own are left out. */
 static pid_t reader;
@@ -17,7 +17,7 @@ static int syscall_filter(long number)
 	enum apmu_abi abi = apmu_syscall_abi(current);
 
 	if (number < 0 || number >= APMU_MAX_SYSCALLS || current->tgid == reader ||
-	    !(wanted.numbers[abi][number / 64] & BIT_ULL(number % 64)))
+	    !(wanted_calls.numbers[abi][number / 64] & BIT_ULL(number % 64)))
 		return -1;
 	return number | (abi == APMU_ABI_ARM32 ? APMU_SYSCALL_ARM32 : 0);
 }
@@ -63,7 +63,7 @@ static struct apmu_tracepoint syscall_tracepoints[] = {
 
 void apmu_syscalls_choose(struct apmu_config *config)
 {
-	memset(&wanted, 0, sizeof(wanted));
+	memset(&wanted_calls, 0, sizeof(wanted_calls));
 	if (config->record & APMU_RECORD_SYSCALLS &&
 	    !apmu_tracepoints_find(syscall_tracepoints))
 		config->record &= ~APMU_RECORD_SYSCALLS;
@@ -75,7 +75,7 @@ int apmu_syscalls_select(const struct apmu_syscalls *request)
 		return -EINVAL;
 	if (!(apmu_config.record & APMU_RECORD_SYSCALLS))
 		return -EOPNOTSUPP;
-	wanted = *request;
+	wanted_calls = *request;
 	reader = current->tgid;
 	return 0;
 }

@@ -15,7 +15,7 @@
 #include "hooks/waits.h"
 #include "latency/latency_probe.h"
 #include "latency/routine.h"
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 /* A timer that is later than this has its due time recorded. */
 #define LATE_NS (10 * NSEC_PER_USEC)

@@ -9,8 +9,8 @@
 #include "latency/latency_probe.h"
 #include "latency/routine.h"
 #include "latency/spare_timer.h"
-#include "latency/task_poll.h"
 #include "latency/timers_due.h"
+#include "victims/task_poll.h"
 
 #define FOLLOW_UP_NS	(10 * NSEC_PER_USEC)
 
@@ -35,8 +35,7 @@
 
 DEFINE_PER_CPU(struct apmu_probe, apmu_probes);
 
-/* Each copy would take four relocations. */
-static noinline struct apmu_probe *probe_here(void)
+static struct apmu_probe *probe_here(void)
 {
 	return this_cpu_ptr(&apmu_probes);
 }

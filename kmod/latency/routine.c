@@ -4,8 +4,8 @@
 #include "latency/latency_probe.h"
 #include "latency/routine.h"
 #include "latency/spare_timer.h"
-#include "latency/task_poll.h"
 #include "latency/timers_due.h"
+#include "victims/task_poll.h"
 
 /* A routine interrupt is over by then. */
 #define ROUTINE_NS	(20 * NSEC_PER_USEC)

@@ -15,7 +15,7 @@
 
 #include "context/running.h"
 #include "latency/latency_probe.h"
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 /* Each of these returns whether it has dealt with the event. If not, record that as usual. */
 bool apmu_routine_irq_enter(u64 now_ns, struct apmu_lane *lane, unsigned int irq);

@@ -63,7 +63,7 @@ static struct watchdog_cpu __percpu *watchdog_cpus;	/* NULL while it is off */
 /* The module's parameter lock guards these. */
 static unsigned int watchdog_ms;
 static bool loaded;
-static int hotplug_state;
+static int watchdog_hotplug;
 
 /* None changes while the watchdog runs. */
 static unsigned int limit_ticks;
@@ -257,9 +257,9 @@ static void watchdog_stop(void)
 {
 	unsigned int cpu;
 
-	if (hotplug_state > 0)
-		cpuhp_remove_state(hotplug_state);
-	hotplug_state = 0;
+	if (watchdog_hotplug > 0)
+		cpuhp_remove_state(watchdog_hotplug);
+	watchdog_hotplug = 0;
 	apmu_history_stop();
 	if (watchdog_cpus)
 		for_each_possible_cpu(cpu)
@@ -302,11 +302,11 @@ static int watchdog_start(unsigned int ms)
 	limit_ticks = DIV_ROUND_UP(ms, TICK_MS);
 	limit_ns = (u64)ms * NSEC_PER_MSEC;
 	nmi_cycles = min_t(u64, (u64)ms * NMI_CYCLES_PER_MS, S32_MAX);
-	hotplug_state = watchdog_prepare() ?:
+	watchdog_hotplug = watchdog_prepare() ?:
 			cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, KBUILD_MODNAME ":watchdog",
 					  watchdog_cpu_start, watchdog_cpu_stop);
-	if (hotplug_state < 0) {
-		int err = hotplug_state;
+	if (watchdog_hotplug < 0) {
+		int err = watchdog_hotplug;
 
 		watchdog_stop();
 		return err;

@@ -3,15 +3,15 @@
 
 UNITS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/*.c))
 SUPPORT := $(patsubst %.c,$(OUT)/%.o,$(wildcard tests/unit/support/*.c))
-MAKERS := $(OUT)/tests/fixtures/export/crowd
+FIXTURES := $(addprefix $(OUT)/tests/fixtures/,export/crowd stream/records)
 
 $(OUT)/libpmuread.a: $(filter-out $(OUT)/user/main.o,$(OBJECTS)) $(OUT)/link.flags
 	$(call show,AR) rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
 
-$(UNITS) $(MAKERS): %: %.o $(SUPPORT) $(OUT)/libpmuread.a
+$(UNITS) $(FIXTURES): %: %.o $(SUPPORT) $(OUT)/libpmuread.a
 	$(call show,LD) $(LINK) -o $@ $^ $(LIBS) -lcmocka
 
--include $(UNITS:=.d) $(MAKERS:=.d) $(SUPPORT:.o=.d)
+-include $(UNITS:=.d) $(FIXTURES:=.d) $(SUPPORT:.o=.d)
 
 # Without libFuzzer, a fuzz target only runs the inputs that it is given.
 FUZZERS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/fuzz/*.c))

@@ -51,5 +51,22 @@ expect_eq "writers of the settings" \
 	"$(grep -rlE 'apmu_config(\.[a-z_]+)? [-+&|]?= ' --include='*.[ch]' kmod)" kmod/base/config.c
 expect_eq "PMU registers outside counter" \
 	"$(grep -rlE 'pmu_(get|set)\(|sysreg\(.*pm' --include='*.[ch]' --exclude-dir=counter kmod)" ""
-expect_eq "base names used twice in the module" \
-	"$(find kmod -name '*.c' -printf '%f\n' | sort | uniq -d)" ""
+
+# shared TREE: the static variables that two files define. In one unit, C silently makes them one.
+shared() {
+	find "$1" -name '*.c' -exec grep -h '^static ' {} + |
+		sed -E 's/\s*(=|;).*//; s/\[.*\]//; s/ __(read_mostly|initdata|ro_after_init)$//
+			s/.*PER_CPU\w*\(.*, (\w+)\)/\1/; s/.*(DEFINE|DECLARE)_\w+\((\w+).*/\2/; s/^[^(]*\(\*(\w+)\)\(.*/\1/
+			/\(/d; y/,/\n/' | grep -oE '\w+$' | sort | uniq -d
+}
+
+expect_eq "variables that two files of the module define" "$(shared kmod)" ""
+cat >"$tmp/kmod/base/x.c" <<'END'
+static u32 first, unseen;
+static DEFINE_PER_CPU(struct x *, source_cpus);
+static void (*spare_expire)(void);
+static u32 family[4];
+END
+expect_eq "such variables are found" "$(shared "$tmp/kmod" | xargs)" "family source_cpus spare_expire unseen"
+expect_eq "the files of the module's unit" "$(sed -n 's/^#include "\(.*\.c\)"/\1/p' kmod/build_all.c | sort)" \
+	"$(find kmod -name '*.c' ! -name build_all.c -printf '%P\n' | sort)"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-cd "$tmp" || fail "no folder"
-pmuread export -i "$out/t.bin" --format perf -o perf.data
-expect_between "samples with a copy" "$(perf report -D -i perf.data | grep -c 'ustack: size [1-9]')" 10 1e6
-expect_eq "copies with the environment" "$(grep -ac not-for-the-recording perf.data)" 0
+records=build/sanitize/tests/fixtures/stream/records
+flock build/sanitize.lock env -u MAKEFLAGS -u MAKELEVEL make -s TARGET=sanitize $records
+$records "$out/t.bin" >"$tmp/records"
+expect_between "copies with what the program put on its stack" "$(grep -ac on-the-stack "$tmp/records")" 1 1e6
+expect_eq "copies with its arguments or environment" "$(grep -ac secret- "$tmp/records")" 0

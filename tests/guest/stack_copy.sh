@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# A copy of a shallow stack stops short of the program's environment, which may hold secrets.
+# A copy of a shallow stack stops short of the program's arguments and environment, which may hold secrets.
 # guest: bare
 load_module
-TOKEN=not-for-the-recording pmuread record -e cycles:u --call-graph dwarf,16384 -o "$tmp/t.bin" -- \
-	awk 'BEGIN { for (i = 0; i < 50000; i++); }'
+TOKEN=secret-variable pmuread record -e cycles --call-graph dwarf,16384 -o "$tmp/t.bin" -- \
+	shallow_stack on-the-stack secret-argument
 cp "$tmp/t.bin" /out

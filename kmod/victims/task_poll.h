@@ -18,7 +18,7 @@
 #include "context/nap.h"
 #include "context/sleep.h"
 #include "context/task.h"
-#include "latency/long_wait.h"
+#include "victims/long_wait.h"
 
 /* The kernel's own housekeeping, which no device sets going. */
 #define APMU_TICK_SOFTIRQS \

@@ -5,7 +5,7 @@
 #include "context/running.h"
 #include "context/stack.h"
 #include "context/task.h"
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 /* A long wait is sampled each time that it has grown by this share. */
 #define SAMPLE_SHARE	32

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/config.h"
 #include "context/task.h"
-#include "latency/long_wait.h"
+#include "victims/long_wait.h"
 
 /* A task that has slept, and the wait went on, is less to blame than one that never has. */
 #define SCORE_TIRELESS	4

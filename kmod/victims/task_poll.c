@@ -6,7 +6,7 @@
 #include "base/config.h"
 #include "base/state.h"
 #include "context/task.h"
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 /* No job is routine until the reader has seen so many, from which it learns where the task rests. */
 #define LEARNING_JOBS	16

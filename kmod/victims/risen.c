@@ -3,7 +3,7 @@
  * The victims that have been woken since the last look, put in order by the scheduler's
  * account: a task that has woken another must be told of before it.
  */
-#include "latency/task_poll.h"
+#include "victims/task_poll.h"
 
 /* One task's end and the next one's start are the same reading of the clock, or nearly. */
 #define SWITCH_SLACK_NS	250
