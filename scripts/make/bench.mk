@@ -8,3 +8,8 @@ build/bench/load: tests/bench/load.c tests/bench/marks.h
 
 build/bench/plugin.so: tests/bench/plugin.c tests/bench/plugin.h tests/bench/marks.h
 	$(call show,CC) gcc -O2 -Wall -shared -fPIC -o $@ $<
+
+$(OUT)/tests/bench/inflate: %: %.o $(OUT)/libpmuread.a
+	$(call show,LD) $(LINK) -o $@ $^ $(LIBS)
+
+-include $(OUT)/tests/bench/inflate.d

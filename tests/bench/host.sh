@@ -26,6 +26,7 @@ host_report() {
 
 	"$pmuread" export -i "$1/million.bin" --format perf -o "$1/million.data"
 	host_cost flat.pmuread "$pmuread" report -i "$1/million.bin"
+	host_cost flat.floor "$BUILD/host/tests/bench/inflate" "$1/million.bin"
 	host_cost flat.perf "${perf[@]}" --no-children -g none
 	host_cost trees.pmuread "$pmuread" report -i "$1/million.bin" -g
 	host_cost trees.perf "${perf[@]}"

@@ -56,6 +56,13 @@ function at_most(label, ours, limit, peer) {
 		line(label, cell(ours), cell(peer), "", judge("<= " limit, f[ours] <= limit) range(ours))
 }
 
+# Where a target was proved out of reach, ours may be so many times the floor that proves it.
+function near_floor(label, ours, floor, factor) {
+	if (ours in f)
+		line(label, cell(ours), cell(floor), sprintf("%.2fx", f[ours] / f[floor]),
+		     judge("<= " factor "x", f[ours] <= factor * f[floor]) range(ours) range(floor))
+}
+
 function plain(label, a, b, c) {
 	if (a in f)
 		line(label, cell(a), cell(b), cell(c), range(a) range(b))
@@ -142,10 +149,10 @@ function show_footprint() {
 	at_most("  on IRQs and switches too", "masked.everywhere", 5000)
 	at_most("--call-graph dwarf,4096", "masked.dwarf_half", 5000)
 	at_most("--call-graph dwarf", "masked.dwarf", 5000)
-	at_most("--call-graph dwarf,16384", "masked.dwarf_most", 5000)
 	if ("masked.dwarf_least" in f)
 		f["masked.dwarf_floor"] = f["masked.dwarf_least"] + 16384 / 16 * 3
-	plain("  its floor: two loads, one store", "masked.dwarf_floor")
+	title("The same, with 16 KiB to copy", "pmuread", "floor", "ratio")
+	near_floor("--call-graph dwarf,16384", "masked.dwarf_most", "masked.dwarf_floor", 1.15)
 	if ("size.module" in f) {
 		f["size.pmuread"] /= 1024
 		f["size.module"] /= 1024
@@ -179,10 +186,12 @@ function show_load() {
 
 function show_views(	i, name) {
 	title("report, a million stacks", "pmuread", "perf", "ratio")
-	versus("flat: CPU ms", "flat.pmuread.ms", "flat.perf.ms", 5)
+	versus("flat: CPU ms", "flat.pmuread.ms", "flat.perf.ms", 1)
 	versus("flat: KiB", "flat.pmuread.kib", "flat.perf.kib", 2)
 	versus("call trees: CPU ms", "trees.pmuread.ms", "trees.perf.ms", 5)
 	versus("call trees: KiB", "trees.pmuread.kib", "trees.perf.kib", 2)
+	title("The same, beside zlib alone", "pmuread", "floor", "ratio")
+	near_floor("flat: CPU ms", "flat.pmuread.ms", "flat.floor.ms", 4)
 	title("Views", "5 s", "50 s", "growth")
 	for (i = 0; i < nr_views; i++) {
 		name = "view." views[i]
