@@ -232,7 +232,7 @@ static __poll_t device_poll(struct file *file, poll_table *wait)
 	    (reader == APMU_TAP && apmu_reader_state(reader) == APMU_SESSION_STOPPED))
 		return EPOLLIN | EPOLLRDNORM;
 	apmu_for_each_lane(lane, i, reader)
-		if (apmu_ring_half_full(&lane->ring))
+		if (apmu_ring_wants_reader(&lane->ring))
 			return EPOLLIN | EPOLLRDNORM;
 	return 0;
 }

@@ -44,7 +44,7 @@ void apmu_ring_free(struct apmu_ring *ring)
 	ring->page = NULL;
 }
 
-bool apmu_ring_half_full(const struct apmu_ring *ring)
+bool apmu_ring_wants_reader(const struct apmu_ring *ring)
 {
 	u32 tail = READ_ONCE(ring->page->tail);
 
@@ -127,6 +127,19 @@ static bool ring_fits(const struct apmu_ring *ring, u32 free, u32 bytes)
 	return free >= need + ring_spare(ring);
 }
 
+static void ring_call_reader(struct apmu_ring *ring, u32 tail)
+{
+	if (ring->woken_at_tail == tail)
+		return;
+	WRITE_ONCE(ring->woken_at_tail, tail);
+	apmu_work_queue(&ring->wake);
+}
+
+void apmu_ring_call_reader(struct apmu_ring *ring)
+{
+	ring_call_reader(ring, READ_ONCE(ring->page->tail));
+}
+
 /* The slow half of apmu_ring_begin(). */
 bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned int loss)
 {
@@ -137,10 +150,8 @@ bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned
 
 	ring_pause(ring);
 	used = min(ring->head - tail, size);
-	if (used + bytes > size / 2 && ring->woken_at_tail != tail) {
-		WRITE_ONCE(ring->woken_at_tail, tail);
-		apmu_work_queue(&ring->wake);
-	}
+	if (used + bytes > size / 2)
+		ring_call_reader(ring, tail);
 	if (!ring_fits(ring, size - used, bytes)) {
 		ring_resume(ring, 0);
 		if (loss != APMU_LOSS_NONE) {

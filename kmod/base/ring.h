@@ -50,7 +50,10 @@ extern wait_queue_head_t apmu_reader_wait;
 
 int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes, u32 reserve);
 void apmu_ring_free(struct apmu_ring *ring);
-bool apmu_ring_half_full(const struct apmu_ring *ring);
+bool apmu_ring_wants_reader(const struct apmu_ring *ring);
+
+/* Has it read soon, though it is not half full. Context: its writer. */
+void apmu_ring_call_reader(struct apmu_ring *ring);
 
 static inline u32 apmu_ring_used(const struct apmu_ring *ring)
 {

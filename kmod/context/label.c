@@ -51,17 +51,11 @@ static size_t label_append_cgroup(struct apmu_rec_label *rec, struct cgroup_subs
 	return length;
 }
 
-/* A group with no quota left is taken off its parent's queue, with its tasks still on its own. */
-bool apmu_label_throttled(struct apmu_lane *lane, struct task_struct *task)
+/* The group that lies @height above the task's own. */
+static noinline void label_write_cgroup(struct apmu_lane *lane, struct task_struct *task, unsigned int height)
 {
-	struct sched_entity *group = rt_prio(task->prio) ? NULL : task->se.parent;
 	struct cgroup_subsys_state *css;
-	unsigned int height = 0;
 
-	for (; group && READ_ONCE(group->on_rq); group = group->parent)
-		height++;
-	if (!group)
-		return false;
 	rcu_read_lock();
 	for (css = task_css(task, cpu_cgrp_id); height && css->parent; height--)
 		css = css->parent;
@@ -72,7 +66,19 @@ bool apmu_label_throttled(struct apmu_lane *lane, struct task_struct *task)
 			     label_append_cgroup(&rec, css), apmu_now());
 	}
 	rcu_read_unlock();
-	return true;
+}
+
+/* A group with no quota left is taken off its parent's queue, with its tasks still on its own. */
+bool apmu_label_throttled(struct apmu_lane *lane, struct task_struct *task)
+{
+	struct sched_entity *group = rt_prio(task->prio) ? NULL : task->se.parent;
+	unsigned int height = 0;
+
+	for (; group && READ_ONCE(group->on_rq); group = group->parent)
+		height++;
+	if (group)
+		label_write_cgroup(lane, task, height);
+	return group;
 }
 
 #endif

@@ -115,7 +115,7 @@ static bool switch_begins_job(struct apmu_lane *lane)
 
 	if (!lane->draft.task)
 		return false;
-	lane->draft.ran_ns = apmu_now();
+	lane->draft.ran_ns = apmu_routine_now();
 	lane->draft.under = current;
 	if (apmu_task_queued(current) && apmu_routine_at_rest(lane, lane->draft.ran_ns, lane->draft.task, &victim))
 		return true;
@@ -126,7 +126,7 @@ static bool switch_begins_job(struct apmu_lane *lane)
 /* With its summary written, it is as if the task that made way for it were leaving only now. */
 static bool switch_ends_job(struct apmu_lane *lane)
 {
-	u64 now_ns = apmu_now();
+	u64 now_ns = apmu_routine_now();
 
 	if (!lane->leaving.open || !lane->live || !apmu_routine_end_job(lane, now_ns))
 		return false;

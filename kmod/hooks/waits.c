@@ -57,11 +57,12 @@ static void waits_write_change(u8 type, struct task_struct *task, u32 value, voi
 /* Context: the scheduler, IRQs off, runqueue lock held; @prev is still current. */
 static void waits_switch(APMU_PARAMETERS(sched_switch))
 {
-	struct apmu_lane *lane = this_cpu_ptr(&apmu_irq_lane);
+	struct apmu_lane *lane = apmu_lane_here();
 
-	this_cpu_write(waits_cpus.file, NULL);
+	raw_cpu_write(waits_cpus.file, NULL);
 	if (!lane->live ||
-	    (prev == lane->draft.task && next == lane->draft.under && apmu_routine_end_job(lane, apmu_now())))
+	    (prev == lane->draft.task && next == lane->draft.under &&
+	     apmu_routine_end_job(lane, apmu_routine_now())))
 		return;
 	if (!apmu_task_queued(prev))
 		apmu_sleep_leaving(lane, NULL);
@@ -91,19 +92,23 @@ static void waits_migrate(APMU_PARAMETERS(sched_migrate_task))
 		waits_write_change(APMU_REC_MIGRATE, p, dest_cpu, NULL);
 }
 
-/* Timers: the probe finds the due time of a plain sleep, and this of a timerfd or a signal. */
+/*
+ * Timers: the probe finds the due time of a plain sleep, and this of a timerfd or a signal.
+ * Context: a hard or soft IRQ, which stays on its CPU.
+ */
 
 static void waits_timer_entry(APMU_PARAMETERS(hrtimer_expire_entry))
 {
 	s64 late_ns = ktime_to_ns(ktime_sub(APMU_EXPIRY_TIME, hrtimer_get_expires(hrtimer)));
+	struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
 
-	this_cpu_write(waits_cpus.due_ns, late_ns > LATE_NS ? apmu_now() - late_ns : 0);
-	this_cpu_write(waits_cpus.timer_depth, hardirq_count());
+	cpu->due_ns = late_ns > LATE_NS ? apmu_now() - late_ns : 0;
+	cpu->timer_depth = hardirq_count();
 }
 
 static void waits_timer_exit(void *data, struct hrtimer *timer)
 {
-	this_cpu_write(waits_cpus.due_ns, 0);
+	raw_cpu_write(waits_cpus.due_ns, 0);
 }
 
 static void waits_write_due(struct task_struct *task, u64 due_ns)

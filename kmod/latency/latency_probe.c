@@ -209,6 +209,7 @@ void apmu_latency_probe_irq_leave(u64 now_ns)
 	probe->entered_irq = 0;
 	probe->planned = false;
 	probe->counted = false;
+	probe->quiet_task = NULL;
 	if (probe->asleep && (need_resched() || local_softirq_pending()))
 		probe_arm(probe, now_ns, probe->period_ns);
 }

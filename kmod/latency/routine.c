@@ -7,9 +7,6 @@
 #include "latency/timers_due.h"
 #include "victims/task_poll.h"
 
-/* A routine interrupt is over by then. */
-#define ROUTINE_NS	(20 * NSEC_PER_USEC)
-
 /*
  * While a job is taken for routine, the probe does not follow it closely. So after this many
  * that were none, a task is left out for ever more of its jobs.
@@ -57,12 +54,6 @@ void apmu_routine_publish(struct apmu_lane *lane)
 	lane->draft.end = NULL;
 	lane->draft.task = NULL;
 	lane->draft.in_handler = false;
-}
-
-noinline bool apmu_routine_at_rest(const struct apmu_lane *lane, u64 now_ns, const struct task_struct *but,
-				   struct apmu_victim **found)
-{
-	return apmu_task_poll_at_rest(lane, now_ns, but == current ? lane->draft.under : current, but, found);
 }
 
 /* Jobs */
@@ -170,7 +161,7 @@ bool apmu_routine_end_job(struct apmu_lane *lane, u64 now_ns)
 #ifdef CONFIG_TRACEPOINTS
 bool apmu_routine_switch(struct apmu_lane *lane, u16 arg, struct task_struct *prev)
 {
-	u64 now_ns = apmu_now();
+	u64 now_ns = apmu_routine_now();
 	struct apmu_rec_switch *rec;
 
 	if (!apmu_task_is_named(apmu_task_entry(lane, prev), prev))
@@ -247,6 +238,15 @@ static __always_inline void routine_plan(struct apmu_probe *probe, u64 now_ns)
 	probe->cycles = apmu_probe_cycles(probe);
 }
 
+/* The next expiries need only look at the victims, if they find this task after so many more @switches. */
+static __always_inline void routine_plan_quiet(struct apmu_probe *probe, u64 now_ns, unsigned int switches)
+{
+	probe->quiet_task = current;
+	probe->quiet_switches = apmu_task_switches(current) + switches;
+	probe->quiet_ns = min3(probe->weigh_ns, raw_cpu_ptr(&apmu_poll_cpus)->runner.due_ns,
+			       now_ns + (u64)QUIET_PERIODS * probe->period_ns + probe->grace_ns);
+}
+
 #ifdef CONFIG_ARM64
 /* The ticks will do for the time, if the kernel's clock was read as this step began. */
 bool apmu_routine_expire_slowly(struct apmu_lane *lane, struct apmu_probe *probe)
@@ -261,10 +261,7 @@ bool apmu_routine_expire_slowly(struct apmu_lane *lane, struct apmu_probe *probe
 		return false;
 	routine_end_look(lane, now_ns, true);
 	routine_plan(probe, now_ns);
-	probe->quiet_task = current;
-	probe->quiet_switches = apmu_task_switches(current);
-	probe->quiet_ns = min3(probe->weigh_ns, raw_cpu_ptr(&apmu_poll_cpus)->runner.due_ns,
-			       now_ns + (u64)QUIET_PERIODS * probe->period_ns + probe->grace_ns);
+	routine_plan_quiet(probe, now_ns, 0);
 	return true;
 }
 #endif
@@ -300,7 +297,7 @@ static __always_inline void routine_draft_entry(struct apmu_lane *lane, unsigned
 }
 
 /*
- * Such an interrupt shows all that an expiry would, so it puts off the spare timer. One that
+ * Such an interrupt shows all that an expiry would, so it puts off the probe. One that
  * runs no timer may be that of a device on the same line.
  */
 bool apmu_routine_irq_enter(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
@@ -316,7 +313,7 @@ bool apmu_routine_irq_enter(u64 now_ns, struct apmu_lane *lane, unsigned int irq
 		probe->entered_ticks = apmu_spare_ticks();
 	no_news = routine_is_no_news(probe, now_ns);
 	if ((expires && !no_news) || (lane->draft.task && !apmu_routine_end_job(lane, now_ns)) ||
-	    !apmu_timers_find_due(due, &probe->timer, now_ns, ROUTINE_NS) || due->nr_sleepers > 1 ||
+	    !apmu_timers_find_due(due, &probe->timer, now_ns, APMU_ROUTINE_NS) || due->nr_sleepers > 1 ||
 	    (due->nr_timers ? !(apmu_config.record & APMU_RECORD_SUMMARIES) : !expires) ||
 	    !apmu_routine_at_rest(lane, now_ns, due->nr_sleepers ? due->sleepers[0].task : NULL, &victim))
 		return false;
@@ -332,8 +329,13 @@ bool apmu_routine_irq_enter(u64 now_ns, struct apmu_lane *lane, unsigned int irq
 	probe->entered_ns = now_ns;
 	probe->quiet_task = NULL;
 	probe->planned = expires;
-	if (expires || (probe->on_spare && no_news))
-		routine_plan(probe, now_ns);
+	if (!no_news)
+		return true;
+	routine_plan(probe, now_ns);
+	if (probe->on_spare && !lane->guessing)
+		routine_plan_quiet(probe, now_ns, due->nr_sleepers);
+	else if (!probe->on_spare && !expires)
+		hrtimer_start(&probe->timer, ns_to_ktime(probe->due_ns), HRTIMER_MODE_ABS_PINNED_HARD);
 	return true;
 }
 
@@ -341,15 +343,14 @@ bool apmu_routine_irq_leave(struct apmu_lane *lane, unsigned int irq)
 {
 	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	struct apmu_draft *draft = &lane->draft;
-	u64 now_ns = probe->has_spare ? probe->entered_ns + apmu_spare_since_ns(&probe->spare, probe->entered_ticks) :
-					apmu_now();
+	u64 now_ns = apmu_routine_now();
 	struct apmu_victim *victim;
 
 	lane->irqs_taken = raw_cpu_ptr(&kstat)->irqs_sum;
 	lane->seen_ns = now_ns;
 	probe->planned = false;
 	draft->in_handler = false;
-	if (now_ns - probe->entered_ns >= ROUTINE_NS || !draft_is_whole(lane) ||
+	if (now_ns - probe->entered_ns >= APMU_ROUTINE_NS || !draft_is_whole(lane) ||
 	    (draft->crowded && !apmu_routine_at_rest(lane, now_ns, draft->task, &victim)) ||
 	    (draft->task && !draft_add(lane, now_ns, APMU_REC_IRQ_EXIT, sizeof(struct apmu_rec), irq))) {
 		apmu_routine_publish(lane);

@@ -17,6 +17,9 @@
 #include "latency/latency_probe.h"
 #include "victims/task_poll.h"
 
+/* A routine interrupt is over by then. */
+#define APMU_ROUTINE_NS	(20 * NSEC_PER_USEC)
+
 /* Each of these returns whether it has dealt with the event. If not, record that as usual. */
 bool apmu_routine_irq_enter(u64 now_ns, struct apmu_lane *lane, unsigned int irq);
 
@@ -49,8 +52,20 @@ static __always_inline bool apmu_routine_expire(struct apmu_lane *lane)
 }
 
 /* apmu_task_poll_at_rest(). A task that has made way for a job counts as running. */
-bool apmu_routine_at_rest(const struct apmu_lane *lane, u64 now_ns, const struct task_struct *but,
-			  struct apmu_victim **found);
+static __always_inline bool apmu_routine_at_rest(const struct apmu_lane *lane, u64 now_ns,
+						 const struct task_struct *but, struct apmu_victim **found)
+{
+	return apmu_task_poll_at_rest(lane, now_ns, but == current ? lane->draft.under : current, but, found);
+}
+
+/* The time, in a routine interrupt or in the job that it began. The ticks will do for a short while. */
+static __always_inline u64 apmu_routine_now(void)
+{
+	const struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
+	u64 since_ns = probe->has_spare ? apmu_spare_since_ns(&probe->spare, probe->entered_ticks) : U64_MAX;
+
+	return likely(since_ns < APMU_ROUTINE_NS) ? probe->entered_ns + since_ns : apmu_now();
+}
 
 /* The tracepoint has shown @prev making way for the job. @arg is for the record. */
 bool apmu_routine_switch(struct apmu_lane *lane, u16 arg, struct task_struct *prev);

@@ -2,6 +2,7 @@
 #include "compat/timers.h"
 #include "context/task.h"
 #include "latency/timers_due.h"
+#include "victims/task_poll.h"
 
 #define MAX_DUE_TIMERS	8
 
@@ -71,5 +72,6 @@ void apmu_timers_write_due(struct apmu_lane *lane, struct hrtimer *own, u64 now_
 
 		apmu_task_name(lane, sleeper->task, now_ns);
 		apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec), 0);
+		apmu_task_poll_meet(lane, sleeper->task, now_ns);
 	}
 }

@@ -14,6 +14,9 @@
 /* Nor has it yet earned a second trial straight after the first. */
 #define FIRST_MISSES	3
 
+/* The reader may not want the task that it was called for. */
+#define CALL_AGAIN_NS	NSEC_PER_SEC
+
 DEFINE_PER_CPU(struct apmu_poll_cpu, apmu_poll_cpus);
 struct apmu_victim_table apmu_victims;
 
@@ -92,6 +95,32 @@ void apmu_victim_remove(struct apmu_victim *victim)
 	poll_set_bit(apmu_victims.workers, victim->index, false);
 	RCU_INIT_POINTER(apmu_victims.at[victim->index], NULL);
 	call_rcu(&victim->rcu, victim_free);
+}
+
+static bool poll_has(const struct task_struct *task)
+{
+	unsigned int index;
+
+	for_each_set_bit(index, apmu_victims.active, APMU_MAX_VICTIMS) {
+		const struct apmu_victim *victim = rcu_dereference_sched(apmu_victims.at[index]);
+
+		if (victim && victim->task == task)
+			return true;
+	}
+	return false;
+}
+
+/* The reader is called at a later sight than the first, as it leaves the very latest records. */
+void apmu_task_poll_meet(struct apmu_lane *lane, const struct task_struct *task, u64 now_ns)
+{
+	struct apmu_poll_cpu *cpu = raw_cpu_ptr(&apmu_poll_cpus);
+
+	if (!rt_prio(task->prio) || task->flags & PF_KTHREAD || now_ns < cpu->meet_ns || poll_has(task))
+		return;
+	if (cpu->met)
+		apmu_ring_call_reader(&lane->ring);
+	cpu->meet_ns = now_ns + (cpu->met ? CALL_AGAIN_NS : NSEC_PER_MSEC);
+	cpu->met = !cpu->met;
 }
 
 struct poll_round {

@@ -108,6 +108,9 @@ static __always_inline bool apmu_task_poll_any(void)
  */
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how);
 
+/* @task has been recorded. If it is a real-time program's and not watched, the reader will soon know. */
+void apmu_task_poll_meet(struct apmu_lane *lane, const struct task_struct *task, u64 now_ns);
+
 /* Whether a victim on another CPU may have been woken since then, and not by its own timer. */
 bool apmu_task_poll_rose_elsewhere(u64 since_ns);
 
@@ -175,6 +178,8 @@ struct apmu_poll_cpu {
 	unsigned int softirqs;	/* as of the last look */
 	bool in_softirq;
 	bool handed_on;		/* a device has left a softirq, which may wake a worker */
+	bool met;		/* an unwatched task, that the reader has not been called for */
+	u64 meet_ns;		/* until then, such a task is passed over */
 
 	/* The task that was last found running; and the last before it that ran for long enough to be sampled. */
 	struct apmu_runner {

@@ -35,7 +35,8 @@ TARGET_CFLAGS += $(if $(filter arm64,$(TARGET)),-mcmodel=tiny -fomit-frame-point
 # The ARM11's code is the largest, and has no room for that.
 HOT := base/dict capture/drain recorder/embed_names recorder/reader recorder/round_survey \
 	stream/event stream/pack stream/round symbols/elf_search symbols/elf_symbol \
-	model/model model/span model/task analysis/latency/latency analysis/latency/irq_response \
+	model/model model/span model/task analysis/common/histogram \
+	analysis/latency/latency analysis/latency/irq_response \
 	$(addprefix analysis/timeline/,blackout cpu_clock cpu_timeline timelines)
 $(foreach file,$(filter-out $(SOURCES),$(HOT:%=user/%.c)),$(error $(file) is gone))
 $(HOT:%=$(OUT)/user/%.o): SPEED := $(if $(filter armel,$(TARGET)),,-O2)

@@ -132,3 +132,10 @@ void proc_tasks_walk(void (*visit)(void *context, const struct proc_tasks_thread
 	if (kernel)
 		*kernel = walk.found;
 }
+
+void proc_tasks_forget(struct proc_tasks_kernel *kernel, int32_t pid)
+{
+	for (size_t i = kernel->threads.count; i--;)
+		if (kernel->threads.items[i].tid == pid)
+			array_remove(&kernel->threads, i, 1);
+}

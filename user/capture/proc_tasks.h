@@ -35,4 +35,7 @@ void proc_tasks_walk(void (*visit)(void *context, const struct proc_tasks_thread
 /* How often it has gone to sleep in its life. */
 uint64_t proc_tasks_sleeps(const struct proc_tasks_thread *thread);
 
+/* The next walk reads that process afresh. */
+void proc_tasks_forget(struct proc_tasks_kernel *kernel, int32_t pid);
+
 #endif

@@ -98,9 +98,6 @@ static int scan_compare(const void *left, const void *right)
 static void scan_run(struct scan *scan, struct watched_tasks *tasks)
 {
 	*scan = (struct scan){ .tasks = tasks, .self = getpid() };
-	/* A number may have gone to a program. That shows when it runs, and so brings a hurried scan. */
-	if (tasks->hurried)
-		array_free(&tasks->kernel.threads);
 	tasks->hurried = false;
 	proc_tasks_walk(scan_visit, scan, &tasks->kernel);
 	array_sort(&scan->found, scan_compare);
@@ -219,22 +216,36 @@ static bool tids_have(const uint32_t *tids, size_t count, uint32_t tid)
 	return false;
 }
 
-void watched_tasks_event(struct watched_tasks *tasks, const struct event *event)
+/* The task that has got a CPU, or is about to; or else one with no number. */
+static struct event_task event_newcomer(const struct event *event)
+{
+	if (event->type == EVENT_RUNNING || event->type == EVENT_SWITCH)
+		return (struct event_task){ event->task->tid, event->task->prio };
+	return event->type == EVENT_TIMER_DUE ? event->timer_due.task : (struct event_task){};
+}
+
+void watched_tasks_event(struct watched_tasks *tasks, struct model *model, const struct event *event)
 {
 	const struct apmu_watch *watch = &tasks->watch;
-	const struct task *task = event->task;
-	bool kernel = task->flags & APMU_TASK_KTHREAD;
+	struct event_task newcomer = event_newcomer(event);
+	const struct task *task;
 	uint32_t choices = 0;
+	bool kernel;
 
-	if ((event->type != EVENT_RUNNING && event->type != EVENT_SWITCH) || !tasks->live ||
-	    tasks->hurried || task->tid <= 0 || tids_have(watch->tids, watch->nr_tids, task->tid))
+	if (newcomer.tid <= 0 || !tasks->live || tasks->hurried ||
+	    tids_have(watch->tids, watch->nr_tids, newcomer.tid))
 		return;
+	task = model_task(model, event->cpu, newcomer.tid);
+	kernel = task->flags & APMU_TASK_KTHREAD;
 	if (tasks->choices->count)
 		choices = choices_of_task(tasks->choices, task->tid, task->pid, task->comm);
-	if (watched_tasks_want(tasks, choices, kernel, task->prio) ||
-	    watched_tasks_want_peer(tasks, kernel, task->prio))
+	if (watched_tasks_want(tasks, choices, kernel, newcomer.prio) ||
+	    watched_tasks_want_peer(tasks, kernel, newcomer.prio))
 		tasks->hurried = watch->nr_tids < APMU_MAX_WATCHED;
 	else if (kernel && !tids_have(watch->workers, watch->nr_workers, task->tid) &&
 		 watched_tasks_want_worker(tasks, kernel, task->comm))
 		tasks->hurried = watch->nr_workers < APMU_MAX_WORKERS;
+	/* It may have taken over the number of a kernel thread, or be one that has changed. */
+	if (tasks->hurried)
+		proc_tasks_forget(&tasks->kernel, task->pid);
 }

@@ -47,7 +47,7 @@ void watched_tasks_free(struct watched_tasks *tasks);
 struct error *watched_tasks_start(struct watched_tasks *tasks);
 
 /* These keep the module's list current. Call them for each event, and after each round. */
-void watched_tasks_event(struct watched_tasks *tasks, const struct event *event);
+void watched_tasks_event(struct watched_tasks *tasks, struct model *model, const struct event *event);
 void watched_tasks_round(struct watched_tasks *tasks, struct reader *reader);
 
 #endif

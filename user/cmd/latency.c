@@ -33,7 +33,7 @@ static struct findings *latency_read(struct latency *latency, struct reader *rea
 		notice_progress("measuring; Ctrl-C ends it early");
 	while (reader_next_round(reader)) {
 		while ((event = reader_next_in_round(reader))) {
-			watched_tasks_event(tasks, event);
+			watched_tasks_event(tasks, reader->model, event);
 			latency_add(latency, event);
 		}
 		watched_tasks_round(tasks, reader);

@@ -173,7 +173,7 @@ static void watch_follow(struct watch *watch, struct reader *reader)
 
 	while (reader_next_round(reader)) {
 		while ((event = reader_next_in_round(reader))) {
-			watched_tasks_event(&mode->tasks, event);
+			watched_tasks_event(&mode->tasks, reader->model, event);
 			incident_log_add(watch->log, event);
 			latency_add(mode->latency, event);
 		}

@@ -39,8 +39,8 @@
  */
 #define LIVE_FIRST_POLL_NS (4 * NS_PER_MS)
 
-/* After a round with little but our own doings in it, 'watch' leaves the board alone for longer. */
-#define LIVE_IDLE_BYTES		4096
+/* After a round with little but routine jobs and our own doings in it, 'watch' waits longer. */
+#define LIVE_IDLE_BYTES		16384
 #define LIVE_IDLE_POLL_NS	(250 * NS_PER_MS)
 
 /* A board may learn the date only some time after it has booted. */
