@@ -45,7 +45,7 @@ enum rest_end {
 bool rest_learn(struct rest *rest, uint32_t place, enum site_kind kind, uint64_t ns, enum rest_end end);
 
 /* Takes @count sleeps in a row, of @ns in all, that their own timer has ended. */
-void rest_repeat(struct rest *rest, uint32_t place, enum site_kind kind, uint64_t ns, uint32_t count);
+void rest_repeat(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t ns, uint32_t count);
 
 /* Whether it is a wait for input, in a place where the task is seldom found. */
 bool rest_is_unusual(const struct rest *rest, uint32_t key, enum site_kind kind);
