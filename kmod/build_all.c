@@ -4,10 +4,7 @@
  * lets the hooks be inlined across files, and makes a much smaller file. So no two files
  * may use one name for a macro, a type, or anything static.
  */
-#include <linux/module.h>
-
-__visible int init_module(void);
-__visible void cleanup_module(void);
+#include "build_all.h"
 
 #include "base/clock.c"
 #include "base/config.c"

@@ -31,8 +31,8 @@ struct rest {
 	uint32_t nr_jobs;
 };
 
-/* Whether a sleep that begins at @place is likely to be rest. */
-bool rest_expects(const struct rest *rest, uint32_t place, enum site_kind kind);
+/* Whether a sleep that begins at the place @key is likely to be rest. */
+bool rest_expects(const struct rest *rest, uint32_t key, enum site_kind kind);
 
 enum rest_end {
 	REST_END_REPLY,		/* by a task that the sleeper had asked */
@@ -42,7 +42,7 @@ enum rest_end {
 };
 
 /* Takes a sleep that is over, and returns whether it was rest. */
-bool rest_learn(struct rest *rest, uint32_t place, enum site_kind kind, uint64_t ns, enum rest_end end);
+bool rest_learn(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t ns, enum rest_end end);
 
 /* Takes @count sleeps in a row, of @ns in all, that their own timer has ended. */
 void rest_repeat(struct rest *rest, uint32_t key, enum site_kind kind, uint64_t ns, uint32_t count);
