@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A recording to tmpfs ends before the board's memory does, and pmuread is the OOM killer's choice.
-# guest: bare --mem 72
-# guest: full --mem 80
+# guest: bare --mem 80
+# guest: full --mem 88
 load_module
 insmod radio.ko
 cd "$tmp" || fail "no folder"
@@ -43,11 +43,14 @@ rm filler
 expect_eq "nearly full: it is whole" "$(view_query info t.bin .complete)" true
 rm t.bin
 
-# Another program takes most of what is left, meanwhile.
+# Another program takes most of what is left, meanwhile, and whatever the kernel then frees.
 expect_status "latency" 0 pmuread latency --max 1ms -o t.bin -- sh -c \
-	'while left=$(awk "/MemAvailable/ { print \$2 }" /proc/meminfo) && [ "$left" -gt 300 ]; do
-		head -c $((left / 2))k /dev/zero >>filler
-	 done; sleep 1.5'
+	'for _ in $(seq 30); do
+		while left=$(awk "/MemAvailable/ { print \$2 }" /proc/meminfo) && [ "$left" -gt 300 ]; do
+			head -c $((left / 2))k /dev/zero >>filler
+		done
+		usleep 50000
+	 done'
 expect_match "says so" "$(cat stderr)" "t.bin is in RAM"
 expect_match "and goes on measuring" "$(cat stdout)" "^No incidents over 500 us in (1\.[5-9]|[2-9]\.)"
 rm filler
