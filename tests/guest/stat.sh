@@ -18,13 +18,14 @@ count() {
 	jq -r --arg event "$1" "first(.rows[] | select(.event == \$event)) | .${2:-count}" "$tmp/stat"
 }
 
-# Where switches are inferred, up to one pace of 200,000 instructions is in doubt at each.
+# Where switches are inferred, up to one pace is in doubt at each. QEMU holds that overflow back for
+# as long as a tick, so it takes many switches for the errors to cancel.
 two_loops 100000000 &
 rival=$!
 measure -e instructions:u,instructions:k,instructions,task-clock,cs,faults,branches -- \
-	sh -c 'chores 20000 4 500; chores 20000 4 500'
+	sh -c 'chores 20000 20 500; chores 20000 20 500'
 jq -c '.rows[] | [.event, .count]' "$tmp/stat" | xargs
-expect_near "user instructions" "$(count instructions:u)" 160e6 2%
+expect_near "user instructions" "$(count instructions:u)" 800e6 2%
 expect_between "kernel instructions" "$(count instructions:k)" 2e6 20e6
 expect_near "both" "$(count instructions)" $(($(count instructions:u) + $(count instructions:k))) 0.1%
 expect_near "page faults" "$(count faults)" 1100 100
