@@ -113,9 +113,10 @@ static __always_inline u32 sampler_dither(struct apmu_sampler *sampler, u32 peri
 	return period + (((s64)(s32)sampler->dither * (s32)period) >> 33);
 }
 
+/* A pacer's period is far longer than its handler, so its being late is no reason to slow it. */
 static void sampler_throttle(struct apmu_sampler *sampler, u64 now_ns, u32 late)
 {
-	sampler->overruns = late >= sampler->period ? sampler->overruns + 1 : 0;
+	sampler->overruns = late >= sampler->period && !sampler->pace ? sampler->overruns + 1 : 0;
 	if (now_ns >= sampler->window_end_ns) {
 		/* As soon as twice the rate would fit. */
 		if (sampler->throttle && !sampler->overruns &&
