@@ -17,7 +17,7 @@ longest_us=$((${STALL_MS:-1400} * 1000 - seed % 50000))
 # stall STYLE LENGTH_US COUNT COMMAND OPTIONS...: pmuread shares the stalled CPU.
 stall() {
 	faults_load
-	fault_add "$1" "$2" $(($2 > 1000 ? 30 : 3)) "$3" 0 "hog$seed"
+	fault_add "$1" "$2" 30 "$3" 0 "hog$seed"
 	label="$4, $1 for $2 us"
 	shift 3
 	expect_status "$label" 3 taskset 1 pmuread "$@" --json -- sh -c "$ALL_FAULTS"
@@ -36,6 +36,10 @@ watched() {
 	rmmod faults
 }
 
+daemon_worst_us() {
+	awk '$1 == "daemon_worst_us" { print $2 }' /proc/radio_stats
+}
+
 # The fault is there with the product off.
 faults_load
 fault_add task 800000 30 1 0 hog
@@ -43,9 +47,16 @@ sh -c "$ALL_FAULTS"
 expect_near "unwatched" "$(cut -d ' ' -f 4 /proc/faults)" 800000 1%
 rmmod faults
 
-# Emulated CPUs take turns on one clock, which blurs anything this short.
+# Emulated CPUs take turns on one clock, which blurs anything this short. Of so many strikes the
+# worst may meet the daemon and not the thread, so the truth is the time until the daemon has read.
 if [ "$CPUS" = 1 ]; then
-	stall task 300 60 latency --max 100us
+	faults_load
+	fault_add task 300 30 60 0 brief
+	echo >/proc/radio_stats
+	expect_status "brief" 3 pmuread latency --max 100us --json -- sh -c "$ALL_FAULTS"
+	expect_eq "brief" "$(jq -r '.incidents[0] | "\(.cause) \(.culprit)"' "$tmp/stdout")" \
+		"higher-priority-task brief"
+	expect_near "brief" "$(jq '.incidents[0].latency_us' "$tmp/stdout")" "$(daemon_worst_us)" 10%
 	rmmod faults
 fi
 stall task 150000 1 latency --max 100us
@@ -77,8 +88,7 @@ taskset -p 1 "$(pidof radiod)" >/dev/null
 expect_status "the daemon" 3 taskset 1 pmuread latency --max 1ms --json -- sh -c "$ALL_FAULTS"
 expect_eq "the daemon" "$(jq -r '.incidents[0] | "\(.task.comm) \(.culprit)"' "$tmp/stdout")" \
 	"radiod between"
-expect_near "the daemon" "$(jq '.incidents[0].latency_us' "$tmp/stdout")" \
-	"$(awk '$1 == "daemon_worst_us" { print $2 }' /proc/radio_stats)" 10%
+expect_near "the daemon" "$(jq '.incidents[0].latency_us' "$tmp/stdout")" "$(daemon_worst_us)" 10%
 rmmod faults
 
 # A task that loses the CPU in the midst of its job is never woken, and waits all the same.
