@@ -65,7 +65,7 @@ static unsigned int tap_loss_of(u8 type)
 
 static enum apmu_urgency tap_urgency_of(u8 type)
 {
-	if (type == APMU_REC_LONG_WAIT)
+	if (type == APMU_REC_LONG_WAIT || type == APMU_REC_MISSED_WAIT)
 		return APMU_VITAL;
 	return type == APMU_REC_SAMPLE || type == APMU_REC_LOCK_WAIT ? APMU_URGENT : APMU_ROUTINE;
 }

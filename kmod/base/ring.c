@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/math64.h>
 #include <linux/mm.h>
+#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "base/ring.h"
 
 #define NOTICE_BYTES ((u32)(sizeof(struct apmu_rec_time) + sizeof(struct apmu_rec_lost)))
-
-/* Always left free, so that the last notice of losses fits even after a wrap. */
-#define SPARE_BYTES (2 * NOTICE_BYTES)
+#define MISSED_BYTES ((u32)(sizeof(struct apmu_rec_task) + sizeof(struct apmu_rec_long_wait)))
 
 DECLARE_WAIT_QUEUE_HEAD(apmu_reader_wait);
 
@@ -32,7 +32,9 @@ int apmu_ring_init(struct apmu_ring *ring, unsigned int cpu, u32 bytes, u32 rese
 		.woken_at_tail = U32_MAX,
 	};
 	init_irq_work(&ring->wake, ring_wake_reader);
-	return 0;
+	if (reserve)
+		ring->missed = kcalloc(APMU_NR_MISSED, sizeof(*ring->missed), GFP_KERNEL);
+	return reserve && !ring->missed ? -ENOMEM : 0;
 }
 
 void apmu_ring_free(struct apmu_ring *ring)
@@ -40,6 +42,7 @@ void apmu_ring_free(struct apmu_ring *ring)
 	if (!ring->page)
 		return;
 	irq_work_sync(&ring->wake);
+	kfree(ring->missed);
 	vfree(ring->page);
 	ring->page = NULL;
 }
@@ -80,12 +83,39 @@ static void *ring_put(struct apmu_ring *ring, u8 type, u32 size, u32 delta_ns)
 	return rec;
 }
 
-/* Writes what must come before a record of @bytes: a wrap, the time, losses. */
+static void ring_put_copy(struct apmu_ring *ring, u8 type, const void *from, u32 size)
+{
+	const struct apmu_rec *head = from;
+	void *rec = ring_put(ring, type, size, 0);
+
+	memcpy(rec, from, size);
+	apmu_rec_set(rec, type, size, head->arg, 0);
+}
+
+static void ring_put_missed(struct apmu_ring *ring, struct apmu_missed_wait *missed)
+{
+	u64 ago_ns = ring->time_ns - min(missed->end_ns, ring->time_ns);
+
+	if (!missed->rec.wait_ns)
+		return;
+	missed->rec.ago_us = min_t(u64, div_u64(ago_ns, NSEC_PER_USEC), U32_MAX);
+	if (missed->rival.tid)
+		ring_put_copy(ring, APMU_REC_TASK, &missed->rival, sizeof(missed->rival));
+	ring_put_copy(ring, APMU_REC_MISSED_WAIT, &missed->rec, sizeof(missed->rec));
+	missed->rec.wait_ns = 0;
+}
+
+static u32 ring_notice_bytes(const struct apmu_ring *ring)
+{
+	return NOTICE_BYTES + (ring->missed ? APMU_NR_MISSED * MISSED_BYTES : 0);
+}
+
+/* Writes what must come before a record of @bytes: a wrap, the time, losses, missed waits. */
 static void ring_put_notices(struct apmu_ring *ring, u64 now_ns, u32 bytes)
 {
 	u32 to_end = ring_to_end(ring);
 
-	if (to_end < bytes + NOTICE_BYTES) {
+	if (to_end < bytes + ring_notice_bytes(ring)) {
 		ring_put(ring, APMU_REC_WRAP, sizeof(struct apmu_rec), 0);
 		ring->head += to_end - sizeof(struct apmu_rec);
 	}
@@ -99,25 +129,31 @@ static void ring_put_notices(struct apmu_ring *ring, u64 now_ns, u32 bytes)
 	}
 	if (ring->dropping) {
 		struct apmu_rec_lost *rec;
+		unsigned int i;
 
 		rec = ring_put(ring, APMU_REC_LOST, sizeof(*rec), now_ns - ring->time_ns);
 		memcpy(rec->events, ring->lost, sizeof(rec->events));
 		memset(ring->lost, 0, sizeof(ring->lost));
 		ring->time_ns = now_ns;
 		ring->dropping = false;
+		for (i = 0; ring->missed && i < APMU_NR_MISSED; i++)
+			ring_put_missed(ring, &ring->missed[i]);
 	}
 }
 
+/* Some is always left free, so that the last notices fit even after a wrap. */
 static u32 ring_spare(const struct apmu_ring *ring)
 {
+	u32 spare = 2 * ring_notice_bytes(ring);
+
 	if (ring->urgency == APMU_VITAL)
-		return SPARE_BYTES;
-	return SPARE_BYTES + (ring->urgency == APMU_URGENT ? ring->reserve / 4 : ring->reserve);
+		return spare;
+	return spare + (ring->urgency == APMU_URGENT ? ring->reserve / 4 : ring->reserve);
 }
 
 static bool ring_fits(const struct apmu_ring *ring, u32 free, u32 bytes)
 {
-	u32 need = bytes + NOTICE_BYTES;
+	u32 need = bytes + ring_notice_bytes(ring);
 
 	if (ring_to_end(ring) < need)
 		need += ring_to_end(ring);
@@ -169,6 +205,23 @@ bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned
 		room = min(room, size / 2 - used);
 	ring_resume(ring, room);
 	return true;
+}
+
+void apmu_ring_miss_wait(struct apmu_ring *ring, const struct apmu_missed_wait *wait)
+{
+	struct apmu_missed_wait *held;
+
+	/* A tap may ask for long waits of an owner that did not. */
+	if (!ring->missed)
+		return;
+	held = &ring->missed[!(wait->rec.head.arg & APMU_LONG_THREAD)];
+	if (wait->rec.wait_ns > held->rec.wait_ns)
+		*held = *wait;
+	/* Its own end has not been recorded, whatever else has since the last notice. */
+	ring->lost[APMU_LOSS_OTHER] += !ring->dropping;
+	ring->dropping = true;
+	if (apmu_ring_make_room(ring, wait->end_ns, 0, APMU_LOSS_NONE))
+		apmu_ring_commit(ring, 0);
 }
 
 void apmu_ring_finish(struct apmu_ring *ring, u64 now_ns)

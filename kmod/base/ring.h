@@ -18,11 +18,20 @@
 /* For a record that is simply written again later. */
 #define APMU_LOSS_NONE APMU_NR_LOSSES
 
+/* A ring that is full still holds two waits: an IRQ thread's, and a task's. */
+#define APMU_NR_MISSED 2
+
 /* How much of a ring's reserve a record may use. */
 enum apmu_urgency {
 	APMU_ROUTINE,		/* none */
 	APMU_URGENT,		/* most */
 	APMU_VITAL,		/* all */
+};
+
+struct apmu_missed_wait {
+	struct apmu_rec_long_wait rec;	/* none, if its wait_ns is 0 */
+	struct apmu_rec_task rival;	/* none, if its TID is 0 */
+	u64 end_ns;
 };
 
 struct apmu_ring {
@@ -43,6 +52,7 @@ struct apmu_ring {
 	u32 woken_at_tail;
 	u32 lost[APMU_NR_LOSSES];
 	struct irq_work wake;
+	struct apmu_missed_wait *missed;	/* APMU_NR_MISSED, if it has a reserve */
 };
 
 /* The reader sleeps here. */
@@ -62,6 +72,12 @@ static inline u32 apmu_ring_used(const struct apmu_ring *ring)
 
 /* Marks the last drops in the stream. Context: the writer is gone. */
 void apmu_ring_finish(struct apmu_ring *ring, u64 now_ns);
+
+/*
+ * Records @wait now if there is room, and else when there is, unless a longer one
+ * takes its place. Of each head only the arg is read. Context: as for apmu_ring_begin().
+ */
+void apmu_ring_miss_wait(struct apmu_ring *ring, const struct apmu_missed_wait *wait);
 
 bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned int loss);
 

@@ -137,6 +137,20 @@ u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
 	return entry->flags;
 }
 
+void apmu_task_describe(struct apmu_rec_task *rec, struct task_struct *task)
+{
+	rec->head.arg = task_flags(task);
+	rec->tid = task->pid;
+	rec->pid = task->tgid;
+	memcpy(rec->comm, task->comm, sizeof(rec->comm));
+	rec->comm[sizeof(rec->comm) - 1] = '\0';
+}
+
+void apmu_task_displace(struct apmu_lane *lane, u32 tid)
+{
+	lane->tasks[tid % APMU_TASK_SLOTS].key = NO_KEY;
+}
+
 /* Context: any CPU. Racing with the writer at worst names a task once more. */
 void apmu_task_forget(struct apmu_lane *lane)
 {

@@ -74,4 +74,10 @@ static __always_inline bool apmu_task_is_named(const struct apmu_task_entry *ent
  */
 u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task, u64 now_ns);
 
+/* For a name that is recorded later, when @task may be gone. Context: IRQs off. */
+void apmu_task_describe(struct apmu_rec_task *rec, struct task_struct *task);
+
+/* Such a name takes the slot of @tid, so whoever has that must be named again. */
+void apmu_task_displace(struct apmu_lane *lane, u32 tid);
+
 #endif

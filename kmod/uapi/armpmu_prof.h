@@ -89,6 +89,7 @@ enum apmu_rec_type {
 	APMU_REC_WORK_START	= 33,
 	APMU_REC_WORK_END	= 34,
 	APMU_REC_JOBS		= 35,
+	APMU_REC_MISSED_WAIT	= 36,
 
 	APMU_REC_STACK		= APMU_REC_ATTACHED,
 	APMU_REC_COUNTS		= APMU_REC_ATTACHED + 1,
@@ -323,6 +324,11 @@ struct apmu_rec_lock_wait {
  * and at its end. These records, and the sample and LOCK_WAIT that go with them,
  * may use the last eighth of the ring, so they outlast a reader that is starved.
  * arg: APMU_LONG_*.
+ *
+ * Many waits use that up too. MISSED_WAIT then stands for a wait that is over, and
+ * of which the end or all was lost. It follows a LOST and its rival's name. While
+ * there is no room, only the longest of an IRQ thread and the longest of a task are
+ * kept. Its APMU_LONG_ASLEEP says that some look found it asleep.
  */
 struct apmu_rec_long_wait {
 	struct apmu_rec head;
@@ -332,7 +338,7 @@ struct apmu_rec_long_wait {
 	__u32 irq;
 	__u32 window_ns;	/* since the look before; saturates */
 	__u32 rival;		/* seen most on its CPU since the record before; or 0 */
-	__u32 reserved;
+	__u32 ago_us;		/* since a MISSED_WAIT ended; saturates */
 };
 
 /* The running @task passed a tracepoint or a probe. arg: the point's index. */

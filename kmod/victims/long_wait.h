@@ -14,6 +14,7 @@ struct apmu_rival {
 	u32 task;
 	u32 sleeps;		/* its voluntary switches, when first seen */
 	u32 score;
+	struct apmu_rec_task name;
 };
 
 struct apmu_long_wait {
@@ -22,6 +23,8 @@ struct apmu_long_wait {
 	struct apmu_rival rivals[2];
 	u32 irq;
 	u16 flags;		/* APMU_LONG_* */
+	bool recorded;		/* the ring has had room for it */
+	bool slept;
 };
 
 static inline void apmu_long_wait_begin(struct apmu_long_wait *wait, u64 since_ns, u16 flags)
@@ -29,6 +32,8 @@ static inline void apmu_long_wait_begin(struct apmu_long_wait *wait, u64 since_n
 	wait->since_ns = since_ns;
 	wait->told_ns = 0;
 	wait->flags = flags;
+	wait->recorded = false;
+	wait->slept = false;
 	memset(wait->rivals, 0, sizeof(wait->rivals));
 }
 

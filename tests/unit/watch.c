@@ -207,6 +207,42 @@ UNIT_TEST(a_passer_by_does_not_stand_for_the_records_that_were_lost)
 	synth_free(synth);
 }
 
+/* The ring was full from before the wait began until 40 ms after its end. */
+static struct synth *missed_wait_new(uint16_t flags, uint32_t rival)
+{
+	struct setup setup = synth_setup();
+	struct synth *synth;
+
+	setup.config.long_wait_ns = 250000;
+	synth = synth_new(&setup);
+	synth_task(synth, 41, "hog");
+	synth_task(synth, 42, "bystander");
+	synth_at(synth, 0, 100 * NS_PER_MS);
+	synth_lost(synth, APMU_LOSS_SWITCHES, 500);
+	SYNTH_RECORD(synth, APMU_REC_MISSED_WAIT, APMU_LONG_THREAD | APMU_LONG_OVER | flags,
+		     apmu_rec_long_wait, .task = THREAD, .running = THREAD, .irq = RADIO_IRQ,
+		     .wait_ns = 30 * NS_PER_MS, .rival = rival, .ago_us = 40000);
+	return synth;
+}
+
+static void expect_missed_wait(uint16_t flags, uint32_t rival, const char *cause)
+{
+	struct synth *synth = missed_wait_new(flags, rival);
+	const char *text = synth_run(synth, &latency_command, NULL);
+
+	assert_contains(text, "Worst  30.0 ms");
+	assert_contains(text, cause);
+	synth_free(synth);
+}
+
+UNIT_TEST(a_missed_wait_blames_only_a_task_that_outranked_it_while_awake)
+{
+	expect_missed_wait(0, HOG, "Cause  higher-priority-task: hog");
+	expect_missed_wait(APMU_LONG_ASLEEP, HOG, "Cause  unknown");
+	expect_missed_wait(0, APMU_TASK(42, 120), "Cause  unknown");
+	expect_missed_wait(0, THREAD, "Cause  unknown");
+}
+
 UNIT_TEST(one_response_too_many_is_no_pass)
 {
 	struct synth *synth = gateway_new(APMU_SOURCE_TIMER, 0);
@@ -247,6 +283,7 @@ int main(void)
 		cmocka_unit_test(masking_is_measured_past_32_bits),
 		cmocka_unit_test(a_wait_whose_end_was_lost_is_at_least_what_was_seen),
 		cmocka_unit_test(a_passer_by_does_not_stand_for_the_records_that_were_lost),
+		cmocka_unit_test(a_missed_wait_blames_only_a_task_that_outranked_it_while_awake),
 		cmocka_unit_test(one_response_too_many_is_no_pass),
 		cmocka_unit_test(a_thread_that_was_at_work_already_is_not_waiting_for_a_cpu),
 	};

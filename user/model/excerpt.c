@@ -119,7 +119,8 @@ static void excerpt_say_payload(struct excerpt *excerpt, struct model *model,
 	else if (event->type >= EVENT_THREAD_WAKE && event->type <= EVENT_THREAD_END)
 		note_replay_irq(&excerpt->said, model_irq(model, event->thread.irq),
 				event->time_ns);
-	else if (event->type == EVENT_LONG_WAIT && event->long_wait.flags & APMU_LONG_THREAD)
+	else if ((event->type == EVENT_LONG_WAIT || event->type == EVENT_MISSED_WAIT) &&
+		 event->long_wait.flags & APMU_LONG_THREAD)
 		note_replay_irq(&excerpt->said, model_irq(model, event->long_wait.irq),
 				event->time_ns);
 	excerpt_say_stack(excerpt, model, &event->kernel_stack, false, event->time_ns);

@@ -351,6 +351,9 @@ static void model_apply_type(struct model *model, struct event *event)
 		model_run(model, event, event->long_wait.running);
 		model_sight(model, event, event->long_wait.task);
 		break;
+	case EVENT_MISSED_WAIT:
+		model_sight(model, event, event->long_wait.task);
+		break;
 	case EVENT_CONTEXT:
 		model_run(model, event, event->context.task);
 		break;

@@ -145,8 +145,10 @@ static void long_wait_decode(struct event *event, const void *raw)
 		task_unpack(rec->task), task_unpack(rec->running), rec->head.arg,
 		(uint16_t)rec->irq, rec->window_ns, .wait_ns = rec->wait_ns
 	};
-	if (record_size(&rec->head) >= sizeof(*rec))
-		event->long_wait.rival = task_unpack(rec->rival);
+	if (record_size(&rec->head) < sizeof(*rec))
+		return;
+	event->long_wait.rival = task_unpack(rec->rival);
+	event->long_wait.ago_us = rec->ago_us;
 }
 
 static void hit_decode(struct event *event, const void *raw)
@@ -304,6 +306,7 @@ static const struct event_kind {
 	[EVENT_LOCK_WAIT]	= KIND("lock_wait", apmu_rec_lock_wait, lock_wait_decode),
 	[EVENT_LONG_WAIT]	= { "long_wait", offsetof(struct apmu_rec_long_wait, rival),
 				    long_wait_decode },
+	[EVENT_MISSED_WAIT]	= KIND("missed_wait", apmu_rec_long_wait, long_wait_decode),
 	[EVENT_SLEEP]		= KIND("sleep", apmu_rec_sleep, sleep_decode),
 	[EVENT_MIGRATE]		= KIND("migrate", apmu_rec_change, change_decode),
 	[EVENT_RECLAIM]		= KIND("reclaim", apmu_rec_change, change_decode),
@@ -423,6 +426,7 @@ static size_t payload_tasks(const struct event *event, struct event_task *tasks)
 		tasks[1] = event->lock_wait.holder;
 		return tasks[1].tid ? 2 : 1;
 	case EVENT_LONG_WAIT:
+	case EVENT_MISSED_WAIT:
 		tasks[0] = event->long_wait.task;
 		tasks[1] = event->long_wait.running;
 		tasks[2] = event->long_wait.rival;

@@ -44,6 +44,7 @@ enum event_type {
 	EVENT_WORK_START	= APMU_REC_WORK_START,		/* .change */
 	EVENT_WORK_END		= APMU_REC_WORK_END,		/* .change */
 	EVENT_JOBS		= APMU_REC_JOBS,		/* .jobs */
+	EVENT_MISSED_WAIT	= APMU_REC_MISSED_WAIT,		/* .long_wait */
 	EVENT_GAP		= RECORD_GAP,	/* damage, or a cut in an excerpt: drop open spans */
 	EVENT_CONTEXT		= RECORD_CONTEXT,		/* .context */
 };
@@ -106,6 +107,7 @@ struct event_long_wait {
 	uint32_t irq, window_ns;
 	uint64_t wait_ns;
 	struct event_task rival;	/* TID 0: none, or the idle task */
+	uint32_t ago_us;
 };
 
 /* Of a tracepoint or a probe; model_point_name() names it. */

@@ -43,6 +43,8 @@ static void latency_dispatch(struct latency *latency, const struct event *event)
 		return latency_work(latency, event);
 	case EVENT_LONG_WAIT:
 		return latency_long_wait(latency, event);
+	case EVENT_MISSED_WAIT:
+		return latency_missed_wait(latency, event);
 	case EVENT_LABEL:
 		if (event->label.kind <= APMU_LABEL_END)
 			latency_add_mark(latency, event);

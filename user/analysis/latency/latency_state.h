@@ -270,5 +270,6 @@ bool latency_mark_stays(const struct latency *latency, const struct job *job);
 void latency_lose(struct latency *latency, const struct event *event);
 void latency_give_up(struct latency *latency, struct job *job, bool counted);
 void latency_long_wait(struct latency *latency, const struct event *event);
+void latency_missed_wait(struct latency *latency, const struct event *event);
 
 #endif

@@ -133,33 +133,43 @@ static struct job *latency_begin_wait(struct latency *latency, const struct even
 	return job;
 }
 
+/* The job's time up to @until_ns, of which only the module's count of rivals is known. */
+static void latency_charge_rival(struct latency *latency, struct job *job, const struct event *event,
+				 uint64_t until_ns)
+{
+	const struct actor *victim = &job->task->timeline.actor;
+	const struct event_task *rival = &event->long_wait.rival;
+	struct part part = {
+		job->kind == JOB_TASK ? PHASE_TASK_WAIT : job->started ? PHASE_THREAD_RUN : PHASE_THREAD_WAIT,
+		.task = { rival->tid, rival->prio, model_task(latency->model, event->cpu, rival->tid)->comm },
+		.who = *victim,
+	};
+
+	if (until_ns <= job->at_ns)
+		return;
+	if (rival->tid && prio_is_realtime(rival->prio) && rival->prio < victim->prio &&
+	    !(event->long_wait.flags & APMU_LONG_ASLEEP)) {
+		part.cause = CAUSE_HIGHER_PRIORITY;
+		part.culprit = part.task.comm;
+	}
+	part.ns = until_ns - job->at_ns;
+	job_add_part(job, &part);
+}
+
 /* The timelines may have turned since the job was cut. The module's count stands for that time. */
 static void latency_bridge_forgotten(struct latency *latency, struct job *job,
 				     const struct event *event)
 {
 	const struct cpu_timeline *cpu = latency_timeline(latency, event->cpu);
-	const struct task_timeline *task = &job->task->timeline;
-	const struct interval *first = &task->now, *before;
-	const struct event_task *rival = &event->long_wait.rival;
-	struct part part = {
-		job->kind == JOB_TASK ? PHASE_TASK_WAIT : job->started ? PHASE_THREAD_RUN : PHASE_THREAD_WAIT,
-		.task = { rival->tid, rival->prio, model_task(latency->model, event->cpu, rival->tid)->comm },
-		.who = task->actor,
-	};
+	const struct interval *first = &job->task->timeline.now, *before;
 	uint64_t known_ns;
 
 	while (first->start_ns > job->at_ns && (before = interval_before(&latency->timelines.tasks, first)))
 		first = before;
 	known_ns = max_u64(first->start_ns,
 			   cpu_timeline_slice(cpu, cpu_timeline_find(cpu, job->at_ns))->start_ns);
-	if (known_ns <= job->at_ns || event->long_wait.flags & APMU_LONG_ASLEEP)
-		return;
-	if (rival->tid && prio_is_realtime(rival->prio) && rival->prio < task->actor.prio) {
-		part.cause = CAUSE_HIGHER_PRIORITY;
-		part.culprit = part.task.comm;
-	}
-	part.ns = known_ns - job->at_ns;
-	job_add_part(job, &part);
+	if (!(event->long_wait.flags & APMU_LONG_ASLEEP))
+		latency_charge_rival(latency, job, event, known_ns);
 }
 
 void latency_long_wait(struct latency *latency, const struct event *event)
@@ -192,4 +202,24 @@ void latency_long_wait(struct latency *latency, const struct event *event)
 	job->started |= wait->flags & APMU_LONG_WORKING;
 	job->cut_ns = 0;
 	job->until_ns = 0;
+}
+
+/* It ended amid the losses, so the timelines know nothing of it. */
+void latency_missed_wait(struct latency *latency, const struct event *event)
+{
+	const struct event_long_wait *wait = &event->long_wait;
+	struct followed *task = followed_of(timelines_find(&latency->timelines, wait->task.tid));
+	struct event end = *event;
+	struct job *job;
+	uint64_t error_ns;
+
+	end.time_ns -= min_u64(wait->ago_us * NS_PER_US, end.time_ns);
+	job = latency_waiting_job(latency, &end, task) ?: latency_begin_wait(latency, &end, task);
+	if (!job)
+		return;
+	error_ns = min_u64(latency_guess_ns(latency, wait->window_ns), end.time_ns);
+	job->error_ns += error_ns;
+	job->bridged = true;
+	latency_charge_rival(latency, job, event, end.time_ns - error_ns);
+	job_finish(latency, job, job->at_ns, JOB_DONE);
 }

@@ -378,6 +378,9 @@ const struct change *timelines_add(struct timelines *timelines, const struct eve
 		timelines_lose(timelines, event);
 	} else if (event->type == EVENT_JOBS) {
 		timelines_add_jobs(timelines, event);
+	} else if (event->type == EVENT_MISSED_WAIT) {
+		/* It is past, and says nothing of now. */
+		timelines_task(timelines, event, event->long_wait.task.tid);
 	} else {
 		cpu_timeline_add(&cpu->timeline, timelines->model, event);
 		timelines_dispatch(timelines, event);

@@ -323,6 +323,11 @@ static void listing_payload(const struct listing *listing, const struct event *e
 		field_number(listing, "wait_ns", event->long_wait.wait_ns);
 		field_flag(listing, "over", event->long_wait.flags & APMU_LONG_OVER);
 		break;
+	case EVENT_MISSED_WAIT:
+		field_task(listing, "task", event->long_wait.task);
+		field_number(listing, "wait_ns", event->long_wait.wait_ns);
+		field_number(listing, "ago_us", event->long_wait.ago_us);
+		break;
 	case EVENT_SLEEP:
 		listing_sleep(listing, &event->wait);
 		break;
