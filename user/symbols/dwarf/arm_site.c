@@ -37,6 +37,10 @@ static void site_add_inexact(struct arm_site *site, const struct elf_image *imag
 	struct arm_prologue prologue = {};
 	uint64_t inside = address - !site->key.interrupted;
 
+	if (site->key.interrupted && arm_code_returns(image, address, site->key.thumb)) {
+		site->rules[site->nr_rules++] = (struct arm_rule){ .base = ARM_SP };
+		return;
+	}
 	if (site->function)
 		arm_code_prologue(image, site->function, address, site->key.thumb, &prologue);
 	if (!prologue.reached || !site->key.interrupted)

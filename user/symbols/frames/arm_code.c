@@ -246,6 +246,14 @@ uint64_t arm_code_find_prologue(const struct elf_image *image, uint64_t floor, u
 	return 0;
 }
 
+bool arm_code_returns(const struct elf_image *image, uint64_t address, bool thumb)
+{
+	uint8_t bytes[4];
+	struct cursor code = code_read(image, address, bytes, sizeof(bytes));
+
+	return thumb ? cursor_half(&code) == 0x4770 : cursor_word(&code) == 0xe12fff1e;
+}
+
 static uint32_t sign_extended(uint32_t value, unsigned int bits)
 {
 	return (value ^ 1U << (bits - 1)) - (1U << (bits - 1));

@@ -41,6 +41,9 @@ void arm_code_prologue(const struct elf_image *image, uint64_t start, uint64_t a
 /* Where the nearest prologue before @address begins, among those from @floor on that save the link register; or 0. */
 uint64_t arm_code_find_prologue(const struct elf_image *image, uint64_t floor, uint64_t address, bool thumb);
 
+/* Whether the instruction at @address is `bx lr`, by which time the frame is gone. */
+bool arm_code_returns(const struct elf_image *image, uint64_t address, bool thumb);
+
 /* Whether a call returns to @address. Sets @target to what it calls, or 0 if that is in a register. */
 bool arm_code_follows_call(const struct elf_image *image, uint64_t address, bool thumb,
 			   uint32_t *target);
