@@ -29,6 +29,9 @@ expect_eq "complete" "$(view_query info one.bin .complete)" true
 expect_match "totals" "$(tail -n 1 log | tr -d ,)" "^pmuread: $(record_count one.bin samples) samples"
 
 # The disk holds three files and no more, however often the recorder is started.
+for file in t.bin t.bin.1 t.bin.2; do
+	head -c $limit /dev/zero >small/$file
+done
 record -o small/t.bin --rotate 3 -d 0.2
 record -o small/t.bin --rotate 3 -d 0.6
 expect_between "files written" "$(sed -n 's/^pmuread: \([0-9]*\) files.*/\1/p' log)" 4 100

@@ -217,17 +217,32 @@ struct error *outfile_rotate(struct outfile *outfile)
 	return err ?: outfile_commit(outfile, true);
 }
 
+/* A disk may hold a rotation's files and no more. The commit would drop the last of them anyway. */
+static bool outfile_make_room(const struct outfile *outfile)
+{
+	char *last;
+	bool made;
+
+	if (!outfile->files || !outfile_displaces(outfile))
+		return false;
+	last = mem_printf("%s.%u", outfile->name, outfile->files - 1);
+	made = !unlink(last);
+	free(last);
+	return made;
+}
+
 struct error *outfile_write(struct outfile *outfile, const void *data, size_t size)
 {
 	if (outfile->sync_errno)
 		return outfile_error(outfile, outfile->sync_errno);
 	for (size_t done = 0; done < size;) {
 		ssize_t wrote = write(outfile->fd, (const char *)data + done, size - done);
+		int code = wrote ? errno : ENOSPC;
 
 		if (wrote > 0)
 			done += wrote;
-		else if (!wrote || errno != EINTR)
-			return outfile_error(outfile, wrote ? errno : ENOSPC);
+		else if (code != EINTR && (code != ENOSPC || !outfile_make_room(outfile)))
+			return outfile_error(outfile, code);
 	}
 	return NULL;
 }
