@@ -43,17 +43,19 @@ rm filler
 expect_eq "nearly full: it is whole" "$(view_query info t.bin .complete)" true
 rm t.bin
 
-# Another program takes most of what is left, meanwhile, and whatever the kernel then frees.
+# Another program takes most of what is left, meanwhile, and whatever the kernel then frees. It
+# leaves less than the 512 KiB of docs/safety.md, but enough to start its own next process.
 expect_status "latency" 0 pmuread latency --max 1ms -o t.bin -- sh -c \
 	'for _ in $(seq 30); do
-		while left=$(awk "/MemAvailable/ { print \$2 }" /proc/meminfo) && [ "$left" -gt 300 ]; do
-			head -c $((left / 2))k /dev/zero >>filler
+		while left=$(awk "/MemAvailable/ { print \$2 }" /proc/meminfo) && [ "$left" -gt 480 ]; do
+			head -c $(((left - 440) / 2))k /dev/zero >>filler
 		done
 		usleep 50000
 	 done'
 expect_match "says so" "$(cat stderr)" "t.bin is in RAM"
 expect_match "and goes on measuring" "$(cat stdout)" "^No incidents over 500 us in (1\.[5-9]|[2-9]\.)"
 rm filler
+expect_between "it ended before its first write was due" "$(view_query info t.bin .duration_ns)" 1 9e8
 expect_status "the recording is short of that" 4 pmuread latency t.bin --max 1ms
 expect_eq "the daemon lives" "$(pidof dd)" "$daemon"
 killall dd sleep

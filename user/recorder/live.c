@@ -26,6 +26,7 @@
 #define LIVE_RING_BYTES	(256 << 10)
 #define LIVE_POLL_NS	(100 * NS_PER_MS)
 #define LIVE_REFRESH_NS	(10 * NS_PER_S)
+#define LIVE_WEIGH_NS	(50 * NS_PER_MS)
 
 /* Copies of stacks come at up to 32 MB a second, and a busy CPU makes the reader wait its turn. */
 #define LIVE_RING_COPIES 256
@@ -61,7 +62,7 @@ struct live {
 	struct rotation_state *rotation;		/* NULL unless the recording is rotated */
 	uint32_t files_filled;
 	bool committed, in_ram;
-	uint64_t weighed_bytes;		/* of the recording, when RAM was last looked at */
+	uint64_t weighed_bytes, weighed_ns;	/* as they were when RAM was last looked at */
 	uint64_t crowded_ns;
 
 	struct apmu_sync sync;		/* the latest */
@@ -377,8 +378,12 @@ static struct error *live_spare_memory(struct live *live)
 	uint64_t earlier = min_u64(live->files_filled, limit->files - 1) * limit->bytes;
 	struct error *err;
 
-	if (!live->in_ram || live->stopped_ns || live->weighed_bytes == live->source.bytes)
+	if (!live->in_ram || live->stopped_ns)
 		return NULL;
+	/* Others take memory too, and what is held for the next write grows meanwhile. */
+	if (live->weighed_bytes == live->source.bytes && live->round_ns - live->weighed_ns < LIVE_WEIGH_NS)
+		return NULL;
+	live->weighed_ns = live->round_ns;
 	live->weighed_bytes = live->source.bytes;
 	if (!memory_is_crowded_by(earlier + live->source.bytes))
 		return NULL;
