@@ -25,7 +25,7 @@ static void expect_whole_at_return(const char *set, uint32_t thumb)
 {
 	uint64_t regs[UNWIND_ARM_NR_REGS] = { [7] = STACK_AT, [13] = STACK_AT }, frames[8];
 	uint32_t stack[4] = {};
-	struct unwind_sample sample = { regs, stack, sizeof(stack), find_file };
+	struct unwind_sample sample = { regs, stack, sizeof(stack), .find_file = find_file };
 	struct unwind_arm *unwind = unwind_arm_new();
 	bool cut;
 
