@@ -161,6 +161,7 @@ UNIT_TEST(one_late_wake_up_is_neither_an_idle_state_nor_firmware)
 	assert_int_equal(last_wake_cause("xxx", 0), CAUSE_IDLE_EXIT);
 	assert_int_equal(last_wake_cause("....x", 0), CAUSE_FIRMWARE);
 	assert_int_equal(last_wake_cause("xxxxX", 0), CAUSE_FIRMWARE);
+	assert_int_equal(last_wake_cause("XXX....x", 0), CAUSE_UNKNOWN);
 }
 
 UNIT_TEST(a_listed_state_explains_no_more_than_its_own_figure)

@@ -66,6 +66,9 @@ enum cause idle_exits_cause(const struct idle_exits *exits, const struct model *
 	}
 	if (alike >= 3 && alike > quicker)
 		return CAUSE_IDLE_EXIT;
+	/* A timer that falls due once a device has begun the way out is late by any part of that. */
+	if (wake.late_ns <= exits->slowest_ns)
+		return CAUSE_UNKNOWN;
 	/* A governor need not choose the same state each time, and its figures may be too low. */
 	if (quicker >= 3 && quicker > 2 * alike && wake.late_ns > 4 * stated_ns)
 		return CAUSE_FIRMWARE;
