@@ -107,6 +107,14 @@ static u16 task_flags(struct task_struct *task)
 	       (apmu_task_is_target(task) ? APMU_TASK_TARGET : 0);
 }
 
+static void task_fill(struct apmu_rec_task *rec, const struct task_struct *task, const void *comm)
+{
+	rec->tid = task->pid;
+	rec->pid = task->tgid;
+	memcpy(rec->comm, comm, sizeof(rec->comm));
+	rec->comm[sizeof(rec->comm) - 1] = '\0';
+}
+
 /* If the ring is full, the next hook tries again. */
 static noinline void task_announce(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
 {
@@ -120,10 +128,7 @@ static noinline void task_announce(struct apmu_lane *lane, struct task_struct *t
 			      APMU_LOSS_NONE);
 	if (!rec)
 		return;
-	rec->tid = task->pid;
-	rec->pid = task->tgid;
-	memcpy(rec->comm, entry->comm, sizeof(rec->comm));
-	rec->comm[sizeof(rec->comm) - 1] = '\0';
+	task_fill(rec, task, entry->comm);
 	apmu_ring_commit(&lane->ring, sizeof(*rec));
 	entry->key = apmu_task_key(task);
 }
@@ -140,10 +145,7 @@ u64 apmu_task_name(struct apmu_lane *lane, struct task_struct *task, u64 now_ns)
 void apmu_task_describe(struct apmu_rec_task *rec, struct task_struct *task)
 {
 	rec->head.arg = task_flags(task);
-	rec->tid = task->pid;
-	rec->pid = task->tgid;
-	memcpy(rec->comm, task->comm, sizeof(rec->comm));
-	rec->comm[sizeof(rec->comm) - 1] = '\0';
+	task_fill(rec, task, task->comm);
 }
 
 void apmu_task_displace(struct apmu_lane *lane, u32 tid)

@@ -182,9 +182,9 @@ UNIT_TEST(a_wait_whose_end_was_lost_is_at_least_what_was_seen)
 	synth_free(synth);
 }
 
-UNIT_TEST(a_passer_by_does_not_stand_for_the_records_that_were_lost)
+/* A session in which the module tells of long waits. */
+static struct synth *long_waits_new(void)
 {
-	const uint32_t passer_by = APMU_TASK(42, 9);
 	struct setup setup = synth_setup();
 	struct synth *synth;
 
@@ -192,6 +192,14 @@ UNIT_TEST(a_passer_by_does_not_stand_for_the_records_that_were_lost)
 	synth = synth_new(&setup);
 	synth_task(synth, 41, "hog");
 	synth_task(synth, 42, "passer-by");
+	return synth;
+}
+
+UNIT_TEST(a_passer_by_does_not_stand_for_the_records_that_were_lost)
+{
+	const uint32_t passer_by = APMU_TASK(42, 9);
+	struct synth *synth = long_waits_new();
+
 	synth_switch(synth, 0, APMU_STATE_RUNNABLE, HOG);
 	irq_at(synth, RADIO_IRQ, NS_PER_MS, true);
 	synth_at(synth, 0, 2 * NS_PER_MS);
@@ -210,13 +218,8 @@ UNIT_TEST(a_passer_by_does_not_stand_for_the_records_that_were_lost)
 /* The ring was full from before the wait began until 40 ms after its end. */
 static struct synth *missed_wait_new(uint16_t flags, uint32_t rival)
 {
-	struct setup setup = synth_setup();
-	struct synth *synth;
+	struct synth *synth = long_waits_new();
 
-	setup.config.long_wait_ns = 250000;
-	synth = synth_new(&setup);
-	synth_task(synth, 41, "hog");
-	synth_task(synth, 42, "bystander");
 	synth_at(synth, 0, 100 * NS_PER_MS);
 	synth_lost(synth, APMU_LOSS_SWITCHES, 500);
 	SYNTH_RECORD(synth, APMU_REC_MISSED_WAIT, APMU_LONG_THREAD | APMU_LONG_OVER | flags,
