@@ -75,6 +75,7 @@ static void expect_same_ranges(struct elf_file *plain, struct elf_file *aided)
 
 	for (uint64_t offset = 0; offset < UINT64_MAX; offset = a.end) {
 		elf_file_lookup(plain, offset, &a);
+		elf_file_list(aided, a.end - 1);
 		elf_file_lookup(aided, a.end - 1, &b);
 		assert_int_equal(a.start, offset);
 		assert_int_equal(a.start, b.start);
@@ -89,8 +90,6 @@ static void expect_index_agrees(const char *path)
 {
 	struct elf_file *plain = elf_fixture_open(path), *aided = elf_fixture_open(path);
 
-	assert_int_equal(elf_file_list(aided, 1), 0);
-	elf_file_list(aided, 1 << 20);
 	expect_same_ranges(plain, aided);
 	elf_file_index(aided);
 	expect_same_ranges(plain, aided);
@@ -258,6 +257,31 @@ static void innermost_symbol_wins(void **state UNUSED)
 	expect_label("labels", "outer", 16, 8, "outer");
 }
 
+/* "wide" lies across several of a list's blocks, with "inner" far inside. The last block is crowded. */
+static void lists_hold_only_what_is_near(void **state UNUSED)
+{
+	static const char source[] =
+		".macro function name, bytes\n"
+		".type \\name, %function\n\\name: .space \\bytes\n.size \\name, \\bytes\n.endm\n"
+		".macro tiny\nfunction tiny\\@, 4\n.endm\n"
+		".text\n.balign 32768\nfunction first, 64\nfunction second, 64\n.space 64\n"
+		".type wide, %function\nwide: .space 70000\nfunction inner, 16\n.space 70000\n.size wide, . - wide\n"
+		".balign 32768\n.rept 1500\ntiny\n.endr\nfunction last, 8\n";
+	struct elf_file *file;
+
+	elf_fixture_write("blocks.s", source, strlen(source));
+	elf_fixture_run(GCC "-shared -nostdlib blocks.s -o blocks");
+	expect_index_agrees("blocks");
+	file = elf_fixture_open("blocks");
+	assert_in_range(elf_file_list(file, elf_fixture_offset("blocks", "first")), 1, 1024);
+	assert_int_equal(elf_file_list(file, elf_fixture_offset("blocks", "second")), 0);
+	assert_in_range(elf_file_list(file, elf_fixture_offset("blocks", "last")), 1, 1024);
+	expect_range(file, elf_fixture_offset("blocks", "wide"), 70000, "wide");
+	expect_function(file, "blocks", "second", "second");
+	expect_function(file, "blocks", "last", "last");
+	elf_file_close(file);
+}
+
 static void aliases_and_versions(void **state UNUSED)
 {
 	expect_label("labels", "weak_and_long", 0, 8, "strong");
@@ -415,6 +439,7 @@ int main(void)
 		cmocka_unit_test(labels_end_with_their_function_or_section),
 		cmocka_unit_test(exported_label_does_not_take_stripped_code),
 		cmocka_unit_test(innermost_symbol_wins),
+		cmocka_unit_test(lists_hold_only_what_is_near),
 		cmocka_unit_test(aliases_and_versions),
 		cmocka_unit_test(thumb_code),
 		cmocka_unit_test(big_endian),

@@ -20,9 +20,8 @@
 /* An index costs memory, so only a file whose lookups have taken this long gets one. */
 #define MAPPED_INDEX_NS	(100 * NS_PER_MS)
 
-/* Before that, a small file in which a third name is looked up has its functions listed. */
-#define MAPPED_LIST_AFTER	2
-#define MAPPED_LIST_BYTES	(64 << 10)	/* for all */
+/* Before that, the functions near each that is looked up are listed, until all lists take this much. */
+#define MAPPED_LIST_BYTES	(64 << 10)
 
 /* One lookup this long shows a library so large that the rings would fill before then. */
 #define MAPPED_SLOW_NS	(2 * NS_PER_MS)
@@ -41,7 +40,7 @@ struct mapped_file {
 	dev_t st_dev;		/* as stat() has them, which on overlayfs differs from the map */
 	ino_t st_ino;
 	bool indexed;
-	uint64_t used_ns, checked_ns, lookup_ns, lookups;
+	uint64_t used_ns, checked_ns, lookup_ns;
 	size_t listed_bytes;
 };
 
@@ -64,7 +63,6 @@ static void mapped_close(struct mapped_files *files, size_t index)
 	file->elf = NULL;
 	file->indexed = false;
 	file->lookup_ns = 0;
-	file->lookups = 0;
 	files->listed_bytes -= file->listed_bytes;
 	file->listed_bytes = 0;
 	array_remove(&files->open, index, 1);
@@ -289,16 +287,16 @@ bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t o
 {
 	struct mapped_file *file = mapped_use(files, dso);
 	uint64_t start_ns, took_ns;
+	size_t listed_bytes;
 
 	if (!file || offset == UINT64_MAX)
 		return false;
 	if (file->lookup_ns > MAPPED_INDEX_NS)
 		mapped_index(file);
-	if (file->lookups++ == MAPPED_LIST_AFTER) {
-		file->listed_bytes = elf_file_list(file->elf, MAPPED_LIST_BYTES - files->listed_bytes);
-		files->listed_bytes += file->listed_bytes;
-	}
 	start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	listed_bytes = files->listed_bytes < MAPPED_LIST_BYTES ? elf_file_list(file->elf, offset) : 0;
+	file->listed_bytes += listed_bytes;
+	files->listed_bytes += listed_bytes;
 	elf_file_lookup(file->elf, offset, range);
 	took_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 	file->lookup_ns += took_ns * (took_ns > MAPPED_SLOW_NS ? MAPPED_SLOW_WEIGHT : 1);

@@ -10,6 +10,8 @@
 #include "base/mem.h"
 #include "symbols/elf_search.h"
 
+#define BLOCK_MAX_SYMBOLS 1024
+
 struct elf_file {
 	ARRAY(struct elf_image *) images;
 	struct elf_aids aids;
@@ -68,6 +70,13 @@ static void known_free(void *range)
 	free(range);
 }
 
+static void elf_file_drop_blocks(struct elf_file *file)
+{
+	array_for_each(block, &file->aids.blocks)
+		array_free(&block->sized);
+	array_free(&file->aids.blocks);
+}
+
 void elf_file_close(struct elf_file *file)
 {
 	if (!file)
@@ -76,7 +85,7 @@ void elf_file_close(struct elf_file *file)
 		elf_image_close(*image);
 	array_free(&file->images);
 	elf_index_free(file->aids.index);
-	array_free(&file->aids.sized);
+	elf_file_drop_blocks(file);
 	tdestroy(file->known, known_free);
 	free(file->last_name);
 	free(file);
@@ -99,31 +108,34 @@ const struct elf_info *elf_file_info(const struct elf_file *file)
 
 void elf_file_index(struct elf_file *file)
 {
-	array_free(&file->aids.sized);
+	elf_file_drop_blocks(file);
 	if (!file->aids.index)
 		file->aids.index = elf_index_new(file);
 }
 
-static void elf_file_list_sized(const struct elf_symbol *symbol, void *context)
+static void block_add(const struct elf_symbol *symbol, void *context)
 {
-	struct elf_aids *aids = context;
+	struct elf_block *block = context;
 
-	if (!symbol->is_label)
-		*array_push(&aids->sized) = *symbol;
+	if (!symbol->is_label && symbol->start < block->range.end && symbol->end > block->range.start &&
+	    block->sized.count <= BLOCK_MAX_SYMBOLS)
+		*array_push(&block->sized) = *symbol;
 }
 
-size_t elf_file_list(struct elf_file *file, size_t max_bytes)
+size_t elf_file_list(struct elf_file *file, uint64_t offset)
 {
-	const struct elf_image *image = elf_file_image(file, 0);
-	__auto_type sized = &file->aids.sized;
+	struct elf_block *block;
+	uint64_t address;
 
-	/* Less than half of a table is functions, as a rule. */
-	if (file->aids.index || image->symtab.symbols.size + image->dynsym.symbols.size > 2 * max_bytes)
+	if (file->aids.index || !elf_file_address(file, offset, &address) || elf_aids_block(&file->aids, address))
 		return 0;
-	elf_symbol_for_each(file, elf_file_list_sized, &file->aids);
-	if (sized->room * sizeof(*sized->items) > max_bytes)
-		array_free(sized);
-	return sized->room * sizeof(*sized->items);
+	block = array_push(&file->aids.blocks);
+	block->range.start = address & -ELF_BLOCK_BYTES;
+	block->range.end = elf_end_of(block->range.start, ELF_BLOCK_BYTES);
+	elf_symbol_visit_near(file, &block->range, block_add, block);
+	if (block->sized.count > BLOCK_MAX_SYMBOLS)
+		array_free(&block->sized);
+	return sizeof(*block) + block->sized.room * sizeof(*block->sized.items);
 }
 
 void elf_file_attach_debug(struct elf_file *file, struct elf_file *debug)

@@ -84,10 +84,10 @@ void elf_file_lookup(struct elf_file *file, uint64_t offset, struct elf_range *r
 void elf_file_index(struct elf_file *file);
 
 /*
- * Half way to that, at the price of two lookups: holds its functions in memory, unsorted, if
- * they take at most @max_bytes. Returns what they take, or else 0 and may be called again.
+ * A step towards that, at little more than the price of a lookup: holds in memory the
+ * functions near @offset. Returns the bytes that this adds, some 40 KiB at most.
  */
-size_t elf_file_list(struct elf_file *file, size_t max_bytes);
+size_t elf_file_list(struct elf_file *file, uint64_t offset);
 
 /* Adds the symbols and DWARF of a separate debug file, and takes it over. */
 void elf_file_attach_debug(struct elf_file *file, struct elf_file *debug);

@@ -53,28 +53,40 @@ static void search_visit_label(const struct elf_symbol *symbol, void *context)
 		elf_aliases_add(&search->nearest, symbol);
 }
 
-static void search_list(struct search *search, const struct elf_symbol *symbol, size_t count)
+const struct elf_block *elf_aids_block(const struct elf_aids *aids, uint64_t address)
 {
-	struct elf_range near = search->range;
+	array_for_each(block, &aids->blocks)
+		if (block->range.start <= address && address < block->range.end)
+			return block;
+	return NULL;
+}
 
-	for (const struct elf_symbol *end = symbol + count; symbol < end; symbol++) {
+/* Returns false, and leaves @search as it was, if symbols outside @block may have a say. */
+static bool search_block(struct search *search, const struct elf_block *block)
+{
+	struct elf_range whole = search->range, near = whole;
+
+	if (!block)
+		return false;
+	array_for_each(symbol, &block->sized) {
 		if (symbol->start >= near.end || symbol->end <= near.start)
 			continue;
 		search_visit_sized(symbol, search);
 		near = search->range;
 	}
+	if (near.start >= block->range.start && near.end <= block->range.end)
+		return true;
+	search->range = whole;
+	search->nearest.count = 0;
+	return false;
 }
 
 static const struct elf_symbol *search_sized(struct search *search, const struct elf_aids *aids)
 {
-	const struct elf_symbol *symbol = aids->sized.items;
-
 	if (aids->index) {
 		elf_index_narrow(aids->index, search->address, &search->range);
 		elf_index_visit_sized(aids->index, search->address, search_visit_sized, search);
-	} else if (symbol) {
-		search_list(search, symbol, aids->sized.count);
-	} else {
+	} else if (!search_block(search, elf_aids_block(aids, search->address))) {
 		elf_symbol_visit_near(search->file, &search->range, search_visit_sized, search);
 	}
 	return elf_aliases_choose(&search->nearest, search->file);
@@ -116,7 +128,9 @@ static char *name_read(const struct elf_file *file, const struct elf_symbol *sym
 	else
 		elf_symbol_read_name(file, symbol, name, sizeof(name));
 	name[strcspn(name, "@")] = '\0';
-	return name[0] ? mem_printf("%s%s", name, is_stub ? PLT_SUFFIX : "") : NULL;
+	if (!name[0])
+		return NULL;
+	return is_stub ? mem_printf("%s" PLT_SUFFIX, name) : mem_strdup(name);
 }
 
 void elf_search(const struct elf_file *file, const struct elf_aids *aids, uint64_t address,
