@@ -203,11 +203,13 @@ static void fields_load(const struct facts *facts, const struct field *field, vo
 			const char *group, unsigned int index)
 {
 	for (; field->key; field++) {
+		const struct fact *fact;
 		char key[FACT_MAX_KEY];
 		uint64_t value;
 
 		field_key(key, field, group, index);
-		value = field_parse(field, facts_text(facts, "%s", key));
+		fact = facts_find(facts, key);
+		value = fact ? field_parse(field, fact->value) : 0;
 		memcpy((char *)base + field->offset, &value, field->size);
 	}
 }
