@@ -42,6 +42,7 @@
 #include "victims/long_wait.c"
 #include "victims/risen.c"
 #include "victims/task_poll.c"
+#include "victims/thread_list.c"
 #include "victims/victim.c"
 
 #include "counter/pmu.c"

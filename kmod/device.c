@@ -27,6 +27,7 @@
 #include "session.h"
 #include "tap.h"
 #include "victims/task_poll.h"
+#include "victims/thread_list.h"
 #include "watchdog/watchdog.h"
 
 union device_arg {
@@ -39,6 +40,7 @@ union device_arg {
 	struct apmu_symbol symbol;
 	struct apmu_irq_info irq;
 	struct apmu_watch watch;
+	struct apmu_threads threads;
 	struct apmu_wiring wiring;
 	struct apmu_point point;
 	struct apmu_kprobe kprobe;
@@ -166,6 +168,8 @@ static long device_dispatch(enum apmu_reader reader, unsigned int nr, union devi
 		return apmu_desc_describe(&arg->irq, apmu_wrap_original);
 	case _IOC_NR(APMU_IOC_WATCH):
 		return apmu_task_poll_set(reader, &arg->watch);
+	case _IOC_NR(APMU_IOC_THREADS):
+		return apmu_threads_list(&arg->threads);
 	case _IOC_NR(APMU_IOC_WIRING):
 		return apmu_wire_describe(&arg->wiring);
 	case _IOC_NR(APMU_IOC_KPROBE):

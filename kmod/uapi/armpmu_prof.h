@@ -792,6 +792,21 @@ struct apmu_watch {
 	__u32 workers[APMU_MAX_WORKERS];
 };
 
+struct apmu_thread {
+	__u32 tid, pid;		/* in the caller's namespace */
+	__s32 prio;
+	__u32 flags;		/* APMU_TASK_KTHREAD */
+	__u64 sleeps;
+	char comm[APMU_COMM_LEN];
+};
+
+/* The threads that are alive, in the order of their processes' birth. It needs no session. */
+struct apmu_threads {
+	__u64 address;		/* of @room struct apmu_thread */
+	__u32 room;
+	__u32 count;		/* out: of all, though there was no room for some */
+};
+
 /*
  * PMU events to count, for the targets or else for all tasks; their rates are
  * ignored. COUNT comes between SETUP and START, and needs APMU_RECORD_TALLY.
@@ -928,5 +943,6 @@ struct apmu_wiring {
 #define APMU_IOC_HABITS		_IOWR(APMU_IOC_MAGIC, 17, struct apmu_habits)
 #define APMU_IOC_WIRING		_IOWR(APMU_IOC_MAGIC, 20, struct apmu_wiring)
 #define APMU_IOC_WATCHER	_IOR(APMU_IOC_MAGIC, 21, struct apmu_watcher)
+#define APMU_IOC_THREADS	_IOWR(APMU_IOC_MAGIC, 22, struct apmu_threads)
 
 #endif

@@ -24,6 +24,7 @@ open:ok
 second reader:EBUSY
 kernel pointer in:EFAULT
 null pointer out:EFAULT
+threads to nowhere:EFAULT
 unknown number:ENOTTY
 huge argument:ENOTTY
 no such CPU:ENXIO

@@ -153,6 +153,7 @@ int main(void)
 	ask("start", ioctl(fd, APMU_IOC_START));
 	ask("bad second start", ioctl(fd, APMU_IOC_START));
 	ask("bad watch", ioctl(fd, APMU_IOC_WATCH, &(struct apmu_watch){ .nr_tids = ~0U }));
+	ask("threads to nowhere", ioctl(fd, APMU_IOC_THREADS, &(struct apmu_threads){ .address = -PAGE, .room = 1 }));
 	scribble(ring);
 	if (!fork()) {
 		ask_for_maps();

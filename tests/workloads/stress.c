@@ -192,7 +192,9 @@ static void reader_watch(struct reader *reader)
 static void reader_ask(struct reader *reader)
 {
 	struct apmu_irq_info irq = {};
+	struct apmu_thread threads[64];
 
+	ioctl(reader->fd, APMU_IOC_THREADS, &(struct apmu_threads){ (unsigned long)threads, random_below(65), 0 });
 	while (!ioctl(reader->fd, APMU_IOC_IRQ, &irq))
 		irq.irq++;
 	ioctl(reader->fd, APMU_IOC_CPU, &(struct apmu_cpu_info){ .cpu = random_below(9) });

@@ -71,7 +71,7 @@ static struct error *perf_open_event(struct perf_backend *perf, const struct per
 	return NULL;
 }
 
-static void perf_find_thread(void *context, const struct proc_tasks_thread *thread)
+static void perf_find_thread(void *context, int32_t pid, int32_t tid)
 {
 	struct perf_backend *perf = context;
 	const struct apmu_config *config = &perf->backend.request.config;
@@ -80,8 +80,8 @@ static void perf_find_thread(void *context, const struct proc_tasks_thread *thre
 	     target < config->targets + config->nr_targets; target++) {
 		bool alone = target->flags & APMU_TARGET_THREAD;
 
-		if ((int32_t)target->id == (alone ? thread->tid : thread->pid)) {
-			*array_push(&perf->threads) = (struct perf_thread){ thread->tid, !alone };
+		if ((int32_t)target->id == (alone ? tid : pid)) {
+			*array_push(&perf->threads) = (struct perf_thread){ tid, !alone };
 			return;
 		}
 	}
@@ -102,7 +102,7 @@ static struct error *perf_open(const struct stat_backend_request *request,
 	if (!getrlimit(RLIMIT_NOFILE, &files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	if (request->config.nr_targets)
-		proc_tasks_walk(perf_find_thread, perf, NULL);
+		proc_tasks_walk(perf_find_thread, perf);
 	else
 		array_push(&perf->threads)->tid = ALL_TASKS;
 	array_for_each(thread, &perf->threads)

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/watched_tasks.h"
 
-#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "analysis/timeline/incident.h"
 #include "base/clock.h"
 #include "base/order.h"
-#include "base/wildcard.h"
+#include "capture/device.h"
 #include "render/format/notice.h"
 
 #define FIRST_SCAN_NS	(4 * NS_PER_MS)
@@ -53,34 +53,35 @@ static bool watched_tasks_want_peer(const struct watched_tasks *tasks, bool kern
 
 static bool watched_tasks_want_worker(const struct watched_tasks *tasks, bool kernel, const char *comm)
 {
-	return tasks->with_peers && kernel && wildcard_any((const char *const []){
-		"kworker/[0-9u]*", "ksoftirqd/*", NULL
-	}, comm);
+	if (!tasks->with_peers || !kernel)
+		return false;
+	if (!strncmp(comm, "kworker/", strlen("kworker/")))
+		return comm[strlen("kworker/")] != 'R';	/* a rescuer */
+	return !strncmp(comm, "ksoftirqd/", strlen("ksoftirqd/"));
 }
 
-static void scan_visit(void *context, const struct proc_tasks_thread *thread)
+static void scan_visit(struct scan *scan, const struct apmu_thread *thread)
 {
-	struct scan *scan = context;
 	const struct watched_tasks *tasks = scan->tasks;
 	struct watched_task task = {
 		thread->tid, thread->pid, thread->prio,
 		choices_of_task(tasks->choices, thread->tid, thread->pid, thread->comm), "", 0
 	};
-	bool only_by_name = thread->kernel || thread->pid == scan->self;
+	bool kernel = thread->flags & APMU_TASK_KTHREAD, only_by_name = kernel || task.pid == scan->self;
 
 	for (size_t i = 0; i < tasks->nr_first; i++)
-		scan->living |= (uint32_t)(tasks->first[i].pid == thread->pid) << i;
+		scan->living |= (uint32_t)(tasks->first[i].pid == task.pid) << i;
 	if (watched_tasks_want(tasks, task.choices, only_by_name, thread->prio)) {
-		snprintf(task.comm, sizeof(task.comm), "%s", thread->comm);
+		memcpy(task.comm, thread->comm, sizeof(task.comm));
 		*array_push(&scan->found) = task;
 		scan->choices |= task.choices;
 	} else if (watched_tasks_want_peer(tasks, only_by_name, thread->prio)) {
 		*array_push(&scan->peers) = task;
 	} else if (tasks->with_normal_peers && !only_by_name) {
-		task.sleeps = proc_tasks_sleeps(thread) + 1;
+		task.sleeps = thread->sleeps + 1;
 		*array_push(&scan->peers) = task;
 		scan->nr_normal_peers++;
-	} else if (watched_tasks_want_worker(tasks, thread->kernel, thread->comm) &&
+	} else if (watched_tasks_want_worker(tasks, kernel, thread->comm) &&
 		   scan->watch.nr_workers < APMU_MAX_WORKERS) {
 		scan->watch.workers[scan->watch.nr_workers++] = thread->tid;
 	}
@@ -95,11 +96,29 @@ static int scan_compare(const void *left, const void *right)
 	return a->prio - b->prio ?: a->tid - b->tid;
 }
 
-static void scan_run(struct scan *scan, struct watched_tasks *tasks)
+static struct error *watched_tasks_list(struct watched_tasks *tasks)
 {
+	for (;;) {
+		struct apmu_threads list = { (uintptr_t)tasks->threads.items, tasks->threads.room };
+		struct error *err = device_call(live_fd(tasks->live), APMU_IOC_THREADS, &list, "list the tasks");
+
+		if (err || list.count <= list.room) {
+			tasks->threads.count = err ? 0 : list.count;
+			return err;
+		}
+		while (tasks->threads.count < list.count)
+			array_push(&tasks->threads);
+	}
+}
+
+static struct error *scan_run(struct scan *scan, struct watched_tasks *tasks)
+{
+	struct error *err = watched_tasks_list(tasks);
+
 	*scan = (struct scan){ .tasks = tasks, .self = getpid() };
 	tasks->hurried = false;
-	proc_tasks_walk(scan_visit, scan, &tasks->kernel);
+	array_for_each(thread, &tasks->threads)
+		scan_visit(scan, thread);
 	array_sort(&scan->found, scan_compare);
 	array_sort(&scan->peers, scan_compare);
 	scan->peers.count -= scan->nr_normal_peers - min_u64(scan->nr_normal_peers, MAX_NORMAL_PEERS);
@@ -117,6 +136,7 @@ static void scan_run(struct scan *scan, struct watched_tasks *tasks)
 			tasks->met[i] = *task;
 		}
 	}
+	return err;
 }
 
 static struct error *watched_tasks_set(struct watched_tasks *tasks, const struct scan *scan)
@@ -144,17 +164,15 @@ static void watched_tasks_plan(struct watched_tasks *tasks, uint64_t now_ns, uin
 
 void watched_tasks_free(struct watched_tasks *tasks)
 {
-	array_free(&tasks->kernel.threads);
+	array_free(&tasks->threads);
 }
 
 struct error *watched_tasks_start(struct watched_tasks *tasks)
 {
-	struct error *err;
 	struct scan scan;
+	struct error *err = scan_run(&scan, tasks) ?: watched_tasks_set(tasks, &scan);
 
-	scan_run(&scan, tasks);
 	watched_tasks_plan(tasks, clock_now_ns(), 0);
-	err = watched_tasks_set(tasks, &scan);
 	for (size_t i = 0; i < min_u64(scan.found.count, APMU_MAX_WATCHED); i++)
 		if (scan.found.items[i].pid != live_command_pid(tasks->live))
 			tasks->first[tasks->nr_first++] = scan.found.items[i];
@@ -194,17 +212,19 @@ static void watched_tasks_end(struct watched_tasks *tasks, const struct scan *sc
 void watched_tasks_round(struct watched_tasks *tasks, struct reader *reader)
 {
 	uint64_t now_ns = reader->model->end_ns, elapsed_ns = model_duration_ns(reader->model);
+	struct error *err;
 	struct scan scan;
 
 	if (!tasks->live || tasks->ended ||
 	    (now_ns < tasks->next_scan_ns && !tasks->hurried && !live_stopped_ns(tasks->live)))
 		return;
 	watched_tasks_plan(tasks, now_ns, elapsed_ns);
-	scan_run(&scan, tasks);
-	if (live_stopped_ns(tasks->live))
+	err = scan_run(&scan, tasks);
+	if (!err && live_stopped_ns(tasks->live))
 		watched_tasks_end(tasks, &scan);
-	else
-		reader->err = error_first(reader->err, watched_tasks_set(tasks, &scan));
+	else if (!err)
+		err = watched_tasks_set(tasks, &scan);
+	reader->err = error_first(reader->err, err);
 	array_free(&scan.found);
 }
 
@@ -245,7 +265,4 @@ void watched_tasks_event(struct watched_tasks *tasks, struct model *model, const
 	else if (kernel && !tids_have(watch->workers, watch->nr_workers, task->tid) &&
 		 watched_tasks_want_worker(tasks, kernel, task->comm))
 		tasks->hurried = watch->nr_workers < APMU_MAX_WORKERS;
-	/* It may have taken over the number of a kernel thread, or be one that has changed. */
-	if (tasks->hurried)
-		proc_tasks_forget(&tasks->kernel, task->pid);
 }

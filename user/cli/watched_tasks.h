@@ -4,13 +4,12 @@
  * else the real-time ones. Without tracepoints, it also watches those that may pass a
  * job on to them: other real-time tasks, the kernel's workers and, if the user has named
  * a victim, the normal programs that sleep most often.
- * What /proc shows of them goes into the recording as facts.
+ * What is found of them goes into the recording as facts.
  */
 #ifndef CLI_WATCHED_TASKS_H
 #define CLI_WATCHED_TASKS_H
 
 #include "analysis/latency/latency_options.h"
-#include "capture/proc_tasks.h"
 #include "recorder/reader.h"
 
 struct watched_task {
@@ -32,7 +31,7 @@ struct watched_tasks {
 	bool ended;
 	size_t most_unwatched;
 	struct apmu_watch watch;
-	struct proc_tasks_kernel kernel;
+	ARRAY(struct apmu_thread) threads;	/* of the last scan */
 
 	/* Those that were there at the start, and a task for each choice that has been met. */
 	size_t nr_first;

@@ -235,7 +235,7 @@ const char *latency_absent_irq(const struct latency *latency)
 	return NULL;
 }
 
-/* A task that never ran is in no event, but the recorder has seen it in /proc. */
+/* A task that never ran is in no event, but the recorder has seen it. */
 const char *latency_absent_task(const struct latency *latency)
 {
 	const struct choices *tasks = &latency->options.tasks;
