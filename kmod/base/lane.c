@@ -87,10 +87,8 @@ void apmu_lanes_set_live(enum apmu_reader reader, bool live)
 	unsigned int i;
 
 	/* Set-up ends with calls on every CPU, so each has seen its lane by now. */
-	apmu_for_each_lane(lane, i, reader) {
+	apmu_for_each_lane(lane, i, reader)
 		WRITE_ONCE(lane->live, live);
-		WRITE_ONCE(lane->irq_direct, live && lane->irq_plain);
-	}
 }
 
 void apmu_lanes_finish(enum apmu_reader reader, u64 now_ns)

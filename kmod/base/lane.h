@@ -43,8 +43,6 @@ struct apmu_lane {
 	bool sample_stacks, switch_stacks;
 	bool guessing;		/* hooks must notice who is running */
 	bool irq_extras;	/* an IRQ takes more than its two heads */
-	bool irq_plain;		/* neither of those, and no IRQ is an NMI */
-	bool irq_direct;	/* plain and live */
 	bool irq_shared;	/* more handlers of this IRQ are to come */
 	u8 irq_depth;
 	bool irq_unseen;	/* one that is not hooked came just before this one */

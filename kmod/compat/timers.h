@@ -18,8 +18,22 @@
 #else
 #define apmu_timer_first(base) \
 	rb_entry_safe(timerqueue_getnext(&(base)->active), struct hrtimer, node)
-#define apmu_timer_next(timer) \
-	rb_entry_safe(timerqueue_iterate_next(&(timer)->node), struct hrtimer, node)
+
+/* A call to the kernel's would have a hook save more registers than this takes instructions. */
+static __always_inline struct hrtimer *apmu_timer_next(const struct hrtimer *timer)
+{
+	const struct rb_node *from = &timer->node.node;
+	struct rb_node *to = from->rb_right;
+
+	if (to) {
+		while (unlikely(to->rb_left))
+			to = to->rb_left;
+	} else {
+		for (to = rb_parent(from); to && unlikely(to->rb_right == from); to = rb_parent(to))
+			from = to;
+	}
+	return rb_entry_safe(to, struct hrtimer, node.node);
+}
 #endif
 
 /* Later kernels mark it as private, for sparse. */

@@ -8,10 +8,11 @@
 #define ARM32_NR_CLOCK_NANOSLEEP	265
 #define ARM32_NR_CLOCK_NANOSLEEP_TIME64	407
 
-/* The registers that have the call's number, and the link in 32-bit code. */
+/* The registers that have the call's number, and those before the link. */
 #define ARM64_NUMBER	8
 #define ARM32_NUMBER	7
-#define ARM32_LINK	14
+#define ARM64_FP	29
+#define ARM32_SP	13
 
 /* Any other call may sleep in several places of the kernel's, which would take its stack to tell. */
 static bool nap_call_only_sleeps(unsigned long number, bool compat)
@@ -22,16 +23,17 @@ static bool nap_call_only_sleeps(unsigned long number, bool compat)
 	       number == ARM32_NR_CLOCK_NANOSLEEP_TIME64;
 }
 
-/* Returns the word. */
+/* Returns the first of the two words. */
 static noinline unsigned long nap_add(struct apmu_nap *nap, const void *at)
 {
-	unsigned long address = (unsigned long)at, value = apmu_ram_load(address, 0);
+	unsigned long address = (unsigned long)at;
+	struct apmu_nap_pair *pair = nap->last++;
 
-	nap->words[nap->count++] = (struct apmu_nap_word){ address, value };
-	return value;
+	*pair = (struct apmu_nap_pair){ { apmu_ram_load(address, 0), apmu_ram_load(address + 8, 0) }, address };
+	return pair->words[0];
 }
 
-bool apmu_nap_learn(struct apmu_nap *nap, struct task_struct *task)
+static bool nap_add_all(struct apmu_nap *nap, struct task_struct *task)
 {
 	struct mm_struct *mm = apmu_task_user_mm(task);
 	const struct pt_regs *regs = task_pt_regs(task);
@@ -40,26 +42,32 @@ bool apmu_nap_learn(struct apmu_nap *nap, struct task_struct *task)
 	unsigned long fp, floor = 1, page = 1;
 	const void *view = NULL, *entry;
 
-	nap->count = 0;
 	if (!mm || !nap_call_only_sleeps(apmu_kernel_peek((unsigned long)number), compat))
 		return false;
-	nap_add(nap, &regs->pc);
-	nap_add(nap, &regs->regs[compat ? ARM32_LINK : 30]);
-	for (fp = compat ? 0 : nap_add(nap, &regs->regs[29]); fp >= floor && IS_ALIGNED(fp, 16);) {
-		if (nap->count + 3 > ARRAY_SIZE(nap->words))
+	nap_add(nap, &regs->sp);	/* and the PC */
+	fp = nap_add(nap, &regs->regs[compat ? ARM32_SP : ARM64_FP]);
+	while (!compat && fp >= floor && IS_ALIGNED(fp, 16)) {
+		if (nap->last + 2 >= nap->pairs + ARRAY_SIZE(nap->pairs))
 			return false;
 		if (page != (fp & PAGE_MASK)) {
 			page = fp & PAGE_MASK;
 			view = apmu_mm_translate(mm, page, &entry);
 			if (!view)
 				break;
-			nap_add(nap, entry);
+			nap_add(nap, (void *)round_down((unsigned long)entry, 16));
 		}
 		floor = fp + 16;
-		nap_add(nap, view + offset_in_page(fp) + 8);
 		fp = nap_add(nap, view + offset_in_page(fp));
 	}
-	if (nap->count % 2)
-		nap_add(nap, &regs->pc);
 	return true;
+}
+
+bool apmu_nap_learn(struct apmu_nap *nap, struct task_struct *task)
+{
+	bool whole;
+
+	nap->last = nap->pairs;
+	whole = nap_add_all(nap, task);
+	*nap->last = (struct apmu_nap_pair){ .address = (unsigned long)&nap->last };
+	return whole;
 }

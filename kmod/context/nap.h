@@ -10,10 +10,9 @@
 #include "context/ram.h"
 
 struct apmu_nap {
-	unsigned int count;	/* even */
-	struct apmu_nap_word {
-		unsigned long address, value;
-	} words[32];
+	struct apmu_nap_pair {
+		unsigned long words[2], address;
+	} *last, pairs[20];	/* @last never holds */
 };
 
 /* Returns false if @task is in no call that only sleeps, or too deep in its stack. */
@@ -22,15 +21,11 @@ bool apmu_nap_learn(struct apmu_nap *nap, struct task_struct *task);
 /* No frame is read unless the entry before it still holds: its page may have gone to anyone. */
 static __always_inline bool apmu_nap_is_same(const struct apmu_nap *nap)
 {
-	const struct apmu_nap_word *word = nap->words, *end = word + nap->count;
+	const struct apmu_nap_pair *pair = nap->pairs;
 
-	while (apmu_ram_load(word[0].address, 1) == word[0].value &&
-	       apmu_ram_load(word[1].address, 1) == word[1].value) {
-		word += 2;
-		if (word == end)
-			return true;
-	}
-	return false;
+	while (apmu_ram_holds(pair->address, pair->words))
+		pair++;
+	return pair == nap->last;
 }
 
 #endif

@@ -53,7 +53,7 @@ static unsigned int irq_look(unsigned int irq)
 }
 
 /* The counts are read as soon as the clock is, so that a handler's cycles give the CPU's speed. */
-void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
+noinline void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
 {
 	/* A driver may also call a flow handler from a task or a softirq. */
 	struct pt_regs *regs = hardirq_count() ? get_irq_regs() : NULL;
@@ -87,7 +87,7 @@ void apmu_irq_enter_slowly(u64 now_ns, struct apmu_lane *lane, unsigned int irq)
 		apmu_latency_probe_timers_due(lane, now_ns);
 }
 
-void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
+noinline void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
 {
 	struct apmu_rec_counts counts;
 	u32 counted = apmu_source_put_counts(&counts);
@@ -113,8 +113,10 @@ void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u64 now_ns)
  *
  * Context: IRQs off, or an NMI.
  */
-static noinline void irq_entry_slowly(struct apmu_lane *lane, int irq)
+static noinline void irq_entry_fully(void *data, int irq, struct irqaction *action)
 {
+	struct apmu_lane *lane = apmu_lane_here();
+
 	if (unlikely(in_nmi()))
 		return;
 	if (unlikely(lane->irq_shared)) {
@@ -125,19 +127,10 @@ static noinline void irq_entry_slowly(struct apmu_lane *lane, int irq)
 	}
 }
 
-static noinline void irq_exit_slowly(struct apmu_lane *lane, int irq, struct irqaction *action,
-				     int ret)
+static noinline void irq_exit_recorded(struct apmu_lane *lane, int irq, struct irqaction *action, int ret)
 {
-	u64 now_ns;
+	u64 now_ns = apmu_now();
 
-	if (unlikely(in_nmi() || !lane->irq_depth))
-		return;
-	if (lane->draft.in_handler && ret != IRQ_WAKE_THREAD && !READ_ONCE(action->next) &&
-	    apmu_routine_irq_leave(lane, irq)) {
-		lane->irq_depth--;
-		return;
-	}
-	now_ns = apmu_now();
 	if (unlikely(ret == IRQ_WAKE_THREAD))
 		apmu_thread_woken(lane, irq, action->thread, now_ns);
 	if (unlikely(READ_ONCE(action->next))) {
@@ -146,6 +139,19 @@ static noinline void irq_exit_slowly(struct apmu_lane *lane, int irq, struct irq
 	}
 	lane->irq_depth--;
 	apmu_irq_leave(lane, irq, now_ns);
+}
+
+static noinline void irq_exit_fully(void *data, int irq, struct irqaction *action, int ret)
+{
+	struct apmu_lane *lane = apmu_lane_here();
+
+	if (unlikely(in_nmi() || !lane->irq_depth))
+		return;
+	if (lane->draft.in_handler && ret != IRQ_WAKE_THREAD && !READ_ONCE(action->next) &&
+	    apmu_routine_irq_leave(lane, irq))
+		lane->irq_depth--;
+	else
+		irq_exit_recorded(lane, irq, action, ret);
 }
 
 /* The tag is made first, so that one register keeps it across the clock's call. */
@@ -163,25 +169,25 @@ static __always_inline void irq_write_now(struct apmu_lane *lane, u8 type, int i
 }
 
 /* Most interrupts have one handler, are not nested, wake no thread, and take two heads. */
-static void irq_entry_traced(void *data, int irq, struct irqaction *action)
+static void irq_entry_plainly(void *data, int irq, struct irqaction *action)
 {
 	struct apmu_lane *lane = apmu_lane_here();
 
-	if (unlikely(!lane->irq_direct || lane->irq_depth)) {
-		irq_entry_slowly(lane, irq);
+	if (unlikely(!lane->live || lane->irq_depth)) {
+		irq_entry_fully(data, irq, action);
 		return;
 	}
 	lane->irq_depth = 1;
 	irq_write_now(lane, APMU_REC_IRQ_ENTRY, irq);
 }
 
-static void irq_exit_traced(void *data, int irq, struct irqaction *action, int ret)
+static void irq_exit_plainly(void *data, int irq, struct irqaction *action, int ret)
 {
 	struct apmu_lane *lane = apmu_lane_here();
 
-	if (unlikely(!lane->irq_direct || lane->irq_depth != 1 || ret == IRQ_WAKE_THREAD ||
+	if (unlikely(!lane->live || lane->irq_depth != 1 || ret == IRQ_WAKE_THREAD ||
 		     READ_ONCE(action->next))) {
-		irq_exit_slowly(lane, irq, action, ret);
+		irq_exit_fully(data, irq, action, ret);
 		return;
 	}
 	lane->irq_depth = 0;
@@ -211,8 +217,8 @@ static void irq_soft_exit_traced(void *data, unsigned int vector)
 }
 
 static struct apmu_tracepoint irq_tracepoints[] = {
-	APMU_HOOK(irq_handler_entry, irq_entry_traced, RECORD_HARDIRQ),
-	APMU_HOOK(irq_handler_exit, irq_exit_traced, RECORD_HARDIRQ),
+	APMU_HOOK(irq_handler_entry, irq_entry_plainly, RECORD_HARDIRQ),
+	APMU_HOOK(irq_handler_exit, irq_exit_plainly, RECORD_HARDIRQ),
 	APMU_HOOK(softirq_entry, irq_soft_entry_traced, APMU_RECORD_SOFTIRQ),
 	APMU_HOOK(softirq_exit, irq_soft_exit_traced, APMU_RECORD_SOFTIRQ),
 	{}
@@ -256,17 +262,18 @@ int __cold apmu_irq_start(void)
 {
 	const u64 extras = APMU_RECORD_IRQS | APMU_RECORD_IRQ_STACK | APMU_RECORD_COUNTS;
 	unsigned int nr_slots = min(irq_get_nr_irqs() + SPARE_SLOTS, U16_MAX + 1U);
+	bool has_extras = (apmu_config.record & extras) != APMU_RECORD_IRQS || apmu_config.probe_ns;
+	bool plain = !has_extras && !apmu_switch_is_guessed() && !apmu_kernel_has_nmi();
 	unsigned int cpu;
 
 	apmu_for_each_cpu(cpu) {
 		struct apmu_lane *lane = per_cpu_ptr(&apmu_irq_lane, cpu);
 
 		lane->quiet_ns = S64_MAX;
-		lane->irq_extras = (apmu_config.record & extras) != APMU_RECORD_IRQS ||
-				   apmu_config.probe_ns;
-		lane->irq_plain = !lane->irq_extras && !apmu_switch_is_guessed() &&
-				  !apmu_kernel_has_nmi();
+		lane->irq_extras = has_extras;
 	}
+	irq_tracepoints[0].hook = plain ? irq_entry_plainly : irq_entry_fully;
+	irq_tracepoints[1].hook = plain ? irq_exit_plainly : irq_exit_fully;
 	if (apmu_config.irq_source != APMU_SOURCE_NONE) {
 		apmu_irq_slots = kvcalloc(nr_slots, sizeof(*apmu_irq_slots), GFP_KERNEL);
 		if (!apmu_irq_slots)

@@ -54,7 +54,7 @@ static __always_inline bool apmu_irq_ends_silence(const struct apmu_lane *lane, 
 /* Context: IRQs off, not an NMI, the lane live. */
 static __always_inline void apmu_irq_enter(struct apmu_lane *lane, unsigned int irq)
 {
-	u64 now_ns = apmu_clock_now(&lane->clock);
+	u64 now_ns = lane->clock.may_count ? apmu_clock_now(&lane->clock) : apmu_now();
 
 	if (unlikely(lane->irq_extras || apmu_irq_ends_silence(lane, now_ns))) {
 		if (!apmu_routine_irq_enter(now_ns, lane, irq))

@@ -72,18 +72,22 @@ static void waits_switch(APMU_PARAMETERS(sched_switch))
 		apmu_switch_write(lane, preempt, prev, next);
 }
 
+static noinline void waits_write_throttled(struct task_struct *task)
+{
+	unsigned long flags;
+	struct apmu_lane *lane = apmu_lane_enter(&flags);
+
+	if (!lane)
+		return;
+	apmu_label_throttled(lane, task);
+	apmu_irqs_restore(flags);
+}
+
 /* Context: @task has just been queued, and that runqueue is locked. */
 static __maybe_unused void waits_woken(void *data, struct task_struct *task)
 {
-	struct apmu_lane *lane;
-	unsigned long flags;
-
-	lane = rt_prio(task->prio) ? NULL : apmu_lane_enter(&flags);
-	if (!lane)
-		return;
-	if (!apmu_task_on_cpu(task))
-		apmu_label_throttled(lane, task);
-	apmu_irqs_restore(flags);
+	if (!rt_prio(task->prio) && !apmu_task_on_cpu(task))
+		waits_write_throttled(task);
 }
 
 static void waits_migrate(APMU_PARAMETERS(sched_migrate_task))
@@ -97,13 +101,20 @@ static void waits_migrate(APMU_PARAMETERS(sched_migrate_task))
  * Context: a hard or soft IRQ, which stays on its CPU.
  */
 
+static noinline void waits_timer_is_late(struct waits_cpu *cpu, s64 late_ns)
+{
+	cpu->due_ns = apmu_now() - late_ns;
+	cpu->timer_depth = hardirq_count();
+}
+
 static void waits_timer_entry(APMU_PARAMETERS(hrtimer_expire_entry))
 {
 	s64 late_ns = ktime_to_ns(ktime_sub(APMU_EXPIRY_TIME, hrtimer_get_expires(hrtimer)));
 	struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
 
-	cpu->due_ns = late_ns > LATE_NS ? apmu_now() - late_ns : 0;
-	cpu->timer_depth = hardirq_count();
+	cpu->due_ns = 0;
+	if (unlikely(late_ns > LATE_NS))
+		waits_timer_is_late(cpu, late_ns);
 }
 
 static void waits_timer_exit(void *data, struct hrtimer *timer)
@@ -127,17 +138,22 @@ static void waits_write_due(struct task_struct *task, u64 due_ns)
 	apmu_irqs_restore(flags);
 }
 
+static noinline void waits_write_waking(void *data, struct task_struct *task)
+{
+	const struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
+
+	if (cpu->due_ns && hardirq_count() && cpu->timer_depth == hardirq_count())
+		waits_write_due(task, cpu->due_ns);
+	apmu_switch_waking(data, task);
+}
+
 /* A routine job's draft has said that its timer is due. */
 static void waits_waking(void *data, struct task_struct *task)
 {
 	const struct apmu_lane *lane = apmu_lane_here();
-	const struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
 
-	if (lane->draft.in_handler && lane->draft.task == task)
-		return;
-	if (cpu->due_ns && hardirq_count() && cpu->timer_depth == hardirq_count())
-		waits_write_due(task, cpu->due_ns);
-	apmu_switch_waking(data, task);
+	if (!lane->draft.in_handler || lane->draft.task != task)
+		waits_write_waking(data, task);
 }
 
 /* Softirqs and work items */

@@ -148,6 +148,7 @@ void apmu_latency_probe_irq_enter(struct apmu_lane *lane, struct pt_regs *regs, 
 
 	if (!probe->running)
 		return;
+	apmu_task_poll_meet(lane, current, now_ns);
 	if (probe->on_spare)
 		probe_check_spare(probe, now_ns);
 	far = probe->asleep && probe->due_ns > now_ns;
@@ -172,6 +173,7 @@ static void probe_set_cost(struct apmu_probe *probe, u32 cost_ns)
 {
 	probe->cost_ns = cost_ns;
 	probe->period_ns = max(apmu_config.probe_ns, APMU_PROBE_BUDGET * cost_ns);
+	probe->period_ticks = apmu_spare_ticks_in(&probe->spare, probe->period_ns);
 	probe->grace_ns = max(apmu_config.probe_ns, cost_ns) / 2 + hrtimer_resolution;
 }
 
@@ -285,6 +287,10 @@ static void probe_expire(struct apmu_probe *probe)
 
 	/* From after that work, so that the CPU always gets some time of its own. */
 	probe_plan_next(probe, apmu_now(), saw & APMU_SAW_WAITING);
+	if (probe->has_spare) {
+		probe->sched_ns = local_clock();
+		probe->sched_ticks = apmu_spare_ticks();
+	}
 	probe->busy = is_idle_task(current) ? 0 : min(probe->busy + 1, BUSY_AFTER);
 	probe->on_spare = probe->has_spare && probe->timer_irq != UINT_MAX && probe->busy == BUSY_AFTER;
 }
@@ -371,10 +377,10 @@ void apmu_latency_probe_cpu_start(void)
 
 	*probe = (struct apmu_probe){ .timer_irq = UINT_MAX, .counter = apmu_source_cycles() };
 	probe->raw_cycles = probe->counter && probe->counter->raw;
+	probe->has_spare = apmu_spare_timer_cpu_start(&probe->spare);
 	probe_set_cost(probe, 0);
 	if (apmu_config.probe_source != APMU_SOURCE_TIMER)
 		return;
-	probe->has_spare = apmu_spare_timer_cpu_start(&probe->spare);
 	apmu_timers_due_setup();
 	hrtimer_setup(&probe->timer, probe_fire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 	flags = apmu_irqs_save();

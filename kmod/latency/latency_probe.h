@@ -14,7 +14,6 @@
 #include "counter/pmu.h"
 #include "counter/sampler.h"
 #include "latency/spare_timer.h"
-#include "latency/timers_due.h"
 
 /* Shared with routine.c alone. */
 struct apmu_probe {
@@ -37,17 +36,20 @@ struct apmu_probe {
 	struct apmu_sampler *counter;	/* of those, or NULL */
 	bool raw_cycles;	/* its @raw */
 
-	/* While that task keeps the CPU, an expiry before then need only look at the victims. */
+	/* While that task keeps the CPU, but for routine jobs, an interrupt need only look at the victims. */
 	struct task_struct *quiet_task;
 	unsigned long quiet_switches;
-	u64 quiet_ns;
+	u64 quiet_ns;		/* that holds until then */
+	u64 ticking_ns;		/* and until then, an expiry may go by the spare timer's ticks */
+
+	u64 sched_ns, sched_ticks;	/* the scheduler's clock, at the last expiry that was not routine */
 
 	bool was_routine;	/* some interrupt since the last weighing */
 	bool to_weigh;		/* it fired in the latest, and in the usual way */
 	u8 weighed;
 	u64 weigh_ns;		/* the first expiry after this is not routine */
 	u32 cost_ns;		/* usually, of such an expiry; or 0 */
-	u32 period_ns;
+	u32 period_ns, period_ticks;
 	u32 grace_ns;		/* any later than this is late */
 
 	u32 sleep_ns;		/* the longest lately that a device ended; 0 if there was none */
@@ -56,7 +58,6 @@ struct apmu_probe {
 
 	struct apmu_spare_timer spare;
 	struct hrtimer timer;
-	struct apmu_timers_due due;	/* in the latest interrupt that may be routine */
 };
 
 DECLARE_PER_CPU(struct apmu_probe, apmu_probes);

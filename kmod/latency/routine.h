@@ -28,6 +28,12 @@ bool apmu_routine_irq_leave(struct apmu_lane *lane, unsigned int irq);
 
 bool apmu_routine_expire_slowly(struct apmu_lane *lane, struct apmu_probe *probe);
 
+static __always_inline bool apmu_routine_task_is_quiet(const struct apmu_probe *probe)
+{
+	return probe->quiet_task == current && probe->quiet_switches == apmu_task_switches(current) &&
+	       !need_resched() && !softirq_count() && !local_softirq_pending();
+}
+
 /*
  * In place of the spare timer's handler, and of the hooks around it. Most often nothing has
  * happened since the expiry before. The lane need not be live.
@@ -37,17 +43,17 @@ static __always_inline bool apmu_routine_expire(struct apmu_lane *lane)
 	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	u64 late_ns, now_ns;
 
-	if (probe->quiet_task != current || probe->quiet_switches != apmu_task_switches(current))
+	if (lane->draft.task || !apmu_routine_task_is_quiet(probe))
 		return apmu_routine_expire_slowly(lane, probe);
 	late_ns = apmu_spare_since_ns(&probe->spare, probe->spare.due);
 	now_ns = probe->due_ns + late_ns;
-	if (late_ns > probe->grace_ns || now_ns >= probe->quiet_ns || need_resched() || softirq_count() ||
-	    local_softirq_pending() || !apmu_task_poll_at_rest(lane, now_ns, current, NULL, NULL))
+	if (late_ns > probe->grace_ns || now_ns >= probe->ticking_ns ||
+	    !apmu_task_poll_at_rest(lane, now_ns, current, NULL, NULL))
 		return apmu_routine_expire_slowly(lane, probe);
 	lane->seen_ns = now_ns;
 	probe->due_ns = now_ns + probe->period_ns;
 	probe->cycles = apmu_probe_cycles(probe);
-	apmu_spare_timer_arm(&probe->spare, probe->period_ns);
+	apmu_spare_timer_arm_ticks(&probe->spare, probe->period_ticks);
 	return true;
 }
 
@@ -58,16 +64,22 @@ static __always_inline bool apmu_routine_at_rest(const struct apmu_lane *lane, u
 	return apmu_task_poll_at_rest(lane, now_ns, but == current ? lane->draft.under : current, but, found);
 }
 
+static __always_inline u64 apmu_routine_since_entry(const struct apmu_probe *probe)
+{
+	return likely(probe->has_spare) ? apmu_spare_since_ns(&probe->spare, probe->entered_ticks) :
+					  apmu_now() - probe->entered_ns;
+}
+
 /* The time, in a routine interrupt or in the job that it began. The ticks will do for a short while. */
 static __always_inline u64 apmu_routine_now(void)
 {
 	const struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
-	u64 since_ns = probe->has_spare ? apmu_spare_since_ns(&probe->spare, probe->entered_ticks) : U64_MAX;
+	u64 since_ns = apmu_routine_since_entry(probe);
 
 	return likely(since_ns < APMU_ROUTINE_NS) ? probe->entered_ns + since_ns : apmu_now();
 }
 
-/* The tracepoint has shown @prev making way for the job. @arg is for the record. */
+/* The tracepoint has shown @prev making way for the job, as apmu_routine_is_of() finds. @arg is for the record. */
 bool apmu_routine_switch(struct apmu_lane *lane, u16 arg, struct task_struct *prev);
 
 /* For a job that is going on. If it has not ended as routine, its records are published. */

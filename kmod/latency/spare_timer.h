@@ -50,10 +50,9 @@ void apmu_spare_timer_cpu_stop(void);
 
 #define APMU_SPARE_ARM(reg) "msr " reg "0, %1; msr " reg "1, %2; isb; mrs %0, " reg "2"
 
-static __always_inline void apmu_spare_timer_arm(struct apmu_spare_timer *timer, u32 ns)
+static __always_inline void apmu_spare_timer_arm_ticks(struct apmu_spare_timer *timer, u64 ticks)
 {
-	apmu_spare_asm(timer->kind, APMU_SPARE_ARM,
-		       "=r" (timer->due) : "r" (((u64)ns * timer->mult >> 31) + 1), "r" (APMU_TIMER_ENABLE));
+	apmu_spare_asm(timer->kind, APMU_SPARE_ARM, "=r" (timer->due) : "r" (ticks), "r" (APMU_TIMER_ENABLE));
 }
 
 static __always_inline u64 apmu_spare_ticks(void)
@@ -75,12 +74,22 @@ static inline void apmu_spare_timer_claim(void (*expire)(void)) {}
 static inline void apmu_spare_timer_release(void) {}
 static inline bool apmu_spare_timer_cpu_start(struct apmu_spare_timer *timer) { return false; }
 static inline void apmu_spare_timer_cpu_stop(void) {}
-static inline void apmu_spare_timer_arm(struct apmu_spare_timer *timer, u32 ns) {}
+static inline void apmu_spare_timer_arm_ticks(struct apmu_spare_timer *timer, u64 ticks) {}
 static inline u64 apmu_spare_ticks(void) { return 0; }
 static inline void apmu_spare_timer_cancel(void) {}
 static inline bool apmu_spare_timer_is_armed(const struct apmu_spare_timer *timer) { return false; }
 
 #endif
+
+static inline u32 apmu_spare_ticks_in(const struct apmu_spare_timer *timer, u32 ns)
+{
+	return ((u64)ns * timer->mult >> 31) + 1;
+}
+
+static inline void apmu_spare_timer_arm(struct apmu_spare_timer *timer, u32 ns)
+{
+	apmu_spare_timer_arm_ticks(timer, apmu_spare_ticks_in(timer, ns));
+}
 
 /* Only for a short time, as it takes no account of NTP. */
 static __always_inline s64 apmu_spare_since_ns(const struct apmu_spare_timer *timer, u64 ticks)
