@@ -103,8 +103,11 @@ static struct apmu_tracepoint switch_tracepoints[] = {
 /* Whoever has woken since the last look was woken while this task had the CPU. */
 static noinline void switch_look(struct apmu_lane *lane, struct pt_regs *regs)
 {
+	u64 now_ns = apmu_now();
+
+	apmu_task_poll_meet(lane, current, now_ns);
 	if (apmu_task_poll_any())
-		apmu_task_poll(lane, apmu_now(), APMU_LOOK_FOR_RISEN);
+		apmu_task_poll(lane, now_ns, APMU_LOOK_FOR_RISEN);
 	apmu_sleep_leaving(lane, regs);
 }
 

@@ -300,6 +300,7 @@ static struct error *watch_run(int argc, char **argv)
 	if (!err && watch.status)
 		return view_close(&view, watch_status_print(view.format == FORMAT_JSON));
 	view.session.request.config.record |= APMU_RECORD_SHARED;
+	view.session.request.patient = true;
 	signals_outlive_terminal();
 	err = err ?: watch_check(&watch, view.input);
 	if (!err)

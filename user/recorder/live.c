@@ -40,7 +40,7 @@
  */
 #define LIVE_FIRST_POLL_NS (4 * NS_PER_MS)
 
-/* After a round with little but routine jobs and our own doings in it, 'watch' waits longer. */
+/* After a round with little but routine jobs and our own doings in it, a patient reader waits longer. */
 #define LIVE_IDLE_BYTES		16384
 #define LIVE_IDLE_POLL_NS	(250 * NS_PER_MS)
 
@@ -256,7 +256,7 @@ static uint64_t live_poll_ns(const struct live *live, uint64_t now_ns)
 {
 	uint64_t news_ns = max_u64(live->embedder.files.met_ns, live->embedder.modules_ns);
 	uint64_t since_ns = now_ns - min_u64(now_ns, news_ns);
-	bool idle = live->request->config.record & APMU_RECORD_SHARED && live->round_bytes < LIVE_IDLE_BYTES;
+	bool idle = live->request->patient && live->round_bytes < LIVE_IDLE_BYTES;
 
 	return min_u64(max_u64(since_ns, LIVE_FIRST_POLL_NS), idle ? LIVE_IDLE_POLL_NS : LIVE_POLL_NS);
 }

@@ -42,6 +42,7 @@ struct live_request {
 	const char *output;		/* NULL, or also write a recording */
 	struct writer_limit limit;	/* a full file ends the session, unless it is rotated */
 	bool outlasts_output;		/* go on without the recording if RAM runs short */
+	bool patient;			/* few rounds will do, while little is recorded */
 	struct live_hooks hooks;
 };
 
