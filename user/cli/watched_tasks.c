@@ -99,7 +99,7 @@ static int scan_compare(const void *left, const void *right)
 static struct error *watched_tasks_list(struct watched_tasks *tasks)
 {
 	for (;;) {
-		struct apmu_threads list = { (uintptr_t)tasks->threads.items, tasks->threads.room };
+		struct apmu_threads list = { .address = (uintptr_t)tasks->threads.items, .room = tasks->threads.room };
 		struct error *err = device_call(live_fd(tasks->live), APMU_IOC_THREADS, &list, "list the tasks");
 
 		if (err || list.count <= list.room) {
