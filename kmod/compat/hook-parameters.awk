@@ -4,7 +4,7 @@
 BEGIN {
 	split("irq_handler_entry irq_handler_exit softirq_entry softirq_exit softirq_raise " \
 	      "sched_switch sched_waking sched_wakeup sched_migrate_task sys_enter sys_exit " \
-	      "hrtimer_expire_entry hrtimer_expire_exit contention_begin contention_end " \
+	      "hrtimer_expire_entry contention_begin contention_end " \
 	      "workqueue_queue_work workqueue_execute_start workqueue_execute_end " \
 	      "block_rq_complete block_bio_complete mm_filemap_add_to_page_cache " \
 	      "mm_vmscan_direct_reclaim_begin mm_vmscan_direct_reclaim_end " \

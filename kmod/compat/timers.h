@@ -42,6 +42,16 @@ static inline void *apmu_timer_function(const struct hrtimer *timer)
 	return *(void *__force const *)&timer->function;
 }
 
+/* The timer whose function is being run for @base, or NULL. */
+static inline const struct hrtimer *apmu_timer_running(const struct hrtimer_clock_base *base)
+{
+#ifdef APMU_HAVE_SOFT_TIMERS
+	return READ_ONCE(base->running);
+#else
+	return READ_ONCE(base->cpu_base->running);
+#endif
+}
+
 /* When the CPU's next timer interrupt is due. Only of use where timers are fine. */
 static inline u64 apmu_timers_due_ns(const struct hrtimer_cpu_base *timers)
 {

@@ -8,6 +8,7 @@
 
 #include "base/config.h"
 #include "base/tracepoint.h"
+#include "compat/timers.h"
 #include "context/label.h"
 #include "context/sleep.h"
 #include "context/task.h"
@@ -21,8 +22,11 @@
 #define LATE_NS (10 * NSEC_PER_USEC)
 
 struct waits_cpu {
-	u64 due_ns;		/* of the late timer whose function is running, or 0 */
-	unsigned int timer_depth;
+	/* The last timer that began to run late, in a hard IRQ. It may be gone: only compare it. */
+	const struct hrtimer *timer;
+	const struct hrtimer_clock_base *base;
+	u64 due_ns;
+
 	const void *file;	/* the last that was named since a switch */
 };
 
@@ -101,10 +105,11 @@ static void waits_migrate(APMU_PARAMETERS(sched_migrate_task))
  * Context: a hard or soft IRQ, which stays on its CPU.
  */
 
-static noinline void waits_timer_is_late(struct waits_cpu *cpu, s64 late_ns)
+static noinline void waits_timer_is_late(struct waits_cpu *cpu, const struct hrtimer *timer, s64 late_ns)
 {
+	cpu->timer = timer;
+	cpu->base = timer->base;
 	cpu->due_ns = apmu_now() - late_ns;
-	cpu->timer_depth = hardirq_count();
 }
 
 static void waits_timer_entry(APMU_PARAMETERS(hrtimer_expire_entry))
@@ -112,14 +117,9 @@ static void waits_timer_entry(APMU_PARAMETERS(hrtimer_expire_entry))
 	s64 late_ns = ktime_to_ns(ktime_sub(APMU_EXPIRY_TIME, hrtimer_get_expires(hrtimer)));
 	struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
 
-	cpu->due_ns = 0;
-	if (unlikely(late_ns > LATE_NS))
-		waits_timer_is_late(cpu, late_ns);
-}
-
-static void waits_timer_exit(void *data, struct hrtimer *timer)
-{
-	raw_cpu_write(waits_cpus.due_ns, 0);
+	cpu->timer = NULL;
+	if (unlikely(late_ns > LATE_NS) && hardirq_count())
+		waits_timer_is_late(cpu, hrtimer, late_ns);
 }
 
 static void waits_write_due(struct task_struct *task, u64 due_ns)
@@ -142,7 +142,7 @@ static noinline void waits_write_waking(void *data, struct task_struct *task)
 {
 	const struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
 
-	if (cpu->due_ns && hardirq_count() && cpu->timer_depth == hardirq_count())
+	if (hardirq_count() && cpu->timer && cpu->timer == apmu_timer_running(cpu->base))
 		waits_write_due(task, cpu->due_ns);
 	apmu_switch_waking(data, task);
 }
@@ -277,7 +277,6 @@ static struct apmu_tracepoint waits_tracepoints[] = {
 	APMU_HOOK(sched_switch, waits_switch, 0),
 	APMU_HOOK(sched_waking, waits_waking, 0),
 	APMU_HOOK(sched_migrate_task, waits_migrate, 0),
-	APMU_HOOK(hrtimer_expire_exit, waits_timer_exit, 0),
 	APMU_HOOK(hrtimer_expire_entry, waits_timer_entry, 0),
 	APMU_HOOK(softirq_entry, waits_softirq_entry, 0),
 	APMU_HOOK(softirq_exit, waits_softirq_exit, 0),
@@ -316,7 +315,7 @@ int apmu_waits_start(void)
 	if (!(apmu_config.record & APMU_RECORD_WAITS))
 		return 0;
 	apmu_for_each_cpu(cpu)
-		per_cpu(waits_cpus, cpu).due_ns = 0;
+		per_cpu(waits_cpus, cpu).timer = NULL;
 	return apmu_tracepoints_attach(waits_tracepoints);
 }
 

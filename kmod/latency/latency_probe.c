@@ -287,7 +287,7 @@ static void probe_expire(struct apmu_probe *probe)
 
 	/* From after that work, so that the CPU always gets some time of its own. */
 	probe_plan_next(probe, apmu_now(), saw & APMU_SAW_WAITING);
-	if (probe->has_spare) {
+	if (apmu_spare_has_ticks(&probe->spare)) {
 		probe->sched_ns = local_clock();
 		probe->sched_ticks = apmu_spare_ticks();
 	}

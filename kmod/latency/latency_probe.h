@@ -27,7 +27,7 @@ struct apmu_probe {
 	u64 held_due_ns;	/* when it was due, if it is being held back; else 0 */
 
 	u64 entered_ns;		/* the latest interrupt */
-	u64 entered_ticks;	/* if that may be routine, and there is a spare timer */
+	u64 entered_ticks;	/* if that may be routine, and they can be read */
 	unsigned int entered_irq;	/* 0 if it is routine, or one within it has ended */
 	unsigned int timer_irq;	/* that of the hrtimers, once it may be routine; else UINT_MAX */
 	bool planned;		/* that one has done all that the expiry in it would */

@@ -128,7 +128,7 @@ static __always_inline void job_sum_up(struct apmu_lane *lane, struct apmu_job j
 /* NTP leaves that clock alone, so the ticks keep step with it from one weighing to the next. */
 static __always_inline u64 routine_sched_clock(const struct apmu_probe *probe, u64 now_ns)
 {
-	if (unlikely(!probe->has_spare || now_ns >= probe->weigh_ns))
+	if (unlikely(!apmu_spare_has_ticks(&probe->spare) || now_ns >= probe->weigh_ns))
 		return local_clock();
 	return probe->sched_ns + apmu_spare_since_ns(&probe->spare, probe->sched_ticks);
 }
@@ -339,7 +339,7 @@ bool apmu_routine_irq_enter(u64 now_ns, struct apmu_lane *lane, unsigned int irq
 
 	if (irq != probe->timer_irq)
 		return false;
-	if (probe->has_spare)
+	if (apmu_spare_has_ticks(&probe->spare))
 		probe->entered_ticks = apmu_spare_ticks();
 	state = routine_state(probe, now_ns);
 	expires = !probe->on_spare && probe->due_ns <= now_ns;

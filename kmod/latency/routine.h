@@ -66,8 +66,8 @@ static __always_inline bool apmu_routine_at_rest(const struct apmu_lane *lane, u
 
 static __always_inline u64 apmu_routine_since_entry(const struct apmu_probe *probe)
 {
-	return likely(probe->has_spare) ? apmu_spare_since_ns(&probe->spare, probe->entered_ticks) :
-					  apmu_now() - probe->entered_ns;
+	return apmu_spare_has_ticks(&probe->spare) ? apmu_spare_since_ns(&probe->spare, probe->entered_ticks) :
+						     apmu_now() - probe->entered_ns;
 }
 
 /* The time, in a routine interrupt or in the job that it began. The ticks will do for a short while. */

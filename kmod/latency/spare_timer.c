@@ -97,8 +97,8 @@ void __cold apmu_spare_timer_claim(void (*expire)(void))
 	u32 hz = read_sysreg(cntfrq_el0);
 	unsigned int irq;
 
-	if (!node)
-		return;
+	if (!node || spare_has_erratum(node))
+		goto out;
 	of_property_read_u32(node, "clock-frequency", &hz);
 	found.mult = div_u64((u64)hz << 31, NSEC_PER_SEC);
 	found.tick_ns = div_u64((u64)NSEC_PER_SEC << 16, hz ?: 1);
@@ -109,9 +109,9 @@ void __cold apmu_spare_timer_claim(void (*expire)(void))
 		found.kind = APMU_SPARE_PHYSICAL;
 		irq = spare_find_free(node, "phys", PHYSICAL_INDEX);
 	}
-	if (irq && READ_ONCE(spare_timer) && !spare_has_erratum(node) &&
-	    !request_percpu_irq(irq, spare_interrupt, APMU_SPARE_TIMER_NAME, &spare_cpus))
+	if (irq && READ_ONCE(spare_timer) && !request_percpu_irq(irq, spare_interrupt, APMU_SPARE_TIMER_NAME, &spare_cpus))
 		apmu_spare_irq = irq;
+out:
 	of_node_put(node);
 }
 
@@ -120,18 +120,32 @@ void __cold apmu_spare_timer_release(void)
 	if (apmu_spare_irq)
 		free_percpu_irq(apmu_spare_irq, &spare_cpus);
 	apmu_spare_irq = 0;
+	found.tick_ns = 0;
+}
+
+/* A kernel that keeps time by another counter may have left this one stopped, or its rate misstated. */
+static bool __cold spare_ticks_keep_time(const struct apmu_spare_timer *timer)
+{
+	u64 start_ns = apmu_now(), ticks = apmu_spare_ticks(), ticked_ns;
+
+	apmu_spin_us(TRIAL_NS / NSEC_PER_USEC);
+	ticked_ns = apmu_spare_since_ns(timer, ticks);
+	return ticked_ns > TRIAL_NS - TRIAL_NS / 8 && ticked_ns - ticked_ns / 8 < apmu_now() - start_ns;
 }
 
 bool __cold apmu_spare_timer_cpu_start(struct apmu_spare_timer *timer)
 {
 	struct spare_cpu *cpu = raw_cpu_ptr(&spare_cpus);
-	u64 start_ns = apmu_now();
 	unsigned int step;
+	u64 start_ns;
 
+	if (!found.tick_ns || !spare_ticks_keep_time(&found))
+		return false;
+	*timer = found;
 	if (!apmu_spare_irq)
 		return false;
 	*cpu = (struct spare_cpu){};
-	*timer = found;
+	start_ns = apmu_now();
 	apmu_spare_timer_arm(timer, TRIAL_NS);
 	enable_percpu_irq(apmu_spare_irq, IRQ_TYPE_NONE);
 	for (step = 0; step < TRIAL_STEPS && !READ_ONCE(cpu->fired_ns); step++)

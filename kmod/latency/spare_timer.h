@@ -17,7 +17,7 @@ struct apmu_spare_timer {
 		APMU_SPARE_VIRTUAL_FROM_EL2,	/* where the usual names lead to EL2's own */
 	} kind;
 	u32 mult;		/* ticks a nanosecond, shifted left by 31 */
-	u32 tick_ns;		/* shifted left by 16 */
+	u32 tick_ns;		/* shifted left by 16; 0 unless the ticks can be read, with a timer or none */
 	u64 due;		/* in ticks */
 };
 
@@ -32,7 +32,7 @@ extern unsigned int apmu_spare_irq;
 void apmu_spare_timer_claim(void (*expire)(void));
 void apmu_spare_timer_release(void);
 
-/* Returns whether it has interrupted in a trial. Context: a thread bound to the CPU. */
+/* Returns whether it has interrupted in a trial. @timer starts as zeroes. Context: a thread bound to the CPU. */
 bool apmu_spare_timer_cpu_start(struct apmu_spare_timer *timer);
 void apmu_spare_timer_cpu_stop(void);
 
@@ -89,6 +89,11 @@ static inline u32 apmu_spare_ticks_in(const struct apmu_spare_timer *timer, u32 
 static inline void apmu_spare_timer_arm(struct apmu_spare_timer *timer, u32 ns)
 {
 	apmu_spare_timer_arm_ticks(timer, apmu_spare_ticks_in(timer, ns));
+}
+
+static __always_inline bool apmu_spare_has_ticks(const struct apmu_spare_timer *timer)
+{
+	return IS_ENABLED(CONFIG_ARM64) && likely(timer->tick_ns);
 }
 
 /* Only for a short time, as it takes no account of NTP. */
