@@ -48,7 +48,6 @@ ccflags-y += $(call apmu_arch_has,VABITS_ACTUAL,asm/memory.h,vabits_actual)
 
 # For the other headers here.
 ccflags-y += $(call apmu_has,FOLIO_EVENT,trace/events/filemap.h,folio)
-ccflags-y += $(call apmu_has,EXPIRY_POINTER,trace/events/timer.h,ktime_t .now)
 ccflags-y += $(call apmu_has,BI_DISK,linux/blk_types.h,bi_disk)
 ccflags-y += $(call apmu_has,TASK_STATE,linux/sched.h,__state)
 ccflags-y += $(call apmu_has,TASK_REFCOUNT,linux/sched.h,refcount_t\s*usage)

@@ -29,17 +29,11 @@ struct request_queue;
 #define APMU_CHECKED_HOOK(event, hook) (hook)
 #endif
 
-/* What mm_filemap_add_to_page_cache has added, and the time of hrtimer_expire_entry. */
+/* What mm_filemap_add_to_page_cache has added. */
 #ifdef APMU_HAVE_FOLIO_EVENT
 #define APMU_ADDED_PAGE folio
 #else
 #define APMU_ADDED_PAGE page
-#endif
-
-#ifdef APMU_HAVE_EXPIRY_POINTER
-#define APMU_EXPIRY_TIME (*now)
-#else
-#define APMU_EXPIRY_TIME now
 #endif
 
 #endif

@@ -21,12 +21,16 @@
 /* A timer that is later than this has its due time recorded. */
 #define LATE_NS (10 * NSEC_PER_USEC)
 
-struct waits_cpu {
-	/* The last timer that began to run late, in a hard IRQ. It may be gone: only compare it. */
+/* The last that began to run. It and the task may be gone: only compare them. */
+struct waits_timer {
 	const struct hrtimer *timer;
 	const struct hrtimer_clock_base *base;
+	const struct task_struct *task;
 	u64 due_ns;
+};
 
+struct waits_cpu {
+	struct waits_timer timers[2];	/* in a softirq, and in a hard IRQ */
 	const void *file;	/* the last that was named since a switch */
 };
 
@@ -102,24 +106,20 @@ static void waits_migrate(APMU_PARAMETERS(sched_migrate_task))
 
 /*
  * Timers: the probe finds the due time of a plain sleep, and this of a timerfd or a signal.
- * Context: a hard or soft IRQ, which stays on its CPU.
+ * Context: a hard or soft IRQ, which stays on its CPU. On RT a softirq may be preempted.
  */
 
-static noinline void waits_timer_is_late(struct waits_cpu *cpu, const struct hrtimer *timer, s64 late_ns)
+static struct waits_timer *waits_timer_here(void)
 {
-	cpu->timer = timer;
-	cpu->base = timer->base;
-	cpu->due_ns = apmu_now() - late_ns;
+	return &raw_cpu_ptr(&waits_cpus)->timers[!!hardirq_count()];
 }
 
 static void waits_timer_entry(APMU_PARAMETERS(hrtimer_expire_entry))
 {
-	s64 late_ns = ktime_to_ns(ktime_sub(APMU_EXPIRY_TIME, hrtimer_get_expires(hrtimer)));
-	struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
-
-	cpu->timer = NULL;
-	if (unlikely(late_ns > LATE_NS) && hardirq_count())
-		waits_timer_is_late(cpu, hrtimer, late_ns);
+	*waits_timer_here() = (struct waits_timer){
+		hrtimer, hrtimer->base, current,
+		ktime_to_ns(hrtimer_get_expires(hrtimer)) - ktime_to_ns(hrtimer->base->offset),
+	};
 }
 
 static void waits_write_due(struct task_struct *task, u64 due_ns)
@@ -133,17 +133,21 @@ static void waits_write_due(struct task_struct *task, u64 due_ns)
 		return;
 	now_ns = apmu_now();
 	rec.late_ns = apmu_clamp_u32(now_ns - due_ns);
-	apmu_task_name(lane, task, now_ns);
-	apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec), 0);
+	if (rec.late_ns > LATE_NS) {
+		apmu_task_name(lane, task, now_ns);
+		apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec), 0);
+	}
 	apmu_irqs_restore(flags);
 }
 
+/* On RT a soft timer also wakes whoever has come to wait for one of its locks. */
 static noinline void waits_write_waking(void *data, struct task_struct *task)
 {
-	const struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
+	const struct waits_timer *last = waits_timer_here();
 
-	if (hardirq_count() && cpu->timer && cpu->timer == apmu_timer_running(cpu->base))
-		waits_write_due(task, cpu->due_ns);
+	if (last->task == current && last->timer == apmu_timer_running(last->base) &&
+	    (hardirq_count() || apmu_task_raw_state(task) & TASK_INTERRUPTIBLE))
+		waits_write_due(task, last->due_ns);
 	apmu_switch_waking(data, task);
 }
 
@@ -315,7 +319,7 @@ int apmu_waits_start(void)
 	if (!(apmu_config.record & APMU_RECORD_WAITS))
 		return 0;
 	apmu_for_each_cpu(cpu)
-		per_cpu(waits_cpus, cpu).timer = NULL;
+		per_cpu(waits_cpus, cpu) = (struct waits_cpu){};
 	return apmu_tracepoints_attach(waits_tracepoints);
 }
 

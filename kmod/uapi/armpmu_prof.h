@@ -234,7 +234,7 @@ struct apmu_rec_wake {
 	__u32 waker;		/* the task on this CPU, even under an IRQ */
 };
 
-/* At a timer interrupt: @task's sleep was due to end @late_ns ago. */
+/* At a timer interrupt, or as a timer wakes it: @task's sleep was due to end @late_ns ago. It may be said again. */
 struct apmu_rec_timer_due {
 	struct apmu_rec head;
 	__u32 task;

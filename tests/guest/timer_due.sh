@@ -1,26 +1,76 @@
 # SPDX-License-Identifier: GPL-2.0
-# With tracepoints, a timerfd that falls due while IRQs are off is late from then, with no bound.
+# A task on a timerfd is late from when that was due, whatever holds up the timer itself.
+# guest: bare
 # guest: full
+# slow guest: vendor
 # slow guest: trace510
+# slow guest: bare-rt
+# slow guest: bare-rt --smp 2
+# slow guest: debian-rt --mem 512
+# slow guest: debian-new-rt --mem 512
 # shellcheck disable=SC2086,SC2154
 . /lab/lib/waits.sh
 load_module
 
-for round in 1 2 3 4; do
-	wait_draw
+# measure STYLE PRIORITY OPTIONS...: one strike, of a villain with that priority if it is not 0.
+measure() {
+	local style="$1" priority="$2"
+
+	shift 2
 	faults_load
-	fault_add irqs 4000 23 1 $cpu masker
+	fault_add $style 4000 23 1 $cpu villain
+	[ $priority = 0 ] || chrt -f -p $priority "$(pidof villain)"
 	start $victim 45 timerfd=$((2000 + seed % 500)) work=10 answer
 	usleep 50000
 	stage >/dev/null
-	faults_measure --task $victim
-	read -r own_us _ <<END
-$(stage)
-END
-	expect_between "round $round: by its own clock" $own_us 1500 4100
-	worst=$(verdict --arg victim $victim 'first(.incidents[] | select(.victim == $victim))')
-	expect_eq "round $round" "$(echo "$worst" | jq -r '"\(.cause) \(.culprit) \(.bound_us + 0)"')" \
-		"irqs-off flash_erase_block 0"
-	expect_near "round $round: latency" "$(echo "$worst" | jq .latency_us)" $own_us 20
+	pmuread latency --json -o "$tmp/t.bin" "$@" -- sh -c "usleep 15000; $ALL_FAULTS" >"$tmp/verdict" 2>/dev/null
+	own_us=$(stage | cut -d' ' -f1)
 	wait_stop
+	verdict --arg victim $victim 'first(.incidents[] | select(.victim == $victim)) // {} |
+		"\(.cause) \(.culprit) \(.latency_us + 0 | floor) \(.bound_us + 0 | floor) \(.error_us + 0 | ceil)"' >"$tmp/found"
+	read -r found_cause found_culprit found_us bound_us error_us <"$tmp/found"
+	echo "$style $priority $*: $own_us us; found $(cat "$tmp/found")"
+}
+
+# expect_late CAUSE CULPRIT: exactly with tracepoints, and else within a bound.
+expect_late() {
+	expect_between "$1: by its own clock" $own_us 1500 4200
+	expect_eq "$1" "$found_cause $found_culprit" "$1 $2"
+	expect_between "$1: latency" $own_us $((found_us - bound_us - error_us - 50)) $((found_us + error_us + 50))
+	[ "$(view_query info "$tmp/t.bin" -r .sources.switch)" != tracepoint ] || expect_eq "$1: bound" $bound_us 0
+}
+
+for named in true false; do
+	for scene in 'irqs 0 irqs-off flash_erase_block' 'handler 0 hardirq villain' \
+		'task 70 higher-priority-task villain' 'task 20 higher-priority-task villain'; do
+		wait_draw
+		set -- $scene
+		measure $1 $2 $(! $named || echo --task $victim)
+		# Only on RT does the timer need a thread, which a task below the victim can starve.
+		if [ $2 != 20 ] || uname -v | grep -q PREEMPT_RT; then
+			expect_late $3 $4
+			continue
+		fi
+		expect_between "a lower task: by its own clock" $own_us 0 200
+		expect_eq "a lower task" "$(verdict .verdict)" on-time
+	done
 done
+
+case $GUEST in
+debian-rt)
+	wait_draw
+	measure task 20
+	pmuread latency -i "$tmp/t.bin" >"$tmp/screen"
+	cat "$tmp/screen"
+	expect_match "the cure is for the timer thread" "$(cat "$tmp/screen")" "chrt -f -p 21 $(pidof ktimers/0)"
+	;;
+debian-new-rt)
+	# It runs the victim's timer while another thread is in the midst of a softirq.
+	for _ in 1 2 3; do
+		wait_draw
+		measure tasklet 0 --task $victim
+		expect_between "beside a tasklet: by its own clock" $own_us 0 200
+		expect_eq "beside a tasklet" "$(verdict .verdict)" on-time
+	done
+	;;
+esac

@@ -19,6 +19,7 @@
 struct scan {
 	const struct watched_tasks *tasks;
 	int32_t self;
+	const char *timer_threads;		/* how their names start, if they are to be watched */
 	ARRAY(struct watched_task) found;	/* the highest in priority first */
 	ARRAY(struct watched_task) peers;	/* likewise */
 	size_t nr_normal_peers;
@@ -35,6 +36,7 @@ void watched_tasks_init(struct watched_tasks *tasks, struct live *live,
 		.choices = &options->tasks,
 		.sees_wake_ups = setup->config.record & APMU_RECORD_WAKE,
 		.with_peers = setup->config.record & APMU_RECORD_LOOKS,
+		.with_timer_threads = setup->config.record & APMU_RECORD_LOOKS && setup->info.kernel & APMU_KERNEL_RT,
 		.with_normal_peers = setup->config.record & APMU_RECORD_LOOKS && latency_options_choose(options),
 	};
 }
@@ -51,13 +53,16 @@ static bool watched_tasks_want_peer(const struct watched_tasks *tasks, bool kern
 	return tasks->with_peers && !kernel && prio_is_realtime(prio);
 }
 
+static bool name_starts(const char *name, const char *start)
+{
+	return !strncmp(name, start, strlen(start));
+}
+
 static bool watched_tasks_want_worker(const struct watched_tasks *tasks, bool kernel, const char *comm)
 {
-	if (!tasks->with_peers || !kernel)
-		return false;
-	if (!strncmp(comm, "kworker/", strlen("kworker/")))
-		return comm[strlen("kworker/")] != 'R';	/* a rescuer */
-	return !strncmp(comm, "ksoftirqd/", strlen("ksoftirqd/"));
+	/* kworker/R is a rescuer. */
+	return tasks->with_peers && kernel &&
+	       (name_starts(comm, "kworker/") ? !name_starts(comm, "kworker/R") : name_starts(comm, "ksoftirqd/"));
 }
 
 static void scan_visit(struct scan *scan, const struct apmu_thread *thread)
@@ -75,6 +80,9 @@ static void scan_visit(struct scan *scan, const struct apmu_thread *thread)
 		memcpy(task.comm, thread->comm, sizeof(task.comm));
 		*array_push(&scan->found) = task;
 		scan->choices |= task.choices;
+	} else if (kernel && scan->timer_threads && name_starts(thread->comm, scan->timer_threads)) {
+		task.prio = INT8_MIN;
+		*array_push(&scan->peers) = task;
 	} else if (watched_tasks_want_peer(tasks, only_by_name, thread->prio)) {
 		*array_push(&scan->peers) = task;
 	} else if (tasks->with_normal_peers && !only_by_name) {
@@ -111,12 +119,24 @@ static struct error *watched_tasks_list(struct watched_tasks *tasks)
 	}
 }
 
+/* On PREEMPT_RT they run every timerfd. Before there was ktimers, ksoftirqd did. */
+static const char *watched_tasks_timer_threads(const struct watched_tasks *tasks)
+{
+	if (!tasks->with_timer_threads)
+		return NULL;
+	array_for_each(thread, &tasks->threads)
+		if (thread->flags & APMU_TASK_KTHREAD && name_starts(thread->comm, "ktimers/"))
+			return "ktimers/";
+	return "ksoftirqd/";
+}
+
 static struct error *scan_run(struct scan *scan, struct watched_tasks *tasks)
 {
 	struct error *err = watched_tasks_list(tasks);
 
 	*scan = (struct scan){ .tasks = tasks, .self = getpid() };
 	tasks->hurried = false;
+	scan->timer_threads = watched_tasks_timer_threads(tasks);
 	array_for_each(thread, &tasks->threads)
 		scan_visit(scan, thread);
 	array_sort(&scan->found, scan_compare);

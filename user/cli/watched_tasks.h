@@ -2,7 +2,7 @@
 /*
  * The tasks that the module watches in latency mode: those that the user chose, or
  * else the real-time ones. Without tracepoints, it also watches those that may pass a
- * job on to them: other real-time tasks, the kernel's workers and, if the user has named
+ * job on to them: other real-time tasks, the kernel's workers and timer threads and, if the user has named
  * a victim, the normal programs that sleep most often.
  * What is found of them goes into the recording as facts.
  */
@@ -24,7 +24,7 @@ struct watched_tasks {
 	struct live *live;
 	const struct choices *choices;
 	bool sees_wake_ups;	/* of all tasks, watched or not */
-	bool with_peers, with_normal_peers;
+	bool with_peers, with_normal_peers, with_timer_threads;
 
 	uint64_t next_scan_ns;
 	bool hurried;		/* a task worth watching has turned up */

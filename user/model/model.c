@@ -323,6 +323,7 @@ static void model_apply_type(struct model *model, struct event *event)
 	case EVENT_SWITCH:
 		model_run(model, event, event->sched.prev);
 		model->counts.switches++;
+		spans_switch(&model->cpus[event->cpu].spans, event->sched.prev.tid, event->sched.next.tid);
 		break;
 	case EVENT_RUNNING:
 		model_apply_running(model, event);

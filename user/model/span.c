@@ -73,3 +73,17 @@ void spans_exit_softirq(struct spans *spans, struct event *event)
 		span_close(&spans->softirq, event);
 	spans->in_softirq = false;
 }
+
+void spans_switch(struct spans *spans, int32_t prev_tid, int32_t next_tid)
+{
+	if (spans->in_softirq && spans->nr_parked < SPAN_MAX_PARKED)
+		spans->parked[spans->nr_parked++] = (struct parked_softirq){ prev_tid, spans->softirq };
+	spans->in_softirq = false;
+	for (uint32_t i = 0; i < spans->nr_parked && !spans->in_softirq; i++) {
+		if (spans->parked[i].tid != next_tid)
+			continue;
+		spans->softirq = spans->parked[i].span;
+		spans->in_softirq = true;
+		spans->parked[i] = spans->parked[--spans->nr_parked];
+	}
+}

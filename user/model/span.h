@@ -6,6 +6,7 @@
 #include "stream/event.h"
 
 #define SPAN_MAX_DEPTH 8
+#define SPAN_MAX_PARKED 4
 
 struct span {
 	uint32_t number;
@@ -20,6 +21,13 @@ struct spans {
 	uint32_t depth;
 	struct span softirq;
 	bool in_softirq;
+
+	/* On PREEMPT_RT a task may leave its CPU in the midst of a softirq. */
+	struct parked_softirq {
+		int32_t tid;
+		struct span span;
+	} parked[SPAN_MAX_PARKED];
+	uint32_t nr_parked;
 };
 
 /* Each fills in the model's part of event->irq. */
@@ -28,11 +36,15 @@ void spans_exit_irq(struct spans *spans, struct event *event);
 void spans_enter_softirq(struct spans *spans, struct event *event);
 void spans_exit_softirq(struct spans *spans, struct event *event);
 
+/* A softirq goes off the CPU with its task, and comes back with it. */
+void spans_switch(struct spans *spans, int32_t prev_tid, int32_t next_tid);
+
 /* After a loss, an exit may belong to another entry than the one that is open. */
 static inline void spans_drop(struct spans *spans)
 {
 	spans->depth = 0;
 	spans->in_softirq = false;
+	spans->nr_parked = 0;
 }
 
 #endif

@@ -34,7 +34,7 @@ static void latency_softirq_raise(struct latency *latency, const struct event *e
 static void latency_softirq_entry(struct latency *latency, const struct event *event)
 {
 	struct job *job = job_find(latency, JOB_SOFTIRQ, event->cpu, event->irq.number), *from;
-	struct edge *serving = &timelines_cpu(&latency->timelines, event->cpu)->serving;
+	struct edge *serving = &timelines_cpu(&latency->timelines, event->cpu)->serving[event->irq.number];
 
 	for_each_job(from, latency) {
 		if (job || from->kind != JOB_HANDLER || !from->until_ns || from->cut_ns ||
@@ -59,7 +59,7 @@ void latency_softirq(struct latency *latency, const struct event *event)
 	if (event->type == EVENT_SOFTIRQ_ENTRY)
 		return latency_softirq_entry(latency, event);
 	for_each_job(job, latency)
-		if (job->kind == JOB_SOFTIRQ && job->cpu == event->cpu && job->started && !job->until_ns)
+		if (job_is_served(job, event->cpu, event->irq.number))
 			job_finish(latency, job, event->time_ns, JOB_DONE);
 }
 

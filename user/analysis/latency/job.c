@@ -120,7 +120,8 @@ void job_explain_entry(struct latency *latency, struct job *job, const struct ev
 	struct incident *incident;
 
 	job->response->head.from_idle = task_is_idle(event->task);
-	if (event->time_ns <= job->at_ns + BLACKOUT_BREAK_NS)
+	/* A soft timer may have waited for more than a blackout, so the walk explains that. */
+	if (event->time_ns <= job->at_ns + BLACKOUT_BREAK_NS || (event->type == EVENT_TIMER_DUE && spans->in_softirq && !spans->depth))
 		return;
 	incident = job_open(job, &room);
 	if (job->at_ns < entry_ns)
@@ -180,7 +181,7 @@ struct job *job_acting(struct latency *latency, const struct event *event)
 		return task ? followed_of(task)->job : NULL;
 	}
 	for_each_job(job, latency)
-		if (job->kind == JOB_SOFTIRQ && job->cpu == event->cpu && job->started && !job->until_ns)
+		if (job_is_served(job, event->cpu, spans->softirq.number))
 			return job;
 	return NULL;
 }

@@ -185,6 +185,11 @@ static inline bool latency_ignores_irqs(const struct latency *latency)
 	return latency_options_choose(&latency->options) && !latency->options.irqs.count;
 }
 
+static inline bool job_is_served(const struct job *job, uint32_t cpu, uint32_t vector)
+{
+	return job->kind == JOB_SOFTIRQ && job->cpu == cpu && job->key == vector && job->started && !job->until_ns;
+}
+
 /* job.c */
 struct job *job_begin(struct latency *latency, enum job_kind kind, uint32_t cpu, uint64_t start_ns);
 struct job *job_hand_on(struct latency *latency, const struct job *from, enum job_kind kind);

@@ -10,7 +10,8 @@ static uint64_t latency_overrun_ns(struct latency *latency, const struct event *
 
 	if (event->timer_due.late_ns <= BLACKOUT_BREAK_NS)
 		return 0;
-	slept_ns = max_u64(latency->cpus[event->cpu].expired_ns,
+	/* An interrupt runs all the hard timers that are due, and none of the soft. */
+	slept_ns = max_u64(cpu->blackout.handler_ns ? latency->cpus[event->cpu].expired_ns : 0,
 			   cpu_timeline_ran_until(cpu, event->timer_due.task.tid));
 	slept_ns = min_u64(slept_ns, blackout_start(&cpu->blackout,
 						    cpu->blackout.handler_ns ?: event->time_ns, due_ns));

@@ -178,14 +178,35 @@ void latency_hand_to_worker(struct latency *latency, struct job *from)
 		worker->job->until_rest = true;
 }
 
+/*
+ * Only tracepoints tell when a timerfd or a signal's timer was due. As for a device, take the
+ * earliest that it may be. Returns 0 if nothing kept such a timer waiting.
+ */
+static uint64_t latency_timer_held_ns(struct latency *latency, const struct edge *edge, const struct event *event,
+				      const struct change *change)
+{
+	const struct blackout *blackout = &latency_timeline(latency, event->cpu)->blackout;
+	uint64_t entry_ns = blackout->handler_ns, start_ns;
+
+	if (change->due || edge->kind != EDGE_TIMER || latency->timelines.exact_sleeps)
+		return 0;
+	if (edge->timer_thread)
+		return edge->time_ns > edge->since_ns + BLACKOUT_BREAK_NS ? edge->since_ns : 0;
+	if (!entry_ns)
+		return 0;
+	start_ns = blackout_start(blackout, entry_ns, max_u64(change->slept_ns, latency->cpus[event->cpu].expired_ns));
+	return entry_ns > start_ns + BLACKOUT_BREAK_NS ? start_ns : 0;
+}
+
 static void latency_begin_at_edge(struct latency *latency, struct followed *task,
 				  const struct event *event, const struct change *change)
 {
 	const struct edge *edge = &task->timeline.now.edge;
 	struct latency_cpu *cpu = &latency->cpus[event->cpu];
 	uint64_t entry_ns = latency_timeline(latency, event->cpu)->blackout.handler_ns;
+	uint64_t held_ns = latency_timer_held_ns(latency, edge, event, change);
 	struct job *job = latency_begin_task(latency, task, event->cpu,
-					     change->due ? edge->since_ns : edge->time_ns);
+					     change->due ? edge->since_ns : held_ns ?: edge->time_ns);
 	struct incident *head;
 
 	if (!job)
@@ -196,13 +217,21 @@ static void latency_begin_at_edge(struct latency *latency, struct followed *task
 		job->error_ns = head->from_idle ?
 			min_u64(event->task_state.window_ns, latency->model->setup.look_ns) :
 			event->task_state.window_ns;
-	if (!change->due)
+	if (!change->due && !held_ns)
 		return;
-	job_explain_entry(latency, job, event);
-	/* The due time is exact, so the length of what was masked no longer matters. */
-	head->error_ns = 0;
-	head->from_timer = true;
-	head->began_earlier = event->timer_due.late_ns == UINT32_MAX;
+	if (edge->timer_thread)
+		entry_ns = edge->time_ns;
+	else
+		job_explain_entry(latency, job, event);
+	if (held_ns) {
+		head->assumed_ns = entry_ns - held_ns;
+		job->error_ns = edge->timer_thread ? latency->model->setup.look_ns : 0;
+	} else {
+		/* The due time is exact, so the length of what was masked no longer matters. */
+		head->error_ns = 0;
+		head->from_timer = true;
+		head->began_earlier = event->timer_due.late_ns == UINT32_MAX;
+	}
 	if (job->counts && entry_ns > head->start_ns + latency->findings.threshold_ns &&
 	    !latency->options.irqs.count)
 		cpu->judged_ns = max_u64(cpu->judged_ns, entry_ns);

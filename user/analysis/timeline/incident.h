@@ -250,6 +250,12 @@ static inline bool actor_is_ksoftirqd(const struct actor *task)
 	return !strncmp(task->comm, "ksoftirqd/", 10);
 }
 
+/* Of a kernel thread: whether the timers' softirqs may be left to it. On PREEMPT_RT they always are. */
+static inline bool thread_runs_timers(const char *comm)
+{
+	return !strncmp(comm, "ktimers/", 8) || !strncmp(comm, "ksoftirqd/", 10);
+}
+
 static inline struct actor actor_of(const struct task *task)
 {
 	return (struct actor){ task->tid, task->prio, task->comm };

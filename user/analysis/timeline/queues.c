@@ -28,11 +28,11 @@ void timelines_add_softirq(struct timelines *timelines, const struct event *even
 	struct timelines_cpu *cpu = timelines_cpu(timelines, event->cpu);
 	uint32_t vector = event->irq.number % TIMELINES_VECTORS;
 
-	cpu->serving = cpu->raised[vector];
+	cpu->serving[vector] = cpu->raised[vector];
 	cpu->raised[vector].kind = EDGE_NONE;
 	cpu->served = false;
-	if (!cpu->serving.kind)
-		cpu->serving = (struct edge){
+	if (!cpu->serving[vector].kind)
+		cpu->serving[vector] = (struct edge){
 			.since_ns = event->time_ns, .irq = INCIDENT_NO_IRQ,
 			.kind = TIMER_SOFTIRQS >> vector & 1 ? EDGE_TIMER : EDGE_SOFTIRQ,
 		};

@@ -28,6 +28,7 @@ struct edge {
 	const char *disk;	/* whose I/O it was completing */
 	int32_t tid;		/* the waker, or the task that raised the softirq; else 0 */
 	int32_t irq;		/* the waker, or the IRQ that raised the softirq */
+	int32_t timer_thread;	/* that a timer was left to; else 0 */
 	uint8_t kind;
 	uint8_t cpu;
 	bool guessed;
@@ -65,6 +66,7 @@ struct usual_waker {
 	uint32_t place;
 	int32_t tid;		/* the only one that can have ended the last sleep there, or 0 */
 	uint32_t streak;	/* and so many before that */
+	uint32_t timed;		/* sleeps in a row that ended as a timer thread ran */
 };
 
 struct task_timeline {
@@ -78,7 +80,8 @@ struct task_timeline {
 	uint64_t asked_ns;	/* when its handler last asked for it */
 	uint32_t thread_depth;	/* nested IRQs run inside their parent's thread */
 	struct edge woken_early;	/* from another CPU, while it still had its own */
-	uint64_t due_seen_ns;	/* when a timer of its was last said to be due */
+	uint64_t raised_ns;	/* a timer thread's: since when its present work may have been due */
+	uint64_t due_ns, due_seen_ns;	/* of the last timer of its that was said to be due, and when that was said */
 
 	/* Where sleeps are recorded. */
 	struct rest rest;

@@ -59,6 +59,7 @@ struct edge timelines_context(struct timelines *timelines, const struct event *e
 {
 	const struct spans *spans = &timelines->model->cpus[event->cpu].spans;
 	const struct timelines_cpu *cpu = timelines_cpu(timelines, event->cpu);
+	const struct edge *serving = &cpu->serving[spans->softirq.number % TIMELINES_VECTORS];
 	struct edge edge = { .since_ns = event->time_ns, .irq = INCIDENT_NO_IRQ };
 
 	if (spans->depth) {
@@ -66,8 +67,8 @@ struct edge timelines_context(struct timelines *timelines, const struct event *e
 		edge.since_ns = spans->irqs[spans->depth - 1].start_ns;
 		edge.kind = model_irq(timelines->model, edge.irq)->flags & APMU_IRQ_TIMER ?
 			    EDGE_TIMER : EDGE_IRQ;
-	} else if (spans->in_softirq && cpu->serving.kind) {
-		edge = cpu->serving;
+	} else if (spans->in_softirq && serving->kind) {
+		edge = *serving;
 	} else if (event->task->tid > 0) {
 		edge.kind = EDGE_TASK;
 		edge.tid = event->task->tid;
@@ -192,16 +193,23 @@ static void timelines_add_timer(struct timelines *timelines, const struct event 
 {
 	struct task_timeline *task = timelines_task(timelines, event, event->timer_due.task.tid);
 	const struct blackout *blackout = &timelines_cpu(timelines, event->cpu)->timeline.blackout;
+	uint64_t due_ns = event->time_ns - min_u64(event->timer_due.late_ns, event->time_ns);
 	struct edge edge = timelines_context(timelines, event);
 	uint64_t entry_ns = blackout->handler_ns;
 
+	/* A soft timer is due at each interrupt until it has been run. */
+	if (due_ns == task->due_ns)
+		return;
 	if ((entry_ns && task->due_seen_ns >= entry_ns) || (task->irq_thread && !task->thread_depth) ||
 	    (!timelines->exact_switches && (!task->polled || task->worker)))
 		return;
 	task->due_seen_ns = event->time_ns;
+	task->due_ns = due_ns;
 	edge.kind = EDGE_TIMER;
-	edge.since_ns = event->time_ns - min_u64(event->timer_due.late_ns, event->time_ns);
+	edge.since_ns = due_ns;
 	edge.tid = 0;
+	if (!entry_ns && event->task->flags & APMU_TASK_KTHREAD && thread_runs_timers(event->task->comm))
+		edge.timer_thread = event->task->tid;
 	if (task_timeline_is(task, INTERVAL_AWAKE) && (timelines->exact_switches || timelines->looks)) {
 		/* It had not even fallen asleep. If the timer is long due, its job has overrun. */
 		if (event->timer_due.late_ns <= BLACKOUT_BREAK_NS || task->thread_depth)

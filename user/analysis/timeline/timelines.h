@@ -15,9 +15,10 @@
 struct timelines_cpu {
 	struct cpu_timeline timeline;
 	struct edge raised[TIMELINES_VECTORS];	/* of the softirqs that are pending */
-	struct edge serving;			/* of the one that is running */
+	struct edge serving[TIMELINES_VECTORS];	/* of those that are running: on RT, maybe several */
 	bool served;				/* that has woken or queued something */
 	struct actor ksoftirqd;
+	int32_t timer_thread;	/* that looks have met */
 	const char *disk;	/* whose I/O the running context is completing */
 	uint64_t disk_ns;
 	uint32_t disk_level;

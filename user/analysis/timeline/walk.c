@@ -116,6 +116,32 @@ static struct part walk_sleep_part(const struct walk *walk, const struct hop *ho
 	return part;
 }
 
+/* A soft timer waits for its interrupt, and then for all that the thread which runs it does. */
+static void walk_timer_thread(const struct walk *walk, const struct hop *hop, const struct edge *edge,
+			      uint64_t from_ns, uint64_t to_ns)
+{
+	const struct task_timeline *thread = timelines_find(walk->timelines, edge->timer_thread);
+	const struct task_timelines *tasks = &walk->timelines->tasks;
+	const struct interval *woken = thread ? &thread->now : NULL;
+	struct hop next = hop_from(hop);
+	uint64_t split_ns;
+
+	while (woken && woken->start_ns >= to_ns)
+		woken = interval_before(tasks, woken);
+	/* A look may date its wake-up too late. */
+	split_ns = woken && woken->state == INTERVAL_ASLEEP && !woken->holder ? to_ns : 0;
+	while (woken && !split_ns && !woken->roused && woken->start_ns > from_ns)
+		woken = interval_before(tasks, woken);
+	if (!woken)
+		return walk_unknown(walk, hop, to_ns - from_ns);
+	split_ns = split_ns ?: max_u64(woken->start_ns, from_ns);
+	next.who = thread->actor;
+	if (split_ns > from_ns)
+		walk_awake(walk, &next, &(struct interval){ .start_ns = from_ns, .cpu = edge->cpu }, from_ns, split_ns);
+	if (to_ns > split_ns)
+		walk_follow(walk, hop, next, thread->tid, split_ns, to_ns);
+}
+
 /* From when the handler was entered, the timer due or the softirq raised. */
 static void walk_interrupt(const struct walk *walk, const struct hop *hop, const struct edge *edge,
 			   uint64_t from_ns, uint64_t to_ns)
@@ -124,6 +150,8 @@ static void walk_interrupt(const struct walk *walk, const struct hop *hop, const
 	struct hop next = edge->kind == EDGE_TIMER ? *hop : hop_from(hop);
 	struct part part;
 
+	if (edge->timer_thread)
+		return walk_timer_thread(walk, hop, edge, from_ns, to_ns);
 	if (edge->kind == EDGE_IRQ) {
 		part = walk_handler(walk, edge->irq);
 		next.phase = hop->asked ? hop->phase : PHASE_HANDLER;

@@ -323,7 +323,8 @@ char *incident_text_bounds(const struct incident *incident)
 	return mem_printf("The hold-up is measured%s%s%s. %s", rough ? " (up to " : "",
 			  rough ? error.text : "", rough ? " short)" : "",
 			  incident->hypothetical ? "No interrupt came in it; one would have waited." :
-			  "It bounds the wait, as the device may have asked at any time in it.");
+			  incident->irq_name ? "It bounds the wait, as the device may have asked at any time in it." :
+			  "It bounds the wait, as the timer may have been due at any time in it.");
 }
 
 char *incident_text_work(const struct incident *incident, const struct victim *victim)
