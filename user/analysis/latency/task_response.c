@@ -43,11 +43,17 @@ struct job *latency_begin_task(struct latency *latency, struct followed *task, u
 	return job;
 }
 
+static bool followed_is_watched_ksoftirqd(const struct followed *task)
+{
+	return task->timeline.polled && task->timeline.flags & APMU_TASK_KTHREAD && actor_is_ksoftirqd(&task->timeline.actor);
+}
+
 /* Whether a task that is no victim may be on the way to one. */
 static bool latency_may_lead(const struct latency *latency, const struct followed *task)
 {
 	return timelines_know_sleeps(&latency->timelines) && !task->timeline.irq_thread &&
-	       (task->leads || task->timeline.worker || prio_is_realtime(task->timeline.actor.prio));
+	       (task->leads || task->timeline.worker || followed_is_watched_ksoftirqd(task) ||
+		prio_is_realtime(task->timeline.actor.prio));
 }
 
 /* Whether @task's job is part of the IRQ's response, though it is no victim by itself. */
@@ -308,8 +314,7 @@ static void latency_note_hidden(struct latency *latency, const struct job *job, 
 	uint64_t ns = min_u64(end_ns - job->born_ns, NS_PER_S / (latency->model->setup.info.tick_hz ?: 1));
 
 	if (job->ran_ns || !response->head.irq_name || ns <= findings->hidden_ns ||
-	    (latency->options.irqs.count && !response->irq_choices) ||
-	    !actor_is_ksoftirqd(&job->task->timeline.actor))
+	    (latency->options.irqs.count && !response->irq_choices))
 		return;
 	findings->hidden_ns = ns;
 	findings->hidden_irq = response->head.irq_name;
@@ -330,7 +335,7 @@ static void latency_task_ran(struct latency *latency, const struct event *event,
 	/* A blackout that it has waited through is told as its wait. */
 	if (job->counts && job_is_late(latency, job, end_ns))
 		cpu->judged_ns = max_u64(cpu->judged_ns, end_ns);
-	if (change->ran->worker)
+	if (followed_is_watched_ksoftirqd(followed_of(change->ran)))
 		latency_note_hidden(latency, job, end_ns);
 	job->ran_ns = end_ns;
 	job->bridged = false;

@@ -39,6 +39,14 @@ static bool task_runs_timers(const struct task_timeline *task)
 	return task->flags & APMU_TASK_KTHREAD && !task->worker && thread_runs_timers(task->actor.comm);
 }
 
+/* Whether an IRQ's thread has left it its present work. */
+static bool task_serves_device(const struct timelines *timelines, const struct task_timeline *task)
+{
+	const struct task_timeline *waker = task->roused_by ? timelines_find(timelines, task->roused_by) : NULL;
+
+	return waker && waker->irq_thread;
+}
+
 static bool task_is_current(const struct timelines *timelines, const struct task_timeline *task)
 {
 	return timelines->model->cpus[task->now.cpu].task->tid == task->tid;
@@ -71,6 +79,9 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 	bool followed = task->thread_depth || (task->polled && !task->irq_thread && !task->now.vague);
 	bool awake = task_timeline_is(task, INTERVAL_AWAKE);
 
+	/* It runs before every task that a timer wakes, and would be a suspect for all that those do. */
+	if (task_runs_timers(task) && !suspects->remote && !task_serves_device(timelines, task))
+		return false;
 	if (followed && suspects_made_way(suspects, task))
 		return true;
 	if (task == suspects->woken || (task->now.cpu != event->cpu) != suspects->remote)
@@ -191,7 +202,7 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 		usual->tid = 0;
 		return NULL;
 	}
-	if (!remote && event->task_state.after_softirq && !task->worker)
+	if (!remote && event->task_state.after_softirq && !task->worker && !task_runs_timers(task))
 		return suspects.usual ?: suspects.asked;
 	usual->streak = suspects.usual ? usual->streak + 1 : 0;
 	usual->tid = task->tid;
@@ -313,9 +324,8 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 		waker = guess_task(timelines, event, task, woken_ns, remote);
 	if (!waker && remote)
 		return edge;
-	waker = waker ?: timer_thread;
-	if (waker && task_runs_timers(waker))
-		return guess_timer(timelines, event, task, waker, woken_ns);
+	if (waker ? task_runs_timers(waker) && !task_serves_device(timelines, waker) : !!timer_thread)
+		return guess_timer(timelines, event, task, waker ?: timer_thread, woken_ns);
 	/* Of its two jobs in this window it was the first, which is taken to have ended at once. */
 	if (waker && waker->lapped_ns == event->time_ns)
 		woken_ns = event->time_ns - min_u64(seen->window_ns, event->time_ns);
