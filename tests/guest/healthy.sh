@@ -6,6 +6,7 @@
 # slow guest: bare --smp 4
 # slow guest: full --smp 4
 # slow guest: trace510
+# slow guest: bare-rt --mem 256
 # slow guest: debug-full --mem 768 --append LIMIT=50ms --timeout 900
 # slow guest: debug-rt --mem 768 --append LIMIT=50ms --timeout 900
 # shellcheck disable=SC2086

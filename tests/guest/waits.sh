@@ -3,6 +3,7 @@
 # phases and names. The truth is the victim's own clock, with pmuread off and on.
 # guest: full --mem 128
 # guest: bare --mem 128
+# guest: bare --append threadirqs --append WAITS=softirq_starved
 # slow guest: full --mem 128 --append LOAD=loaded --timeout 900
 # slow guest: full --mem 128 --smp 4 --timeout 900
 # slow guest: full --mem 128 --smp 4 --append LOAD=loaded --timeout 1200
@@ -11,6 +12,7 @@
 # slow guest: bare --mem 128 --smp 4 --timeout 900
 # slow guest: vendor --mem 128
 # slow guest: minimal
+# slow guest: bare-rt --mem 256
 . /lab/lib/waits.sh
 load_module
 echo "seed $seed"
@@ -29,7 +31,9 @@ if [ "${LOAD-}" ]; then
 	load_start
 fi
 for name in $(echo "${WAITS:-$waits}" | tr , ' '); do
-	if [ "$name" = softirq_starved ] && [ ! -d /sys/kernel/tracing ]; then
+	# Where handlers are forced into threads, no interrupt's end runs a softirq.
+	if [ "$name" = softirq_starved ] && [ ! -d /sys/kernel/tracing ] &&
+		! grep -q 'threadirqs\|PREEMPT_RT' /proc/cmdline /proc/version; then
 		expect_hidden "${LOAD:-idle}" "$name"
 	else
 		expect_wait "${LOAD:-idle}" "$name"

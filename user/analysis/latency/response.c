@@ -211,7 +211,7 @@ void job_conclude(struct latency *latency, struct job *job, uint64_t end_ns)
 	const struct timelines *timelines = &latency->timelines;
 	const struct model *model = latency->model;
 	bool several_cpus = model->setup.config.cpus & (model->setup.config.cpus - 1);
-	uint64_t look_ns = timelines->looks && (job->kind == JOB_HANDLER || several_cpus) ? model->setup.look_ns : 0;
+	uint64_t look_ns = timelines->looks && (job->kind == JOB_HANDLER || job->kind == JOB_THREAD || several_cpus) ? model->setup.look_ns : 0;
 
 	if (timelines->exact_sleeps || (job->kind == JOB_TASK && !timelines->looks))
 		return job_finish(latency, job, end_ns, JOB_DONE);

@@ -43,16 +43,11 @@ struct job *latency_begin_task(struct latency *latency, struct followed *task, u
 	return job;
 }
 
-static bool followed_is_watched_ksoftirqd(const struct followed *task)
-{
-	return task->timeline.polled && task->timeline.flags & APMU_TASK_KTHREAD && actor_is_ksoftirqd(&task->timeline.actor);
-}
-
 /* Whether a task that is no victim may be on the way to one. */
 static bool latency_may_lead(const struct latency *latency, const struct followed *task)
 {
 	return timelines_know_sleeps(&latency->timelines) && !task->timeline.irq_thread &&
-	       (task->leads || task->timeline.worker || followed_is_watched_ksoftirqd(task) ||
+	       (task->leads || task->timeline.worker || task_runs_timers(&task->timeline) ||
 		prio_is_realtime(task->timeline.actor.prio));
 }
 
@@ -83,13 +78,12 @@ static struct job *latency_job_just_over(struct latency *latency, const struct f
 static struct job *latency_waker(struct latency *latency, const struct event *event,
 				 struct edge *edge)
 {
-	const struct followed *waker;
+	const struct followed *waker = edge->tid ? followed_of(timelines_find(&latency->timelines, edge->tid)) : NULL;
 	struct job *job, *oldest = NULL;
 
 	if (!edge->guessed)
 		return edge->kind && event->type != EVENT_SWITCH ? job_acting(latency, event) : NULL;
 	if (edge->kind == EDGE_TASK) {
-		waker = followed_of(timelines_find(&latency->timelines, edge->tid));
 		if (!waker || !latency->timelines.looks)
 			return waker ? waker->job : NULL;
 		/* Of a job that has ended in this window and one that has begun in it, the first. */
@@ -97,7 +91,7 @@ static struct job *latency_waker(struct latency *latency, const struct event *ev
 		return job && (!waker->job || waker->job->born_ns == event->time_ns) ? job : waker->job;
 	}
 	if (edge->kind == EDGE_SOFTIRQ)
-		return latency_job_just_over(latency, NULL, edge->irq);
+		return latency_job_just_over(latency, waker, edge->irq);
 	if (edge->kind != EDGE_IRQ || !(model_irq(latency->model, edge->irq)->flags & APMU_IRQ_IPI))
 		return edge->kind == EDGE_IRQ ? job_acting(latency, event) : NULL;
 	/* From another CPU, and so by the oldest IRQ's work that is going on, or has just ended. */
@@ -335,7 +329,7 @@ static void latency_task_ran(struct latency *latency, const struct event *event,
 	/* A blackout that it has waited through is told as its wait. */
 	if (job->counts && job_is_late(latency, job, end_ns))
 		cpu->judged_ns = max_u64(cpu->judged_ns, end_ns);
-	if (followed_is_watched_ksoftirqd(followed_of(change->ran)))
+	if (change->ran->worker && actor_is_ksoftirqd(&change->ran->actor))
 		latency_note_hidden(latency, job, end_ns);
 	job->ran_ns = end_ns;
 	job->bridged = false;

@@ -263,6 +263,11 @@ static void timelines_add_thread(struct timelines *timelines, const struct event
 	timelines_rise(timelines, task, event->time_ns, event->cpu);
 	if (!task->thread_depth && !timelines->exact_switches)
 		task->now.state = INTERVAL_ASLEEP;
+	/* A handler that was forced into a thread has its softirqs run there, as it ends. */
+	if (!task->thread_depth && timelines->looks)
+		timelines_cpu(timelines, event->cpu)->handled = (struct edge){
+			event->time_ns, event->time_ns, .tid = task->tid, .irq = event->thread.irq,
+		};
 }
 
 static void timelines_add_label(struct timelines *timelines, const struct event *event)

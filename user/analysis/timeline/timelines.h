@@ -22,7 +22,7 @@ struct timelines_cpu {
 	const char *disk;	/* whose I/O the running context is completing */
 	uint64_t disk_ns;
 	uint32_t disk_level;
-	struct edge handled;	/* the latest device's handler, from its entry to its exit */
+	struct edge handled;	/* the latest device's handler, from its entry to its exit; or the end of its thread */
 	uint64_t turned[3];	/* its counts, when the window last turned */
 };
 
@@ -77,6 +77,12 @@ struct task_timeline *timelines_task(struct timelines *timelines, const struct e
 static inline struct task_timeline *timelines_find(const struct timelines *timelines, int32_t tid)
 {
 	return dict_find(&timelines->tasks.all, &tid);
+}
+
+/* Whether it is a timer thread that is watched all the time, as on PREEMPT_RT without tracepoints. */
+static inline bool task_runs_timers(const struct task_timeline *task)
+{
+	return task->polled && !task->worker && task->flags & APMU_TASK_KTHREAD && thread_runs_timers(task->actor.comm);
 }
 
 /* Whatever is running on the event's CPU, as the start of an edge. */

@@ -34,11 +34,6 @@ struct suspects {
 	bool several;
 };
 
-static bool task_runs_timers(const struct task_timeline *task)
-{
-	return task->flags & APMU_TASK_KTHREAD && !task->worker && thread_runs_timers(task->actor.comm);
-}
-
 /* Whether an IRQ's thread has left it its present work. */
 static bool task_serves_device(const struct timelines *timelines, const struct task_timeline *task)
 {
@@ -315,9 +310,9 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 	if (!remote && handled && !task->worker && running && running->thread_depth &&
 	    model_irq(timelines->model, handled->irq)->thread.tid == running->tid)
 		waker = running;
-	else if (!remote && handled && !timer_thread && (!task->wakers[0].tid || task->worker))
+	else if (!remote && handled && !timer_thread && (!task->wakers[0].tid || task->worker || task_runs_timers(task)))
 		return (struct edge){
-			max_u64(woken_ns, handled->time_ns), handled->since_ns, .irq = handled->irq,
+			max_u64(woken_ns, handled->time_ns), handled->since_ns, .tid = handled->tid, .irq = handled->irq,
 			.kind = EDGE_SOFTIRQ, .cpu = event->cpu, .guessed = true,
 		};
 	else if (!sleep_ends_by_itself(timelines, task))
