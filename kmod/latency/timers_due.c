@@ -5,6 +5,9 @@
 
 void *apmu_wake_sleeper;
 
+/* The run of the timers' softirq that was last said to be pending. */
+static DEFINE_PER_CPU(unsigned int, pending_run);
+
 void apmu_timers_due_setup(void)
 {
 	struct hrtimer_sleeper sleeper;
@@ -14,11 +17,28 @@ void apmu_timers_due_setup(void)
 	destroy_hrtimer_on_stack(&sleeper.timer);
 }
 
+/*
+ * On RT no thread is woken for a softirq while a task has them disabled, though that may have been
+ * preempted. So where no tracepoint tells of the raise, the first interrupt to find it pending does.
+ */
+static void timers_write_pending(struct apmu_lane *lane, u64 now_ns)
+{
+	unsigned int run = raw_cpu_ptr(&kstat)->softirqs[HRTIMER_SOFTIRQ] + 1;
+	struct apmu_rec rec;
+
+	if (!(local_softirq_pending() & BIT(HRTIMER_SOFTIRQ)) || raw_cpu_read(pending_run) == run)
+		return;
+	raw_cpu_write(pending_run, run);
+	apmu_lane_write(lane, now_ns, APMU_REC_SOFTIRQ_RAISE, HRTIMER_SOFTIRQ, &rec, sizeof(rec), 0);
+}
+
 void apmu_timers_write_due(struct apmu_lane *lane, struct hrtimer *own, u64 now_ns)
 {
 	struct apmu_due_sleeper sleepers[APMU_MAX_DUE_TIMERS], *sleeper = sleepers;
 	struct apmu_timers_due due = { .sleepers = sleepers };
 
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && apmu_looks_follow())
+		timers_write_pending(lane, now_ns);
 	apmu_timers_find_due(&due, own, now_ns, 0);
 	for (; sleeper < sleepers + due.nr_sleepers; sleeper++) {
 		struct apmu_rec_timer_due rec = { .task = apmu_task_field(sleeper->task), .late_ns = sleeper->late_ns };

@@ -76,7 +76,7 @@ static __always_inline bool apmu_timers_find_due(struct apmu_timers_due *due, st
 	return true;
 }
 
-/* Records each sleeping task whose timer is due. */
+/* Records each sleeping task whose timer is due, and soft timers that wait to be run. */
 void apmu_timers_write_due(struct apmu_lane *lane, struct hrtimer *own, u64 now_ns);
 
 #endif

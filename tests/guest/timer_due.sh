@@ -22,9 +22,9 @@ measure() {
 	[ $priority = 0 ] || chrt -f -p $priority "$(pidof villain)"
 	start $victim 45 timerfd=$((2000 + seed % 500)) work=10 answer
 	usleep 50000
-	stage >/dev/null
-	pmuread latency --json -o "$tmp/t.bin" "$@" -- sh -c "usleep 15000; $ALL_FAULTS" >"$tmp/verdict" 2>/dev/null
-	own_us=$(stage | cut -d' ' -f1)
+	pmuread latency --json -o "$tmp/t.bin" "$@" -- \
+		sh -c "usleep 15000; stage >/dev/null; $ALL_FAULTS; stage >$tmp/own" >"$tmp/verdict" 2>/dev/null
+	read -r own_us _ <"$tmp/own"
 	wait_stop
 	verdict --arg victim $victim 'first(.incidents[] | select(.victim == $victim)) // {} |
 		"\(.cause) \(.culprit) \(.latency_us + 0 | floor) \(.bound_us + 0 | floor) \(.error_us + 0 | ceil)"' >"$tmp/found"
@@ -45,7 +45,9 @@ for named in true false; do
 		'task 70 higher-priority-task villain' 'task 20 higher-priority-task villain'; do
 		wait_draw
 		set -- $scene
-		measure $1 $2 $(! $named || echo --task $victim)
+		options=''
+		! $named || options="--task $victim"
+		measure $1 $2 $options
 		# Only on RT does the timer need a thread, which a task below the victim can starve.
 		if [ $2 != 20 ] || uname -v | grep -q PREEMPT_RT; then
 			expect_late $3 $4
@@ -56,21 +58,24 @@ for named in true false; do
 	done
 done
 
-case $GUEST in
-debian-rt)
-	wait_draw
-	measure task 20
-	pmuread latency -i "$tmp/t.bin" >"$tmp/screen"
-	cat "$tmp/screen"
-	expect_match "the cure is for the timer thread" "$(cat "$tmp/screen")" "chrt -f -p 21 $(pidof ktimers/0)"
-	;;
-debian-new-rt)
-	# It runs the victim's timer while another thread is in the midst of a softirq.
+if [ "$GUEST" = debian-new-rt ]; then
+	# Its timers wait for no other softirq, so one runs while another task is in the midst of its own.
 	for _ in 1 2 3; do
 		wait_draw
 		measure tasklet 0 --task $victim
 		expect_between "beside a tasklet: by its own clock" $own_us 0 200
 		expect_eq "beside a tasklet" "$(verdict .verdict)" on-time
 	done
-	;;
-esac
+else
+	wait_draw
+	measure bh 0 --task $victim
+	expect_between "softirqs disabled: by its own clock" $own_us 1500 4200
+	expect_match "softirqs disabled" "$found_culprit" '^(villain|route_flush)$'
+fi
+
+if [ "$GUEST" = debian-rt ]; then
+	wait_draw
+	measure task 20
+	expect_match "the cure is for the timer thread" "$(pmuread latency -i "$tmp/t.bin")" \
+		"chrt -f -p 21 $(pidof ktimers/0)"
+fi

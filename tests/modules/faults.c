@@ -151,6 +151,13 @@ static noinline void bitbang_transfer(struct fault *fault)
 	preempt_enable();
 }
 
+static noinline void route_flush(struct fault *fault)
+{
+	local_bh_disable();
+	delay_here(fault);
+	local_bh_enable();
+}
+
 static noinline void table_scan(struct fault *fault)
 {
 	spin_lock(&table_lock);
@@ -255,6 +262,7 @@ static const struct style styles[] = {
 	{ "irqs", "irqs-off", flash_erase_block, flash_erase_block },
 	{ "irqsave", "irqs-off", table_rehash, table_rehash },
 	{ "preempt", "preempt-off", bitbang_transfer, bitbang_transfer },
+	{ "bh", "preempt-off", route_flush, route_flush },
 	{ "spinlock", "preempt-off", table_scan, table_scan },
 	{ "handler", "hardirq", strike_hardirq, NULL, slow_handler },
 	{ "tasklet", "softirq", strike_hardirq, crypto_drain, tasklet_handler },

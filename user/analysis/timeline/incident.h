@@ -250,10 +250,9 @@ static inline bool actor_is_ksoftirqd(const struct actor *task)
 	return !strncmp(task->comm, "ksoftirqd/", 10);
 }
 
-/* Of a kernel thread: whether the timers' softirqs may be left to it. On PREEMPT_RT they always are. */
-static inline bool thread_runs_timers(const char *comm)
+static inline bool actor_is_timer_thread(const struct actor *task)
 {
-	return !strncmp(comm, "ktimers/", 8) || !strncmp(comm, "ksoftirqd/", 10);
+	return actor_is_ksoftirqd(task) || !strncmp(task->comm, "ktimers/", 8);
 }
 
 static inline struct actor actor_of(const struct task *task)

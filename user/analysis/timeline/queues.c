@@ -14,6 +14,8 @@ void timelines_add_raise(struct timelines *timelines, const struct event *event)
 	bool again = timelines->model->cpus[event->cpu].spans.softirq.number == vector;
 	struct edge *raised = &cpu->raised[vector];
 
+	if (timelines->looks && TIMER_SOFTIRQS >> vector & 1)
+		cpu->pending_ns = event->time_ns;
 	if (raised->kind)
 		return;
 	*raised = timelines_context(timelines, event);

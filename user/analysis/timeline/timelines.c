@@ -195,6 +195,7 @@ static void timelines_add_timer(struct timelines *timelines, const struct event 
 	const struct blackout *blackout = &timelines_cpu(timelines, event->cpu)->timeline.blackout;
 	uint64_t due_ns = event->time_ns - min_u64(event->timer_due.late_ns, event->time_ns);
 	struct edge edge = timelines_context(timelines, event);
+	const struct actor runner = actor_of(event->task);
 	uint64_t entry_ns = blackout->handler_ns;
 
 	/* A soft timer is due at each interrupt until it has been run. */
@@ -208,8 +209,9 @@ static void timelines_add_timer(struct timelines *timelines, const struct event 
 	edge.kind = EDGE_TIMER;
 	edge.since_ns = due_ns;
 	edge.tid = 0;
-	if (!entry_ns && event->task->flags & APMU_TASK_KTHREAD && thread_runs_timers(event->task->comm))
-		edge.timer_thread = event->task->tid;
+	/* On RT any task runs the softirqs that came while it had them disabled. */
+	if (!entry_ns && (timelines->model->setup.info.kernel & APMU_KERNEL_RT || actor_is_ksoftirqd(&runner)))
+		edge.timer_thread = runner.tid;
 	if (task_timeline_is(task, INTERVAL_AWAKE) && (timelines->exact_switches || timelines->looks)) {
 		/* It had not even fallen asleep. If the timer is long due, its job has overrun. */
 		if (event->timer_due.late_ns <= BLACKOUT_BREAK_NS || task->thread_depth)

@@ -19,6 +19,7 @@ struct timelines_cpu {
 	bool served;				/* that has woken or queued something */
 	struct actor ksoftirqd;
 	int32_t timer_thread;	/* that looks have met */
+	uint64_t pending_ns;	/* when they last began to find soft timers waiting */
 	const char *disk;	/* whose I/O the running context is completing */
 	uint64_t disk_ns;
 	uint32_t disk_level;
@@ -82,7 +83,7 @@ static inline struct task_timeline *timelines_find(const struct timelines *timel
 /* Whether it is a timer thread that is watched all the time, as on PREEMPT_RT without tracepoints. */
 static inline bool task_runs_timers(const struct task_timeline *task)
 {
-	return task->polled && !task->worker && task->flags & APMU_TASK_KTHREAD && thread_runs_timers(task->actor.comm);
+	return task->polled && !task->worker && task->flags & APMU_TASK_KTHREAD && actor_is_timer_thread(&task->actor);
 }
 
 /* Whatever is running on the event's CPU, as the start of an edge. */

@@ -259,7 +259,10 @@ static struct edge guess_timer(struct timelines *timelines, const struct event *
 	bool told = task_timeline_is(thread, INTERVAL_AWAKE) || thread->seen_ns == event->time_ns ||
 		    thread->now.cpu != event->cpu;
 	uint64_t since_ns = told ? thread->raised_ns : guess_raise_ns(timelines, event, woken_ns);
+	uint64_t pending_ns = timelines_cpu(timelines, thread->now.cpu)->pending_ns;
 
+	if (pending_ns > task->now.start_ns)
+		since_ns = min_u64(since_ns, pending_ns);
 	return (struct edge){
 		woken_ns, min_u64(max_u64(since_ns, task->now.start_ns), woken_ns), .irq = INCIDENT_NO_IRQ,
 		.timer_thread = thread->tid, .kind = EDGE_TIMER, .cpu = thread->now.cpu, .guessed = true,

@@ -136,6 +136,8 @@ static void walk_timer_thread(const struct walk *walk, const struct hop *hop, co
 		return walk_unknown(walk, hop, to_ns - from_ns);
 	split_ns = split_ns ?: max_u64(woken->start_ns, from_ns);
 	next.who = thread->actor;
+	/* Any other had softirqs disabled, for work that is no part of the response. */
+	next.asked |= !actor_is_timer_thread(&thread->actor);
 	if (split_ns > from_ns)
 		walk_awake(walk, &next, &(struct interval){ .start_ns = from_ns, .cpu = edge->cpu }, from_ns, split_ns);
 	if (to_ns > split_ns)
