@@ -85,6 +85,19 @@ UNIT_TEST(a_low_clock_is_told_with_its_governor_and_limits)
 	synth_free(synth);
 }
 
+UNIT_TEST(a_response_from_before_the_probe_was_weighed_is_held_to_its_floor)
+{
+	struct synth *synth = gateway_new(0);
+
+	packet_at(synth, NS_PER_MS, 150000, TOP_KHZ);
+	packet_at(synth, 2 * NS_PER_MS, 600000, TOP_KHZ);
+	synth_flush(synth);
+	fact_send_number(&synth->notes, 70000, "probe.cost_ns");
+	packet_at(synth, 5 * NS_PER_MS, 150000, TOP_KHZ);
+	assert_contains(synth_run(synth, &latency_command, "--threshold", "100us", NULL), "1 incident over 420 us");
+	synth_free(synth);
+}
+
 UNIT_TEST(the_advice_fits_what_keeps_the_clock_low)
 {
 	struct synth *synth = late_at(400000, "performance", 400000);
@@ -315,6 +328,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_low_clock_is_told_with_its_governor_and_limits),
+		cmocka_unit_test(a_response_from_before_the_probe_was_weighed_is_held_to_its_floor),
 		cmocka_unit_test(the_advice_fits_what_keeps_the_clock_low),
 		cmocka_unit_test(a_listed_state_slower_than_the_limit_is_no_pass),
 		cmocka_unit_test(one_late_wake_up_is_neither_an_idle_state_nor_firmware),

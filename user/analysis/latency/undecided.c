@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Incidents that are held back until more is known: why a CPU left idle late, which
- * further wake-ups tell, whether firmware is about, or how long a task's jobs usually run.
+ * further wake-ups tell, whether firmware is about, how long a task's jobs usually run, or
+ * what the probe costs.
  */
 #include "analysis/latency/latency_state.h"
 #include "base/clock.h"
@@ -9,6 +10,9 @@
 
 /* An idle CPU is woken 20 times a second, and watch owes a new worst within a second. */
 #define UNDECIDED_NS (400 * NS_PER_MS)
+
+/* On the slowest of cores, the measurement alone makes no response this long. */
+#define MAX_FLOOR_NS NS_PER_MS
 
 /* A task that waited for a CPU with nothing else to do may have waited for it to wake. */
 static struct idle_wake part_wake(const struct part *part)
@@ -90,9 +94,19 @@ bool latency_decide(struct latency *latency, struct incident *incident)
 	return latency_decide_jobs(latency, incident) || open;
 }
 
+/* The first round may come before the probe has been weighed, which may raise the threshold. */
+static bool latency_awaits_more(struct latency *latency, struct incident *incident)
+{
+	const struct model *model = latency->model;
+
+	return latency_decide(latency, incident) ||
+	       (model->setup.config.probe_ns && !model->setup.probe_cost_ns && incident->latency_ns < MAX_FLOOR_NS &&
+		incident->told_ns < model->start_ns + UNDECIDED_NS);
+}
+
 bool latency_hold_undecided(struct latency *latency, struct incident *incident)
 {
-	if (!latency_decide(latency, incident) || latency->nr_undecided == MAX_UNDECIDED)
+	if (!latency_awaits_more(latency, incident) || latency->nr_undecided == MAX_UNDECIDED)
 		return false;
 	latency->undecided[latency->nr_undecided++] = incident_copy(incident);
 	return true;
@@ -105,7 +119,7 @@ void latency_review_undecided(struct latency *latency, uint64_t now_ns)
 	for (size_t i = 0; i < latency->nr_undecided; i++) {
 		struct incident *incident = latency->undecided[i];
 
-		if (latency_decide(latency, incident) && now_ns < incident->told_ns + UNDECIDED_NS) {
+		if (latency_awaits_more(latency, incident) && now_ns < incident->told_ns + UNDECIDED_NS) {
 			latency->undecided[kept++] = incident;
 			continue;
 		}
