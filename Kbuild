@@ -12,3 +12,8 @@ ccflags-y += $(call cc-option,-fwhole-program)
 ccflags-y += $(call cc-option,-freorder-blocks-algorithm=simple)
 # Unmerged, a function's strings are reached from one address, which needs fewer relocations.
 ccflags-y += $(call cc-option,-fno-merge-constants)
+# A hook that ends in a call then needs no frame. Stacks leave out the module's frames anyway.
+ccflags-y += -foptimize-sibling-calls
+# Nobody traces the tracer. Kernels before 5.4 know an object by its last name alone.
+CFLAGS_REMOVE_kmod/build_all.o := $(CC_FLAGS_FTRACE)
+CFLAGS_REMOVE_build_all.o := $(CC_FLAGS_FTRACE)

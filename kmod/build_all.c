@@ -8,6 +8,7 @@
 
 #include "base/clock.c"
 #include "base/config.c"
+#include "base/draft.c"
 #include "base/lane.c"
 #include "base/ring.c"
 #include "base/state.c"
@@ -61,6 +62,7 @@
 #include "latency/held_irq.c"
 #include "latency/latency_probe.c"
 #include "latency/routine.c"
+#include "latency/routine_job.c"
 #include "latency/timers_due.c"
 #ifdef CONFIG_ARM64
 #include "latency/spare_timer.c"

@@ -207,7 +207,7 @@ static void tap_begin_lane(void *data)
 {
 	struct apmu_lane *lane = data;
 
-	apmu_routine_publish(lane);
+	apmu_draft_close(&lane->ring, apmu_now());
 	per_cpu(cursors, lane->ring.cpu) = (struct tap_cursor){
 		(unsigned long)lane->ring.next + lane->ring.to_head, lane->ring.time_ns
 	};

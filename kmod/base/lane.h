@@ -18,23 +18,6 @@ struct apmu_maps_range;
 struct apmu_space_cache;
 struct apmu_task_entry;
 
-/* Records that are in the ring and not published, so that they can be changed or taken back. */
-struct apmu_draft {
-	void *end;		/* NULL if there are none */
-	struct apmu_rec_jobs *summary;	/* the first of them, while it may grow; or NULL */
-
-	/* Those of the latest interrupt, and the ring's time without them. */
-	void *start;
-	u64 before_ns;
-	bool follows;		/* others come before them */
-	bool in_handler;
-	bool crowded;		/* it runs timers that may wake anyone */
-
-	/* The job that it began, if any. The tasks may be gone: only compare them. */
-	struct task_struct *task, *under;
-	u64 due_ns, ran_ns;	/* the latter is 0 until a hook has seen it get the CPU */
-};
-
 struct apmu_lane {
 	struct apmu_ring ring;
 	struct apmu_clock clock;
@@ -73,8 +56,6 @@ struct apmu_lane {
 	/* The stacks that an IRQ's entry left in @scratch, and the ring's end after it. */
 	u32 irq_stack_bytes;
 	void *irq_stack_end;
-
-	struct apmu_draft draft;
 
 	void *scratch;		/* attachments, until their size is known */
 	struct apmu_space_cache *spaces;
@@ -119,11 +100,6 @@ static __always_inline struct apmu_lane *apmu_lane_here(void)
 
 	OPTIMIZER_HIDE_VAR(lane);
 	return lane;
-}
-
-static inline u32 apmu_clamp_u32(u64 value)
-{
-	return clamp_t(s64, value, 0, U32_MAX);
 }
 
 /* Publishes @rec, with the first @attached bytes of the scratch space. */

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "base/clock.h"
 #include "base/ring.h"
 
 #define NOTICE_BYTES ((u32)(sizeof(struct apmu_rec_time) + sizeof(struct apmu_rec_lost)))
@@ -184,6 +185,7 @@ bool apmu_ring_make_room(struct apmu_ring *ring, u64 now_ns, u32 bytes, unsigned
 	u32 size = ring->mask + 1;
 	u32 used, room;
 
+	apmu_draft_close(ring, now_ns);
 	ring_pause(ring);
 	used = min(ring->head - tail, size);
 	if (used + bytes > size / 2)
@@ -214,6 +216,7 @@ void apmu_ring_miss_wait(struct apmu_ring *ring, const struct apmu_missed_wait *
 	/* A tap may ask for long waits of an owner that did not. */
 	if (!ring->missed)
 		return;
+	apmu_draft_close(ring, apmu_now());
 	held = &ring->missed[!(wait->rec.head.arg & APMU_LONG_THREAD)];
 	if (wait->rec.wait_ns > held->rec.wait_ns)
 		*held = *wait;

@@ -13,6 +13,7 @@
 #include <linux/types.h>
 #include <linux/wait.h>
 
+#include "base/draft.h"
 #include "uapi/armpmu_prof.h"
 
 /* For a record that is simply written again later. */
@@ -40,6 +41,7 @@ struct apmu_ring {
 	void *limit;		/* up to here, records need no second thought */
 	struct apmu_ring_page *page;
 	unsigned long to_head;	/* added to @next, it gives the head */
+	struct apmu_draft draft;
 
 	u32 head;		/* only while notices are being written */
 	u32 mask;
@@ -96,6 +98,11 @@ static inline void apmu_work_queue(struct irq_work *work)
 {
 	if (cpu_active(smp_processor_id()))
 		irq_work_queue(work);
+}
+
+static inline u32 apmu_clamp_u32(u64 value)
+{
+	return clamp_t(s64, value, 0, U32_MAX);
 }
 
 static __always_inline void apmu_rec_set(void *rec, u8 type, u32 size, u16 arg, u32 delta_ns)
@@ -177,6 +184,40 @@ static __always_inline void apmu_ring_publish(struct apmu_ring *ring, void *end)
 static __always_inline void apmu_ring_commit(struct apmu_ring *ring, u32 bytes)
 {
 	apmu_ring_publish(ring, ring->next + bytes);
+}
+
+/* For the interrupt that was entered at @now_ns. */
+static __always_inline void apmu_ring_draft_entry(struct apmu_ring *ring, unsigned int irq, u64 now_ns)
+{
+	if (unlikely(ring->draft.stage == APMU_DRAFT_CLOSED)) {
+		ring->draft.limit = ring->limit;
+		ring->limit = NULL;
+	}
+	ring->draft.stage = APMU_DRAFT_HANDLING;
+	ring->draft.irq = irq;
+	ring->draft.entered_ns = now_ns;
+}
+
+/* Whether the draft's job, which ends at @now_ns, can join those before it. */
+static __always_inline bool apmu_ring_may_sum_up(const struct apmu_ring *ring, u64 now_ns)
+{
+	const struct apmu_draft *draft = &ring->draft;
+
+	return draft->summed == draft->task_field && ring->next < draft->full && !((now_ns - draft->before_ns) >> 32);
+}
+
+/* That takes the place of its records. It ended @idle_ns ago. */
+static __always_inline void apmu_ring_sum_up(struct apmu_ring *ring, struct apmu_job job, u32 idle_ns, u64 now_ns)
+{
+	struct apmu_job *next = ring->next;
+
+	if (unlikely(job.ran_ns >= (now_ns - ring->time_ns) / APMU_LIGHT_SHARE))
+		ring->draft.summed = 0;
+	*next = job;
+	ring->time_ns = now_ns;
+	ring->next = next + 1;
+	ring->draft.idle_ns = idle_ns;
+	ring->draft.stage = APMU_DRAFT_OPEN;
 }
 
 #endif

@@ -52,6 +52,9 @@ static inline const struct hrtimer *apmu_timer_running(const struct hrtimer_cloc
 #endif
 }
 
+/* The time that hrtimer_expire_entry passes: by address, until 7.1. */
+#define apmu_expiry_ns(now) ktime_to_ns(*_Generic((now), ktime_t * : (now), default : &(now)))
+
 /* When the CPU's next timer interrupt is due. Only of use where timers are fine. */
 static inline u64 apmu_timers_due_ns(const struct hrtimer_cpu_base *timers)
 {

@@ -68,17 +68,13 @@ static noinline void label_write_cgroup(struct apmu_lane *lane, struct task_stru
 	rcu_read_unlock();
 }
 
-/* A group with no quota left is taken off its parent's queue, with its tasks still on its own. */
 bool apmu_label_throttled(struct apmu_lane *lane, struct task_struct *task)
 {
-	struct sched_entity *group = rt_prio(task->prio) ? NULL : task->se.parent;
-	unsigned int height = 0;
+	int height = apmu_task_throttled_at(task);
 
-	for (; group && READ_ONCE(group->on_rq); group = group->parent)
-		height++;
-	if (group)
+	if (height >= 0)
 		label_write_cgroup(lane, task, height);
-	return group;
+	return height >= 0;
 }
 
 #endif

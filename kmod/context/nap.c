@@ -29,7 +29,7 @@ static noinline unsigned long nap_add(struct apmu_nap *nap, const void *at)
 	unsigned long address = (unsigned long)at;
 	struct apmu_nap_pair *pair = nap->last++;
 
-	*pair = (struct apmu_nap_pair){ { apmu_ram_load(address, 0), apmu_ram_load(address + 8, 0) }, address };
+	*pair = (struct apmu_nap_pair){ address, { apmu_ram_load(address, 0), apmu_ram_load(address + 8, 0) } };
 	return pair->words[0];
 }
 

@@ -53,18 +53,6 @@ static __always_inline unsigned long apmu_ram_load(unsigned long address, unsign
 	return value;
 }
 
-/* Whether the two words there are @words. False if they have been unmapped. */
-static __always_inline bool apmu_ram_holds(unsigned long address, const unsigned long words[2])
-{
-	unsigned long second = ~words[1];
-
-	asm volatile("1:	ldp	%0, %1, [%0]\n"
-		     "2:\n"
-		     APMU_EXTABLE(1b, 2b)
-		     : "+r" (address), "+r" (second));
-	return (address == words[0]) & (second == words[1]);
-}
-
 /* Context: also uaccess_ttbr0_enable(). */
 static __always_inline bool apmu_user_is_ram(unsigned long address)
 {
@@ -85,11 +73,6 @@ static inline unsigned long apmu_ram_load(unsigned long address, unsigned long g
 	unsigned long value;
 
 	return copy_from_kernel_nofault(&value, (void *)address, sizeof(value)) ? gone : value;
-}
-
-static inline bool apmu_ram_holds(unsigned long address, const unsigned long words[2])
-{
-	return apmu_ram_load(address, 0) == words[0] && apmu_ram_load(address + sizeof(long), ~words[1]) == words[1];
 }
 
 bool apmu_user_is_ram(unsigned long address);

@@ -40,6 +40,23 @@ static inline u16 apmu_task_state(struct task_struct *task)
 	return apmu_task_queued(task) ? APMU_STATE_RUNNABLE : task_state_index(task);
 }
 
+/*
+ * How far above the runnable @task's own group is one with no quota left; or -1. Such a group is
+ * taken off its parent's queue, with its tasks still on its own.
+ */
+static __always_inline int apmu_task_throttled_at(const struct task_struct *task)
+{
+#ifdef CONFIG_CFS_BANDWIDTH
+	const struct sched_entity *group = rt_prio(task->prio) ? NULL : task->se.parent;
+	int height;
+
+	for (height = 0; group; group = group->parent, height++)
+		if (!READ_ONCE(group->on_rq))
+			return height;
+#endif
+	return -1;
+}
+
 /* NULL for a task that has no user side. */
 static inline struct mm_struct *apmu_task_user_mm(const struct task_struct *task)
 {

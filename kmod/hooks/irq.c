@@ -92,8 +92,7 @@ noinline void apmu_irq_leave_slowly(struct apmu_lane *lane, unsigned int irq, u6
 	struct apmu_rec_counts counts;
 	u32 counted = apmu_source_put_counts(&counts);
 
-	if (lane->draft.in_handler)
-		apmu_routine_publish(lane);
+	apmu_draft_close(&lane->ring, now_ns);
 	lane->irq_stack_bytes = 0;
 	lane->irq_unseen = false;
 	lane->irqs_taken = kstat_this_cpu->irqs_sum;
@@ -147,8 +146,8 @@ static noinline void irq_exit_fully(void *data, int irq, struct irqaction *actio
 
 	if (unlikely(in_nmi() || !lane->irq_depth))
 		return;
-	if (lane->draft.in_handler && ret != IRQ_WAKE_THREAD && !READ_ONCE(action->next) &&
-	    apmu_routine_irq_leave(lane, irq))
+	if (apmu_draft_in_handler(&lane->ring.draft) && ret != IRQ_WAKE_THREAD && !READ_ONCE(action->next) &&
+	    apmu_routine_irq_leave(lane))
 		lane->irq_depth--;
 	else
 		irq_exit_recorded(lane, irq, action, ret);
@@ -216,9 +215,9 @@ static void irq_soft_exit_traced(void *data, unsigned int vector)
 	irq_soft_write(APMU_REC_SOFTIRQ_EXIT, vector);
 }
 
-static struct apmu_tracepoint irq_tracepoints[] = {
-	APMU_HOOK(irq_handler_entry, irq_entry_plainly, RECORD_HARDIRQ),
-	APMU_HOOK(irq_handler_exit, irq_exit_plainly, RECORD_HARDIRQ),
+struct apmu_tracepoint apmu_irq_tracepoints[] = {
+	[APMU_IRQ_ENTRY] = APMU_HOOK(irq_handler_entry, irq_entry_plainly, RECORD_HARDIRQ),
+	[APMU_IRQ_EXIT] = APMU_HOOK(irq_handler_exit, irq_exit_plainly, RECORD_HARDIRQ),
 	APMU_HOOK(softirq_entry, irq_soft_entry_traced, APMU_RECORD_SOFTIRQ),
 	APMU_HOOK(softirq_exit, irq_soft_exit_traced, APMU_RECORD_SOFTIRQ),
 	{}
@@ -227,7 +226,7 @@ static struct apmu_tracepoint irq_tracepoints[] = {
 void __cold apmu_irq_choose(struct apmu_config *config)
 {
 	config->irq_source = APMU_SOURCE_TRACEPOINT;
-	if (!apmu_tracepoints_find(irq_tracepoints)) {
+	if (!apmu_tracepoints_find(apmu_irq_tracepoints)) {
 		config->irq_source = APMU_SOURCE_WRAP;
 		config->record &= ~APMU_RECORD_SOFTIRQ;
 	}
@@ -272,8 +271,8 @@ int __cold apmu_irq_start(void)
 		lane->quiet_ns = S64_MAX;
 		lane->irq_extras = has_extras;
 	}
-	irq_tracepoints[0].hook = plain ? irq_entry_plainly : irq_entry_fully;
-	irq_tracepoints[1].hook = plain ? irq_exit_plainly : irq_exit_fully;
+	apmu_irq_tracepoints[APMU_IRQ_ENTRY].hook = plain ? irq_entry_plainly : irq_entry_fully;
+	apmu_irq_tracepoints[APMU_IRQ_EXIT].hook = plain ? irq_exit_plainly : irq_exit_fully;
 	if (apmu_config.irq_source != APMU_SOURCE_NONE) {
 		apmu_irq_slots = kvcalloc(nr_slots, sizeof(*apmu_irq_slots), GFP_KERNEL);
 		if (!apmu_irq_slots)
@@ -281,14 +280,14 @@ int __cold apmu_irq_start(void)
 		apmu_nr_irq_slots = nr_slots;
 		irq_scan(true);
 	}
-	return apmu_tracepoints_attach(irq_tracepoints);
+	return apmu_tracepoints_attach(apmu_irq_tracepoints);
 }
 
 void __cold apmu_irq_stop(void)
 {
 	unsigned int irq;
 
-	apmu_tracepoints_detach(irq_tracepoints);
+	apmu_tracepoints_detach(apmu_irq_tracepoints);
 	for (irq = 0; irq < apmu_nr_irq_slots; irq++)
 		apmu_wrap_restore(irq);
 	apmu_threads_restore();

@@ -4,11 +4,16 @@
 #define APMU_IRQ_H
 
 #include "base/lane.h"
+#include "base/tracepoint.h"
 #include "context/irq_desc.h"
 #include "context/running.h"
 #include "latency/routine.h"
 
 /* irq.c */
+
+enum { APMU_IRQ_ENTRY, APMU_IRQ_EXIT };
+
+extern struct apmu_tracepoint apmu_irq_tracepoints[];
 
 void apmu_irq_choose(struct apmu_config *config);
 

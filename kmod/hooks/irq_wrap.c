@@ -10,7 +10,7 @@
 
 #include "base/config.h"
 #include "hooks/irq.h"
-#include "latency/routine.h"
+#include "latency/routine_traced.h"
 #include "latency/spare_timer.h"
 
 #define NR_SGIS 16
@@ -65,7 +65,7 @@ static void wrap_flow(struct irq_desc *desc)
 	}
 	apmu_irq_enter(lane, irq);
 	flow(desc);
-	if (unlikely(lane->draft.in_handler) && !slot->threaded && apmu_routine_irq_leave(lane, irq))
+	if (unlikely(apmu_draft_in_handler(&lane->ring.draft)) && !slot->threaded && apmu_routine_irq_leave(lane))
 		return;
 	now_ns = apmu_clock_now(&lane->clock);
 	if (unlikely(READ_ONCE(slot->threaded)))
@@ -73,50 +73,98 @@ static void wrap_flow(struct irq_desc *desc)
 	apmu_irq_leave(lane, irq, now_ns);
 }
 
-/* A routine expiry needs no handler and passes no hook. It is counted as the kernel would. */
+static __always_inline void wrap_pass_on(struct irq_desc *desc)
+{
+	/* Pairs with the release in wrap_install(). */
+	smp_rmb();
+	apmu_irq_slots[irq_desc_get_irq(desc)].flow(desc);
+}
+
+/* These two are what the kernel's flow handler does around the handler of a core's own interrupt. */
+static __always_inline void wrap_begin_per_cpu(struct apmu_lane *lane, struct irq_desc *desc)
+{
+	apmu_desc_count_here(desc)++;
+	lane->irqs_taken = ++raw_cpu_ptr(&kstat)->irqs_sum;
+	if (unlikely(desc->irq_data.chip->irq_ack))
+		desc->irq_data.chip->irq_ack(&desc->irq_data);
+}
+
+static __always_inline void wrap_end_per_cpu(struct irq_desc *desc)
+{
+	if (likely(desc->irq_data.chip->irq_eoi))
+		desc->irq_data.chip->irq_eoi(&desc->irq_data);
+}
+
+/* A routine expiry needs no handler and passes no hook. */
 static void wrap_spare_flow(struct irq_desc *desc)
 {
 	struct apmu_lane *lane = apmu_lane_here();
-	struct irq_data *data = &desc->irq_data;
 
-	if (!apmu_routine_expire(lane)) {
-		/* Pairs with the release in wrap_install(). */
-		smp_rmb();
-		if (apmu_config.irq_source == APMU_SOURCE_WRAP)
-			wrap_flow(desc);
-		else
-			apmu_irq_slots[data->irq].flow(desc);
-		return;
+	if (likely(apmu_routine_expire(lane))) {
+		wrap_begin_per_cpu(lane, desc);
+		wrap_end_per_cpu(desc);
+	} else if (apmu_config.irq_source == APMU_SOURCE_WRAP) {
+		wrap_flow(desc);
+	} else {
+		wrap_pass_on(desc);
 	}
-	apmu_desc_count_here(desc)++;
-	lane->irqs_taken = ++raw_cpu_ptr(&kstat)->irqs_sum;
-	if (unlikely(data->chip->irq_ack))
-		data->chip->irq_ack(data);
-	if (likely(data->chip->irq_eoi))
-		data->chip->irq_eoi(data);
 }
 
+/*
+ * The way to the two tracepoints costs more than all else that a routine interrupt of the
+ * kernel's timer needs. So it goes by neither, unless another tracer would miss it.
+ *
+ * Context: that of any per-CPU interrupt, an NMI included.
+ */
+static void wrap_timer_flow(struct irq_desc *desc)
+{
+	struct apmu_lane *lane = apmu_lane_here();
+	const struct irqaction *action = desc->action;
+	unsigned int irq = irq_desc_get_irq(desc);
+
+	if (unlikely(irq != raw_cpu_ptr(&apmu_probes)->timer_irq || !lane->live || action->next ||
+		     !apmu_tracepoint_is_ours(&apmu_irq_tracepoints[APMU_IRQ_ENTRY]) ||
+		     !apmu_tracepoint_is_ours(&apmu_irq_tracepoints[APMU_IRQ_EXIT]) ||
+		     !(apmu_routine_handler_entry(lane) || apmu_routine_irq_enter(apmu_now(), lane, irq)))) {
+		wrap_pass_on(desc);
+		return;
+	}
+	wrap_begin_per_cpu(lane, desc);
+	action->handler(irq, raw_cpu_ptr(action->percpu_dev_id));
+	if (!apmu_routine_handler_exit(lane) &&
+	    !(apmu_draft_in_handler(&lane->ring.draft) && apmu_routine_irq_leave(lane)))
+		apmu_irq_leave(lane, irq_desc_get_irq(desc), apmu_now());
+	wrap_end_per_cpu(desc);
+}
+
+/* The wrapper that is wanted there, or NULL. */
 static irq_flow_handler_t wrap_for(struct irq_desc *desc)
 {
-	return apmu_spare_irq && irq_desc_get_irq(desc) == apmu_spare_irq ? wrap_spare_flow : wrap_flow;
+	if (apmu_spare_irq && irq_desc_get_irq(desc) == apmu_spare_irq)
+		return wrap_spare_flow;
+	if (apmu_desc_is_chained(desc))
+		return apmu_config.probe_ns ? wrap_flow : NULL;
+	if (apmu_config.irq_source == APMU_SOURCE_WRAP)
+		return wrap_flow;
+	return IS_ENABLED(CONFIG_ARM64) && apmu_routine_is_traced() && desc->irq_data.hwirq >= NR_SGIS &&
+	       desc->status_use_accessors & IRQ_PER_CPU_DEVID ? wrap_timer_flow : NULL;
+}
+
+static bool wrap_is_ours(irq_flow_handler_t flow)
+{
+	return flow == wrap_flow || (IS_ENABLED(CONFIG_ARM64) &&
+	       (flow == wrap_spare_flow || (IS_ENABLED(CONFIG_TRACEPOINTS) && flow == wrap_timer_flow)));
 }
 
 irq_flow_handler_t apmu_wrap_original(struct irq_desc *desc)
 {
-	return desc->handle_irq == wrap_for(desc) ? apmu_irq_slots[irq_desc_get_irq(desc)].flow :
-						    desc->handle_irq;
+	return wrap_is_ours(desc->handle_irq) ? apmu_irq_slots[irq_desc_get_irq(desc)].flow : desc->handle_irq;
 }
 
 /* Whether a wrapper is wanted there, and missing. */
 static bool wrap_is_due(struct irq_desc *desc)
 {
-	irq_flow_handler_t wrap = wrap_for(desc);
-
-	if (READ_ONCE(desc->handle_irq) == wrap)
-		return false;
-	if (apmu_desc_is_chained(desc))
-		return apmu_config.probe_ns;
-	return wrap != wrap_flow || apmu_config.irq_source == APMU_SOURCE_WRAP;
+	return !wrap_is_ours(READ_ONCE(desc->handle_irq)) && wrap_for(desc);
 }
 
 /* Context: desc->lock. */

@@ -31,7 +31,7 @@ noinline void apmu_switch_write(struct apmu_lane *lane, bool preempt, struct tas
 	now_ns = apmu_now();
 	apmu_task_name(lane, prev, now_ns);
 	apmu_task_name(lane, next, now_ns);
-	apmu_running_switch(lane, now_ns, apmu_switch_arg(preempt, prev),
+	apmu_running_switch(lane, now_ns, preempt ? APMU_SWITCH_PREEMPTED : task_state_index(prev),
 			    apmu_task_field(prev), apmu_task_field(next),
 			    switch_stacks(lane, now_ns));
 }
@@ -114,24 +114,24 @@ static noinline void switch_look(struct apmu_lane *lane, struct pt_regs *regs)
 /* A routine job needs no look as it gets the CPU from a task that goes on wanting that. */
 static bool switch_begins_job(struct apmu_lane *lane)
 {
+	struct apmu_draft *draft = &lane->ring.draft;
 	struct apmu_victim *victim;
 
-	if (!lane->draft.task)
+	if (!apmu_draft_has_job(draft))
 		return false;
-	lane->draft.ran_ns = apmu_routine_now();
-	lane->draft.under = current;
-	if (apmu_task_queued(current) && apmu_routine_at_rest(lane, lane->draft.ran_ns, lane->draft.task, &victim))
+	apmu_job_run(draft, current, 0, apmu_routine_now(lane));
+	if (apmu_task_queued(current) && apmu_task_poll_at_rest(lane, draft->ran_ns, current, draft->task, &victim))
 		return true;
-	apmu_routine_publish(lane);
+	apmu_draft_close(&lane->ring, draft->ran_ns);
 	return false;
 }
 
 /* With its summary written, it is as if the task that made way for it were leaving only now. */
 static bool switch_ends_job(struct apmu_lane *lane)
 {
-	u64 now_ns = apmu_routine_now();
+	u64 now_ns = apmu_routine_now(lane);
 
-	if (!lane->leaving.open || !lane->live || !apmu_routine_end_job(lane, now_ns))
+	if (!lane->leaving.open || !lane->live || !apmu_job_end(lane, now_ns))
 		return false;
 	lane->leaving.time_ns = now_ns;
 	return true;
@@ -151,7 +151,7 @@ static void switch_counted(struct perf_event *event, struct perf_sample_data *da
 	u16 state = apmu_task_state(current);
 	u64 now_ns;
 
-	if (unlikely(lane->draft.task) && switch_ends_job(lane))
+	if (unlikely(apmu_draft_has_job(&lane->ring.draft)) && switch_ends_job(lane))
 		return;
 	if (lane->leaving.open)
 		apmu_running_noticed(lane, 0);

@@ -22,9 +22,4 @@ void apmu_switch_write(struct apmu_lane *lane, bool preempt, struct task_struct 
 		       struct task_struct *next);
 void apmu_switch_waking(void *data, struct task_struct *task);
 
-static inline u16 apmu_switch_arg(bool preempt, struct task_struct *prev)
-{
-	return preempt ? APMU_SWITCH_PREEMPTED : task_state_index(prev);
-}
-
 #endif

@@ -15,7 +15,8 @@
 #include "hooks/switch.h"
 #include "hooks/waits.h"
 #include "latency/latency_probe.h"
-#include "latency/routine.h"
+#include "latency/routine_traced.h"
+#include "latency/timers_due.h"
 #include "victims/task_poll.h"
 
 /* A timer that is later than this has its due time recorded. */
@@ -27,11 +28,12 @@ struct waits_timer {
 	const struct hrtimer_clock_base *base;
 	const struct task_struct *task;
 	u64 due_ns;
+	const void *function;
 };
 
 struct waits_cpu {
 	struct waits_timer timers[2];	/* in a softirq, and in a hard IRQ */
-	const void *file;	/* the last that was named since a switch */
+	const void *file, *faulter;	/* the last that was named since a recorded switch, and for whom */
 };
 
 static DEFINE_PER_CPU(struct waits_cpu, waits_cpus);
@@ -62,22 +64,26 @@ static void waits_write_change(u8 type, struct task_struct *task, u32 value, voi
 
 /* Sleeps */
 
-/* Context: the scheduler, IRQs off, runqueue lock held; @prev is still current. */
-static void waits_switch(APMU_PARAMETERS(sched_switch))
+static noinline void waits_switch_slowly(struct apmu_lane *lane, bool preempt, struct task_struct *prev,
+					 struct task_struct *next)
 {
-	struct apmu_lane *lane = apmu_lane_here();
-
 	raw_cpu_write(waits_cpus.file, NULL);
-	if (!lane->live ||
-	    (prev == lane->draft.task && next == lane->draft.under &&
-	     apmu_routine_end_job(lane, apmu_routine_now())))
+	if (!lane->live || apmu_routine_switch_slowly(lane, preempt, prev, next))
 		return;
 	if (!apmu_task_queued(prev))
 		apmu_sleep_leaving(lane, NULL);
 	else if (!is_idle_task(prev))
 		apmu_label_throttled(lane, prev);
-	if (!apmu_routine_is_of(lane, next) || !apmu_routine_switch(lane, apmu_switch_arg(preempt, prev), prev))
-		apmu_switch_write(lane, preempt, prev, next);
+	apmu_switch_write(lane, preempt, prev, next);
+}
+
+/* Context: the scheduler, IRQs off, runqueue lock held; @prev is still current. */
+static void waits_switch(APMU_PARAMETERS(sched_switch))
+{
+	struct apmu_lane *lane = apmu_lane_here();
+
+	if (!apmu_routine_switch(lane, preempt, prev, next))
+		waits_switch_slowly(lane, preempt, prev, next);
 }
 
 static noinline void waits_write_throttled(struct task_struct *task)
@@ -94,7 +100,7 @@ static noinline void waits_write_throttled(struct task_struct *task)
 /* Context: @task has just been queued, and that runqueue is locked. */
 static __maybe_unused void waits_woken(void *data, struct task_struct *task)
 {
-	if (!rt_prio(task->prio) && !apmu_task_on_cpu(task))
+	if (apmu_task_throttled_at(task) >= 0 && !apmu_task_on_cpu(task))
 		waits_write_throttled(task);
 }
 
@@ -116,13 +122,17 @@ static struct waits_timer *waits_timer_here(void)
 
 static void waits_timer_entry(APMU_PARAMETERS(hrtimer_expire_entry))
 {
+	s64 offset_ns = ktime_to_ns(hrtimer->base->offset);
+
 	*waits_timer_here() = (struct waits_timer){
-		hrtimer, hrtimer->base, current,
-		ktime_to_ns(hrtimer_get_expires(hrtimer)) - ktime_to_ns(hrtimer->base->offset),
+		hrtimer, hrtimer->base, current, ktime_to_ns(hrtimer_get_expires(hrtimer)) - offset_ns,
+		apmu_timer_function(hrtimer),
 	};
+	apmu_routine_expire_entry(apmu_lane_here(), apmu_expiry_ns(now) - offset_ns);
 }
 
-static void waits_write_due(struct task_struct *task, u64 due_ns)
+/* @sleeps: it is a plain sleep's, and the entry has not told of it. */
+static void waits_write_due(struct task_struct *task, u64 due_ns, bool sleeps)
 {
 	struct apmu_rec_timer_due rec = { .task = apmu_task_field(task) };
 	unsigned long flags;
@@ -133,31 +143,36 @@ static void waits_write_due(struct task_struct *task, u64 due_ns)
 		return;
 	now_ns = apmu_now();
 	rec.late_ns = apmu_clamp_u32(now_ns - due_ns);
-	if (rec.late_ns > LATE_NS) {
+	if (rec.late_ns > (sleeps ? 0 : LATE_NS)) {
 		apmu_task_name(lane, task, now_ns);
 		apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec), 0);
 	}
+	if (sleeps)
+		apmu_task_poll_meet(lane, task, now_ns);
 	apmu_irqs_restore(flags);
 }
 
 /* On RT a soft timer also wakes whoever has come to wait for one of its locks. */
-static noinline void waits_write_waking(void *data, struct task_struct *task)
+static noinline void waits_waking_slowly(void *data, struct task_struct *task)
 {
 	const struct waits_timer *last = waits_timer_here();
 
 	if (last->task == current && last->timer == apmu_timer_running(last->base) &&
-	    (hardirq_count() || apmu_task_raw_state(task) & TASK_INTERRUPTIBLE))
-		waits_write_due(task, last->due_ns);
+	    (hardirq_count() || apmu_task_raw_state(task) & TASK_INTERRUPTIBLE)) {
+		bool sleeps = hardirq_count() && raw_cpu_ptr(&apmu_probes)->unscanned &&
+			      last->function == apmu_wake_sleeper;
+
+		if (sleeps && apmu_routine_waking_slowly(apmu_lane_here(), task, last->due_ns))
+			return;
+		waits_write_due(task, last->due_ns, sleeps);
+	}
 	apmu_switch_waking(data, task);
 }
 
-/* A routine job's draft has said that its timer is due. */
 static void waits_waking(void *data, struct task_struct *task)
 {
-	const struct apmu_lane *lane = apmu_lane_here();
-
-	if (!lane->draft.in_handler || lane->draft.task != task)
-		waits_write_waking(data, task);
+	if (!apmu_routine_waking(apmu_lane_here(), task, raw_cpu_ptr(&waits_cpus)->timers[1].due_ns))
+		waits_waking_slowly(data, task);
 }
 
 /* Softirqs and work items */
@@ -257,8 +272,10 @@ static void waits_page_added(APMU_PARAMETERS(mm_filemap_add_to_page_cache))
 	struct inode *inode = mapping->host;
 	void *alias;
 
-	if (!current->mm || !mapping_mapped(mapping) || this_cpu_read(waits_cpus.file) == inode)
+	if (!current->mm || !mapping_mapped(mapping) ||
+	    (this_cpu_read(waits_cpus.file) == inode && this_cpu_read(waits_cpus.faulter) == current))
 		return;
+	this_cpu_write(waits_cpus.faulter, current);
 	this_cpu_write(waits_cpus.file, inode);
 	rcu_read_lock();
 	alias = READ_ONCE(inode->i_dentry.first);

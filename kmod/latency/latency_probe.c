@@ -33,6 +33,9 @@
 /* A CPU that idles between its jobs keeps the hrtimer, which the kernel knows to wake it for. */
 #define BUSY_AFTER	4
 
+/* So many more expiries go by the spare timer's ticks. At NTP's limit they stray by about half a period. */
+#define TICKING_PERIODS	4
+
 DEFINE_PER_CPU(struct apmu_probe, apmu_probes);
 
 static struct apmu_probe *probe_here(void)
@@ -48,6 +51,7 @@ static void probe_plan(struct apmu_probe *probe, u64 now_ns, u32 step_ns)
 	probe->asleep = false;
 	probe->counted = false;
 	probe->quiet_task = NULL;
+	probe->quick = false;
 	probe->held_due_ns = 0;
 }
 
@@ -175,6 +179,8 @@ static void probe_set_cost(struct apmu_probe *probe, u32 cost_ns)
 	probe->period_ns = max(apmu_config.probe_ns, APMU_PROBE_BUDGET * cost_ns);
 	probe->period_ticks = apmu_spare_ticks_in(&probe->spare, probe->period_ns);
 	probe->grace_ns = max(apmu_config.probe_ns, cost_ns) / 2 + hrtimer_resolution;
+	probe->grace_ticks = apmu_spare_ticks_in(&probe->spare, probe->grace_ns);
+	probe->ticking_span_ns = (u64)TICKING_PERIODS * probe->period_ns + probe->grace_ns;
 }
 
 /*
@@ -360,6 +366,7 @@ void apmu_latency_probe_timers_due(struct apmu_lane *lane, u64 now_ns)
 {
 	struct apmu_probe *probe = probe_here();
 
+	probe->unscanned = false;
 	if (probe->running)
 		apmu_timers_write_due(lane, &probe->timer, now_ns);
 }
@@ -378,6 +385,8 @@ void apmu_latency_probe_cpu_start(void)
 	*probe = (struct apmu_probe){ .timer_irq = UINT_MAX, .counter = apmu_source_cycles() };
 	probe->raw_cycles = probe->counter && probe->counter->raw;
 	probe->has_spare = apmu_spare_timer_cpu_start(&probe->spare);
+	if (apmu_spare_has_ticks(&probe->spare))
+		probe->routine_ticks = apmu_spare_ticks_in(&probe->spare, APMU_ROUTINE_NS);
 	probe_set_cost(probe, 0);
 	if (apmu_config.probe_source != APMU_SOURCE_TIMER)
 		return;
@@ -401,7 +410,7 @@ void apmu_latency_probe_cpu_stop(void)
 	probe->has_spare = false;
 	probe->on_spare = false;
 	probe->quiet_task = NULL;
-	apmu_routine_publish(apmu_lane_here());
+	apmu_draft_close(&apmu_lane_here()->ring, apmu_now());
 	apmu_irqs_restore(flags);
 	apmu_spare_timer_cpu_stop();
 	hrtimer_cancel(&probe->timer);

@@ -30,6 +30,9 @@ struct apmu_probe {
 	u64 entered_ticks;	/* if that may be routine, and they can be read */
 	unsigned int entered_irq;	/* 0 if it is routine, or one within it has ended */
 	unsigned int timer_irq;	/* that of the hrtimers, once it may be routine; else UINT_MAX */
+	bool quick;		/* for that, an open draft will do in place of a look */
+	bool crowded;		/* a routine one needs a look as it ends */
+	bool unscanned;		/* nothing has told of the timers that were due in it */
 	bool planned;		/* that one has done all that the expiry in it would */
 	bool counted;		/* @cycles is as of the start of this step, and newer than any record */
 	u32 cycles;
@@ -49,8 +52,12 @@ struct apmu_probe {
 	u8 weighed;
 	u64 weigh_ns;		/* the first expiry after this is not routine */
 	u32 cost_ns;		/* usually, of such an expiry; or 0 */
-	u32 period_ns, period_ticks;
+	u32 period_ns;
+	u64 period_ticks;
 	u32 grace_ns;		/* any later than this is late */
+	u64 grace_ticks;
+	u64 routine_ticks;	/* in APMU_ROUTINE_NS; 0 if they cannot be read */
+	u64 ticking_span_ns;
 
 	u32 sleep_ns;		/* the longest lately that a device ended; 0 if there was none */
 	u8 nr_ended;		/* sleeps that the probe ended, up to a limit */

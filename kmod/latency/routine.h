@@ -2,11 +2,8 @@
 /*
  * What a busy CPU does over and over while all is well, at the least cost. A timer's interrupt
  * is routine if it is on time and no victim on its CPU has changed, or waits. It tells
- * nothing, and leaves no record. With APMU_RECORD_SUMMARIES it may also begin a routine job:
- * one victim wakes from a nap, runs alone, and soon naps in the same place. Those are summed up.
- *
- * Their records are drafted: put in the ring, and not published. Whichever record comes next
- * publishes them, so whatever turns out not to be routine lacks nothing.
+ * nothing, and leaves no record; it may also begin a routine job. Until that is sure it is
+ * drafted, so whatever turns out not to be routine lacks nothing.
  *
  * Context: IRQs off, not an NMI, the lane live.
  */
@@ -14,17 +11,24 @@
 #define APMU_ROUTINE_H
 
 #include "context/running.h"
-#include "latency/latency_probe.h"
-#include "victims/task_poll.h"
+#include "latency/routine_job.h"
 
 /* A routine interrupt is over by then. */
 #define APMU_ROUTINE_NS	(20 * NSEC_PER_USEC)
+
+/* Whether routine_traced.h will learn from the kernel which timers are run, and whom they wake. */
+static __always_inline bool apmu_routine_is_traced(void)
+{
+	const u64 both = APMU_RECORD_WAITS | APMU_RECORD_SUMMARIES;
+
+	return IS_ENABLED(CONFIG_TRACEPOINTS) && (apmu_config.record & (both | APMU_RECORD_LOOKS)) == both;
+}
 
 /* Each of these returns whether it has dealt with the event. If not, record that as usual. */
 bool apmu_routine_irq_enter(u64 now_ns, struct apmu_lane *lane, unsigned int irq);
 
 /* Only while the draft says that it is in a handler. */
-bool apmu_routine_irq_leave(struct apmu_lane *lane, unsigned int irq);
+bool apmu_routine_irq_leave(struct apmu_lane *lane);
 
 bool apmu_routine_expire_slowly(struct apmu_lane *lane, struct apmu_probe *probe);
 
@@ -41,63 +45,43 @@ static __always_inline bool apmu_routine_task_is_quiet(const struct apmu_probe *
 static __always_inline bool apmu_routine_expire(struct apmu_lane *lane)
 {
 	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
-	u64 late_ns, now_ns;
+	u64 ticks, now_ns;
 
-	if (lane->draft.task || !apmu_routine_task_is_quiet(probe))
+	if (apmu_draft_has_job(&lane->ring.draft) || !apmu_routine_task_is_quiet(probe))
 		return apmu_routine_expire_slowly(lane, probe);
-	late_ns = apmu_spare_since_ns(&probe->spare, probe->spare.due);
-	now_ns = probe->due_ns + late_ns;
-	if (late_ns > probe->grace_ns || now_ns >= probe->ticking_ns ||
+	ticks = apmu_spare_ticks();
+	now_ns = probe->due_ns + apmu_spare_ns_in(&probe->spare, ticks - probe->spare.due);
+	if (ticks - probe->spare.due > probe->grace_ticks || now_ns >= probe->ticking_ns ||
 	    !apmu_task_poll_at_rest(lane, now_ns, current, NULL, NULL))
 		return apmu_routine_expire_slowly(lane, probe);
 	lane->seen_ns = now_ns;
 	probe->due_ns = now_ns + probe->period_ns;
 	probe->cycles = apmu_probe_cycles(probe);
-	apmu_spare_timer_arm_ticks(&probe->spare, probe->period_ticks);
+	apmu_spare_timer_put_off(&probe->spare, ticks + probe->period_ticks);
 	return true;
 }
 
-/* apmu_task_poll_at_rest(). A task that has made way for a job counts as running. */
-static __always_inline bool apmu_routine_at_rest(const struct apmu_lane *lane, u64 now_ns,
-						 const struct task_struct *but, struct apmu_victim **found)
-{
-	return apmu_task_poll_at_rest(lane, now_ns, but == current ? lane->draft.under : current, but, found);
-}
-
-static __always_inline u64 apmu_routine_since_entry(const struct apmu_probe *probe)
-{
-	return apmu_spare_has_ticks(&probe->spare) ? apmu_spare_since_ns(&probe->spare, probe->entered_ticks) :
-						     apmu_now() - probe->entered_ns;
-}
-
-/* The time, in a routine interrupt or in the job that it began. The ticks will do for a short while. */
-static __always_inline u64 apmu_routine_now(void)
+/* The time, in a routine interrupt or in the job that it began, if the ticks will still do for that. */
+static __always_inline bool apmu_routine_ticked(const struct apmu_lane *lane, u64 *now_ns)
 {
 	const struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
-	u64 since_ns = apmu_routine_since_entry(probe);
+	u64 ticks = apmu_spare_ticks() - probe->entered_ticks;
 
-	return likely(since_ns < APMU_ROUTINE_NS) ? probe->entered_ns + since_ns : apmu_now();
+	*now_ns = lane->ring.draft.entered_ns + apmu_spare_ns_in(&probe->spare, ticks);
+	return IS_ENABLED(CONFIG_ARM64) && likely(ticks < probe->routine_ticks);
 }
 
-/* The tracepoint has shown @prev making way for the job, as apmu_routine_is_of() finds. @arg is for the record. */
-bool apmu_routine_switch(struct apmu_lane *lane, u16 arg, struct task_struct *prev);
+static __always_inline u64 apmu_routine_now(const struct apmu_lane *lane)
+{
+	u64 now_ns;
 
-/* For a job that is going on. If it has not ended as routine, its records are published. */
-bool apmu_routine_end_job(struct apmu_lane *lane, u64 now_ns);
+	return apmu_routine_ticked(lane, &now_ns) ? now_ns : apmu_now();
+}
 
-/* All that is drafted, as it stands. The lane need not be live. */
-void apmu_routine_publish(struct apmu_lane *lane);
-
-/* The same, with any job summed up if it can be. */
+/* Closes the draft, with any job summed up if it can be. The lane need not be live. */
 void apmu_routine_settle(struct apmu_lane *lane, u64 now_ns);
 
 /* Has all CPUs publish what they have drafted. Context: may sleep. */
 void apmu_routine_flush(void);
-
-/* Whether a routine job of @task is going on. */
-static __always_inline bool apmu_routine_is_of(const struct apmu_lane *lane, const struct task_struct *task)
-{
-	return lane->draft.task == task && lane->draft.end == lane->ring.next;
-}
 
 #endif

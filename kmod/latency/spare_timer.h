@@ -55,6 +55,15 @@ static __always_inline void apmu_spare_timer_arm_ticks(struct apmu_spare_timer *
 	apmu_spare_asm(timer->kind, APMU_SPARE_ARM, "=r" (timer->due) : "r" (ticks), "r" (APMU_TIMER_ENABLE));
 }
 
+#define APMU_SPARE_PUT_OFF(reg) "msr " reg "2, %0; isb"
+
+/* For one that is armed, or has fired and is still on. The physical timer is used only where both count alike. */
+static __always_inline void apmu_spare_timer_put_off(struct apmu_spare_timer *timer, u64 due)
+{
+	timer->due = due;
+	apmu_spare_asm(timer->kind, APMU_SPARE_PUT_OFF, : "r" (due));
+}
+
 static __always_inline u64 apmu_spare_ticks(void)
 {
 	isb();
@@ -75,6 +84,7 @@ static inline void apmu_spare_timer_release(void) {}
 static inline bool apmu_spare_timer_cpu_start(struct apmu_spare_timer *timer) { return false; }
 static inline void apmu_spare_timer_cpu_stop(void) {}
 static inline void apmu_spare_timer_arm_ticks(struct apmu_spare_timer *timer, u64 ticks) {}
+static inline void apmu_spare_timer_put_off(struct apmu_spare_timer *timer, u64 due) {}
 static inline u64 apmu_spare_ticks(void) { return 0; }
 static inline void apmu_spare_timer_cancel(void) {}
 static inline bool apmu_spare_timer_is_armed(const struct apmu_spare_timer *timer) { return false; }
@@ -97,9 +107,14 @@ static __always_inline bool apmu_spare_has_ticks(const struct apmu_spare_timer *
 }
 
 /* Only for a short time, as it takes no account of NTP. */
+static __always_inline s64 apmu_spare_ns_in(const struct apmu_spare_timer *timer, s64 ticks)
+{
+	return ticks * timer->tick_ns >> 16;
+}
+
 static __always_inline s64 apmu_spare_since_ns(const struct apmu_spare_timer *timer, u64 ticks)
 {
-	return (s64)(apmu_spare_ticks() - ticks) * timer->tick_ns >> 16;
+	return apmu_spare_ns_in(timer, apmu_spare_ticks() - ticks);
 }
 
 #endif

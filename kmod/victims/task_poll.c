@@ -174,6 +174,13 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 	return round.saw;
 }
 
+static bool poll_is_at_routine_job(const struct apmu_victim *victim, unsigned int cpu)
+{
+	const struct apmu_draft *draft = &per_cpu_ptr(&apmu_irq_lane, cpu)->ring.draft;
+
+	return READ_ONCE(draft->stage) >= APMU_DRAFT_WOKEN && READ_ONCE(draft->task) == victim->task;
+}
+
 bool apmu_task_poll_rose_elsewhere(u64 since_ns)
 {
 	u64 others = apmu_config.cpus & ~BIT_ULL(smp_processor_id());
@@ -189,7 +196,7 @@ bool apmu_task_poll_rose_elsewhere(u64 since_ns)
 		if (apmu_cpu_in(cpu, others) &&
 		    (READ_ONCE(victim->changed_ns) >= since_ns ||
 		     (apmu_victim_left_asleep(victim) && apmu_victim_has_risen(victim) &&
-		      READ_ONCE(per_cpu(apmu_irq_lane, cpu).draft.task) != victim->task)))
+		      !poll_is_at_routine_job(victim, cpu))))
 			return true;
 	}
 	return false;

@@ -85,3 +85,17 @@ for output in "" "-o $tmp/t.bin"; do
 done
 expect_no_match "summaries in the recording" "$(pmuread script --all-events "$tmp/t.bin")" ' jobs: '
 wait_stop
+
+# Short jobs of two tasks, which take turns, and now and then fall due together.
+start $victim 45 every=$period work=3 answer
+start $rival 47 every=$((period * 5 / 7)) work=8 answer
+start hog 0 work=1000
+usleep 20000
+pmuread latency --task $victim --task $rival --json -- usleep $((500 * period)) >"$tmp/verdict"
+wait_stop
+expect_eq "two loops" "$(verdict .verdict)" on-time
+for loop in "$victim 500 3" "$rival 700 8"; do
+	set -- $loop
+	expect_between "two loops: $1" "$(verdict ".victims[] | select(.victim == \"$1\") | .responses")" $(($2 - 1)) $(($2 * 11 / 10))
+	expect_between "two loops: $1: typical" "$(verdict ".victims[] | select(.victim == \"$1\") | .typical_us")" $3 $(($3 + 12))
+done
