@@ -356,8 +356,11 @@ UNIT_TEST(a_task_that_is_no_longer_watched_is_not_late_for_ever)
 	}
 }
 
-/* A job of 2 ms, on top of which the probe finds a softirq at @from_us, and none at @to_us. */
-static const char *job_under_softirq(uint32_t from_us, uint32_t to_us)
+/*
+ * A job of 2 ms, on top of which the probe finds a softirq at @from_us, and none at @to_us.
+ * At @masked_us it has been held off for 40 us.
+ */
+static const char *job_under_softirq(uint32_t from_us, uint32_t to_us, uint32_t masked_us)
 {
 	stage(50);
 	wake_and_run(UART_IRQ, &victim, PERIOD_US);
@@ -369,7 +372,7 @@ static const char *job_under_softirq(uint32_t from_us, uint32_t to_us)
 			SYNTH_RECORD(synth, APMU_REC_SAMPLE,
 				     APMU_SAMPLE_PROBE | (us == from_us ? APMU_SAMPLE_SOFTIRQ : 0),
 				     apmu_rec_sample, .task = victim.field, .pc = CALLER + 8,
-				     .weight = PERIOD_US * NS_PER_US);
+				     .weight = PERIOD_US * NS_PER_US, .late = us == masked_us ? 40 * NS_PER_US : 0);
 		look_end(TIMER_IRQ);
 	}
 	idle_look();
@@ -380,9 +383,23 @@ static const char *job_under_softirq(uint32_t from_us, uint32_t to_us)
 
 UNIT_TEST(a_softirq_on_top_of_a_job_lasts_only_from_edge_to_edge)
 {
-	assert_contains(job_under_softirq(1800, 1900), "No incidents");
+	assert_contains(job_under_softirq(1800, 1900, 0), "No incidents");
 	synth_free(synth);
-	assert_contains(job_under_softirq(800, 1500), "ran as a softirq for 700 us");
+	assert_contains(job_under_softirq(800, 1500, 0), "ran as a softirq for 700 us");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_late_sample_ends_a_softirq)
+{
+	assert_contains(job_under_softirq(300, 400, 400), "No incidents");
+	synth_free(synth);
+	assert_contains(job_under_softirq(800, 1500, 1500), "ran as a softirq for 700 us");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_late_sample_begins_a_softirq)
+{
+	assert_contains(job_under_softirq(800, 1500, 800), "ran as a softirq for 660 us");
 	synth_free(synth);
 }
 
@@ -475,6 +492,8 @@ int main(void)
 		cmocka_unit_test(a_server_that_had_gone_to_rest_did_not_wake_its_client),
 		cmocka_unit_test(a_task_that_is_no_longer_watched_is_not_late_for_ever),
 		cmocka_unit_test(a_softirq_on_top_of_a_job_lasts_only_from_edge_to_edge),
+		cmocka_unit_test(a_late_sample_ends_a_softirq),
+		cmocka_unit_test(a_late_sample_begins_a_softirq),
 		cmocka_unit_test(routine_jobs_are_counted_and_held_to_the_limit),
 		cmocka_unit_test(a_long_job_is_measured_against_the_routine_ones_before_it),
 		cmocka_unit_test(routine_naps_in_the_midst_of_a_job_are_part_of_it),

@@ -100,21 +100,43 @@ static uint64_t cpu_softirq_edge_ns(struct cpu_timeline *cpu, const struct apmu_
 	return config->probe_source == APMU_SOURCE_TIMER ? event->sample.weight : config->probe_ns;
 }
 
+/* The number of the running task's latest sample in this turn that is of no softirq, or 0. */
+static uint32_t cpu_task_sample(struct cpu_timeline *cpu)
+{
+	uint32_t turn = cpu_latest(cpu)->turn;
+	const struct slice *slice;
+
+	for_each_slice(slice, cpu) {
+		const struct cpu_sample *sample = cpu_timeline_sample(cpu, slice);
+
+		if (slice->turn != turn)
+			break;
+		if (slice->kind == SLICE_TASK && sample && !(sample->flags & APMU_SAMPLE_SOFTIRQ))
+			return slice->sample;
+	}
+	return 0;
+}
+
 /* A sample stands for the time since the one before, and until the next comes for that after. */
 static void cpu_add_sample(struct cpu_timeline *cpu, struct model *model, const struct event *event)
 {
 	uint64_t at_ns = cpu->blackout.handler_ns ?: event->time_ns;
 	uint64_t edge_ns = cpu_softirq_edge_ns(cpu, &model->setup.config, event);
 	uint64_t from_ns = edge_ns ? at_ns - min_u64(edge_ns, at_ns) : 0;
+	bool late = blackout_mask_in(&cpu->blackout, at_ns - 1, at_ns);
 	const struct slice now = *cpu_latest(cpu);
+	uint32_t flags = event->sample.flags, number;
+	bool telling = !late || flags & APMU_SAMPLE_SOFTIRQ;
 	struct slice *slice;
-	uint32_t number;
 
-	/* A late one says who masked interrupts, and nothing of the time before. */
-	if (blackout_mask_in(&cpu->blackout, at_ns - 1, at_ns))
+	/*
+	 * A late one says who masked interrupts, and nothing of what the task did before. But the
+	 * probe tells only once that a softirq has begun or ended, whether it is late or not.
+	 */
+	if (late && (!edge_ns || event->sample.counter != APMU_SAMPLE_PROBE || flags & APMU_SAMPLE_HARDIRQ))
 		return;
-	number = cpu_keep_sample(cpu, model, event, event->sample.flags);
-	if (event->sample.flags & APMU_SAMPLE_HARDIRQ) {
+	number = telling ? cpu_keep_sample(cpu, model, event, flags) : cpu_task_sample(cpu);
+	if (flags & APMU_SAMPLE_HARDIRQ) {
 		cpu->handler_sample = number;
 		return;
 	}
@@ -127,7 +149,7 @@ static void cpu_add_sample(struct cpu_timeline *cpu, struct model *model, const 
 			break;
 		if (slice->kind == now.kind) {
 			slice->sample = number;
-			slice->sampled = true;
+			slice->sampled = telling;
 		}
 	}
 	cpu_split(cpu, at_ns);
