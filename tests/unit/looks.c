@@ -6,7 +6,8 @@
 #include "support/unit.h"
 
 enum { TIMER_IRQ = 3, UART_IRQ = 9, PERIOD_US = 100 };
-enum { READ = 0x1000, MSLEEP = 0x2000, CALLER = 0x3000, REPLY = 0x4000 };
+enum { READ = 0x1000, MSLEEP = 0x2000, CALLER = 0x3000, REPLY = 0x4000, WAIT = 0x5000 };
+enum { NR_WAIT4 = 260 };
 
 struct player {
 	uint32_t field;
@@ -52,7 +53,7 @@ static void found_asleep(struct player *player, uint64_t place, uint32_t ran_us,
 	player->sleeps++;
 	found(player, APMU_STATE_SLEEPING | APMU_STATE_EARLIER, ran_us, left_us);
 	SYNTH_RECORD(synth, APMU_REC_SLEEP, APMU_WAIT_FOUND, apmu_rec_sleep, .wait.task = player->field,
-		     .syscall = APMU_NO_SYSCALL);
+		     .syscall = place == WAIT ? NR_WAIT4 : APMU_NO_SYSCALL);
 	synth_stack(synth, player->field, 0, 0, (uint64_t[]){ place + 8, CALLER + 8, 0 });
 }
 
@@ -79,6 +80,7 @@ static void stage(int victim_prio)
 	synth_irq_name(synth, UART_IRQ, "uart");
 	synth_kernel_symbol(synth, "pipe_read", READ, 0x100);
 	synth_kernel_symbol(synth, "unix_stream_read_generic", REPLY, 0x100);
+	synth_kernel_symbol(synth, "do_wait", WAIT, 0x100);
 	synth_kernel_symbol(synth, "msleep", MSLEEP, 0x100);
 	synth_kernel_symbol(synth, "await_flash", CALLER, 0x100);
 	cast(&peer, 50, 40, "peer");
@@ -200,6 +202,42 @@ UNIT_TEST(none_is_named_if_a_softirq_may_have_done_it)
 {
 	stage(50);
 	assert_contains(pass_on(NULL, APMU_STATE_SOFTIRQ, false), "held a victim up");
+	synth_free(synth);
+}
+
+static void mark(enum apmu_label kind)
+{
+	SYNTH_RECORD(synth, APMU_REC_LABEL, kind, apmu_rec_label, .task = victim.field, .text = "boot");
+}
+
+/* Between its marks the victim waits for a child that naps. As that exits, @irq comes and leaves a softirq. */
+static const char *wait_for_child(uint16_t irq)
+{
+	stage(120);
+	cast(&peer, 50, 120, "child");
+	wake_and_run(TIMER_IRQ, &victim, PERIOD_US);
+	mark(APMU_LABEL_BEGIN);
+	idle_look();
+	found_asleep(&victim, WAIT, 130, 70);
+	found_asleep(&peer, MSLEEP, 20, 50);
+	look_end(TIMER_IRQ);
+	wake_and_run(TIMER_IRQ, &peer, PERIOD_US);
+	look_begin(10, &peer, irq);
+	look_end(irq);
+	look_begin(PERIOD_US, &victim, TIMER_IRQ);
+	peer.switches++;
+	found(&peer, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER | APMU_STATE_SOFTIRQ, 190, 20);
+	found(&victim, APMU_STATE_ON_CPU | APMU_STATE_EARLIER | APMU_STATE_SOFTIRQ, 0, 20);
+	look_end(TIMER_IRQ);
+	mark(APMU_LABEL_END);
+	return synth_run(synth, &latency_command, "--mark", "boot", NULL);
+}
+
+UNIT_TEST(no_softirq_ends_a_wait_for_a_child)
+{
+	assert_contains(wait_for_child(TIMER_IRQ), "Cause  sleep: await_flash");
+	synth_free(synth);
+	assert_contains(wait_for_child(UART_IRQ), "Cause  sleep: await_flash");
 	synth_free(synth);
 }
 
@@ -485,6 +523,7 @@ int main(void)
 		cmocka_unit_test(of_two_that_ran_neither_is_named),
 		cmocka_unit_test(a_task_that_it_outranks_was_not_running_if_it_follows_another),
 		cmocka_unit_test(none_is_named_if_a_softirq_may_have_done_it),
+		cmocka_unit_test(no_softirq_ends_a_wait_for_a_child),
 		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
 		cmocka_unit_test(a_client_began_before_the_server_that_it_made_way_for),
 		cmocka_unit_test(a_late_job_that_may_be_an_irqs_is_no_pass),

@@ -172,6 +172,12 @@ static bool suspects_may_lack(const struct suspects *suspects)
 	return false;
 }
 
+/* A child's exit ends a wait for it, whichever softirq has run meanwhile. */
+static bool softirq_may_wake(const struct task_timeline *task)
+{
+	return !task->site || task->site_kind != SITE_CHILD;
+}
+
 /* Where there is doubt, only the task that has lately been the one suspect is believed. */
 static const struct task_timeline *guess_task(struct timelines *timelines, const struct event *event,
 					      struct task_timeline *woken, uint64_t woken_ns, bool remote)
@@ -197,7 +203,8 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 		usual->tid = 0;
 		return NULL;
 	}
-	if (!remote && event->task_state.after_softirq && !task->worker && !task_runs_timers(task))
+	if (!remote && event->task_state.after_softirq && softirq_may_wake(woken) && !task->worker &&
+	    !task_runs_timers(task))
 		return suspects.usual ?: suspects.asked;
 	usual->streak = suspects.usual ? usual->streak + 1 : 0;
 	usual->tid = task->tid;
@@ -292,7 +299,7 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 				  struct task_timeline *task, uint64_t woken_ns)
 {
 	const struct event_task_state *seen = &event->task_state;
-	const struct edge *handled = timelines_softirq_source(timelines, event);
+	const struct edge *handled = softirq_may_wake(task) ? timelines_softirq_source(timelines, event) : NULL;
 	struct edge edge = timelines_context(timelines, event);
 	bool in_handler = edge.kind == EDGE_IRQ || edge.kind == EDGE_TIMER;
 	/* An IPI has not brought a task that has run already. */
