@@ -13,12 +13,15 @@ wait_draw
 period=$((600 + seed % 200)) length=3000
 every="every=$((190 * period))+$((seed % period))"
 
-# Watches for 400 periods, after which the victim's own worst is in $tmp/own.
+# Watches for 400 periods. The victim's own worst of the last 340, by when its jobs are routine, is
+# then in $tmp/own. Those of the times before and after are in $tmp/around.
 measure() {
 	rm -f "$tmp/spikes.bin"
 	pmuread watch "$@" --json --lead 50ms -o "$tmp/spikes.bin" -- sh -c \
-		"usleep $((60 * period)); stage >/dev/null; usleep $((340 * period)); stage >$tmp/own; usleep 1000" \
+		"usleep $((60 * period)); stage >$tmp/around; usleep $((340 * period)); stage >$tmp/own; usleep 1000" \
 		>"$tmp/verdict" 2>/dev/null
+	usleep $((2 * length))
+	stage >>"$tmp/around"
 }
 
 # expect_scene LABEL CAUSE CULPRIT: for the stages that have been started.
@@ -30,7 +33,10 @@ expect_scene() {
 	wait_stop
 	read -r own_us _ <"$tmp/own"
 	expect_eq "$1" "$(verdict '[.groups[] | .cause + " " + .culprit] | unique | join(", ")')" "$2 $3"
-	expect_near "$1: latency" "$(verdict '.incidents[0].latency_us')" "$own_us" 10%
+	expect_near "$1: latency" "$(worst_incident .latency_us)" "$own_us" 10%
+	# Emulated CPUs share a clock, so a fault lasts longer while pmuread starts up on another.
+	expect_between "$1: none is worse than the victim found" "$(verdict '.incidents[0].latency_us')" 0 \
+		$(($(sort -n "$tmp/own" "$tmp/around" | tail -n 1 | cut -d ' ' -f 1) * 11 / 10))
 	expect_between "$1: jobs summed up just before" "$(pmuread script --all-events "$tmp/spikes.bin" |
 		sed -n "s/.* jobs: task=$victim:.* count=\([0-9]*\) .*/\1/p" | awk '{ n += $1 } END { print n + 0 }')" 40 400
 }
