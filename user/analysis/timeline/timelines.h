@@ -140,4 +140,20 @@ const struct edge *timelines_softirq_source(struct timelines *timelines, const s
 struct edge timelines_guess_waker(struct timelines *timelines, const struct event *event,
 				  struct task_timeline *task, uint64_t woken_ns);
 
+/* The look @event has found the CPU's timer thread out of its rest since @woken_ns. */
+void timelines_rouse_timer_thread(struct timelines *timelines, const struct event *event,
+				  struct task_timeline *thread, uint64_t woken_ns);
+
+/*
+ * The CPU's timer thread, if it is watched, and @task has time after time woken just as that ran;
+ * or NULL. With @by_device a device's softirq has run too, and this time does not count.
+ */
+const struct task_timeline *timelines_guess_timer_thread(struct timelines *timelines, const struct event *event,
+							 struct task_timeline *task, bool by_device);
+
+/* The edge of a timer that @thread has run for @task. */
+struct edge timelines_guess_timer(struct timelines *timelines, const struct event *event,
+				  const struct task_timeline *task, const struct task_timeline *thread,
+				  uint64_t woken_ns);
+
 #endif

@@ -18,9 +18,6 @@
 /* A normal task waits long and often, so a job that is wrongly handed to one would make an incident. */
 #define NORMAL_STREAK	6
 
-/* A task wakes by chance as a timer thread runs, but hardly so many times in a row. */
-#define TIMED_STREAK	3
-
 struct suspects {
 	const struct timelines *timelines;
 	const struct event *event;
@@ -248,53 +245,6 @@ static void wakers_turn_to(struct usual_waker wakers[USUAL_WAKERS], uint32_t pla
 	wakers[0] = found;
 }
 
-/* A timer thread is woken on the way out of an interrupt, which may have been held off. */
-static uint64_t guess_raise_ns(struct timelines *timelines, const struct event *event, uint64_t woken_ns)
-{
-	const struct blackout *blackout = &timelines_cpu(timelines, event->cpu)->timeline.blackout;
-	uint64_t end_ns = blackout_end(blackout);
-
-	if (end_ns + event->task_state.window_ns + BLACKOUT_BREAK_NS < event->time_ns || end_ns > woken_ns)
-		return woken_ns;
-	return blackout_start(blackout, end_ns, 0);
-}
-
-/* When the timer that @thread ran for @task was due cannot be seen: take the earliest that it may be. */
-static struct edge guess_timer(struct timelines *timelines, const struct event *event,
-			       const struct task_timeline *task, const struct task_timeline *thread, uint64_t woken_ns)
-{
-	bool told = task_timeline_is(thread, INTERVAL_AWAKE) || thread->seen_ns == event->time_ns ||
-		    thread->now.cpu != event->cpu;
-	uint64_t since_ns = told ? thread->raised_ns : guess_raise_ns(timelines, event, woken_ns);
-	uint64_t pending_ns = timelines_cpu(timelines, thread->now.cpu)->pending_ns;
-
-	if (pending_ns > task->now.start_ns)
-		since_ns = min_u64(since_ns, pending_ns);
-	return (struct edge){
-		woken_ns, min_u64(max_u64(since_ns, task->now.start_ns), woken_ns), .irq = INCIDENT_NO_IRQ,
-		.timer_thread = thread->tid, .kind = EDGE_TIMER, .cpu = thread->now.cpu, .guessed = true,
-	};
-}
-
-/*
- * The CPU's timer thread, if it is watched, and this task has time after time woken just as that ran.
- * The two take turns at the timer's locks, so a look cannot put them in order.
- */
-static const struct task_timeline *guess_timer_thread(struct timelines *timelines, const struct event *event,
-						      struct task_timeline *task, bool by_device)
-{
-	const struct task_timeline *thread = timelines_find(timelines, timelines_cpu(timelines, event->cpu)->timer_thread);
-	struct usual_waker *usual = task->wakers;
-
-	if (!thread || thread == task || !task_runs_timers(thread))
-		return NULL;
-	if (event->task_state.after_softirq || (task_timeline_is(thread, INTERVAL_AWAKE) && thread->run_ns))
-		usual->timed += usual->timed < TIMED_STREAK && !by_device;
-	else
-		usual->timed = 0;
-	return usual->timed == TIMED_STREAK ? thread : NULL;
-}
-
 struct edge timelines_guess_waker(struct timelines *timelines, const struct event *event,
 				  struct task_timeline *task, uint64_t woken_ns)
 {
@@ -306,16 +256,14 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 	bool remote = timelines_in_ipi(timelines, event) && woken_ns == event->time_ns;
 	const struct task_timeline *waker = NULL, *timer_thread, *running = timelines_find(timelines, event->task->tid);
 
-	if (task_runs_timers(task) && task->resting) {
-		task->raised_ns = guess_raise_ns(timelines, event, woken_ns);
-		timelines_cpu(timelines, event->cpu)->timer_thread = task->tid;
-	}
+	if (task_runs_timers(task) && task->resting)
+		timelines_rouse_timer_thread(timelines, event, task, woken_ns);
 	wakers_turn_to(task->wakers, task->site ? task->place : 0);
 	edge.guessed = true;
 	if (in_handler && !remote && !seen->earlier &&
 	    (edge.kind == EDGE_TIMER || timelines_irq_is_device(timelines, edge.irq)))
 		return edge;
-	timer_thread = remote || !task->resting ? NULL : guess_timer_thread(timelines, event, task, handled);
+	timer_thread = remote || !task->resting ? NULL : timelines_guess_timer_thread(timelines, event, task, handled);
 	/* Whether that handler's softirq did it or its thread, which is at work, the response is the same. */
 	if (!remote && handled && !task->worker && running && running->thread_depth &&
 	    model_irq(timelines->model, handled->irq)->thread.tid == running->tid)
@@ -330,7 +278,7 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 	if (!waker && remote)
 		return edge;
 	if (waker ? task_runs_timers(waker) && !task_serves_device(timelines, waker) : !!timer_thread)
-		return guess_timer(timelines, event, task, waker ?: timer_thread, woken_ns);
+		return timelines_guess_timer(timelines, event, task, waker ?: timer_thread, woken_ns);
 	/* Of its two jobs in this window it was the first, which is taken to have ended at once. */
 	if (waker && waker->lapped_ns == event->time_ns)
 		woken_ns = event->time_ns - min_u64(seen->window_ns, event->time_ns);
