@@ -244,4 +244,10 @@ static inline bool event_is_profile(const struct event *event)
 	return event->type == EVENT_SAMPLE && sample_is_profile(event->sample.flags);
 }
 
+/* When the timer of a TIMER_DUE was due; 0 if that is before the clock began. */
+static inline uint64_t event_due_ns(const struct event *event)
+{
+	return event->time_ns > event->timer_due.late_ns ? event->time_ns - event->timer_due.late_ns : 0;
+}
+
 #endif

@@ -6,7 +6,7 @@
 static uint64_t latency_overrun_ns(struct latency *latency, const struct event *event)
 {
 	const struct cpu_timeline *cpu = latency_timeline(latency, event->cpu);
-	uint64_t due_ns = event->time_ns - event->timer_due.late_ns, slept_ns;
+	uint64_t due_ns = event_due_ns(event), slept_ns;
 
 	if (event->timer_due.late_ns <= BLACKOUT_BREAK_NS)
 		return 0;
@@ -25,7 +25,7 @@ static uint64_t latency_overrun_ns(struct latency *latency, const struct event *
 static struct part latency_explain_overrun(struct latency *latency, const struct followed *task,
 					   const struct event *event, uint64_t ns)
 {
-	uint64_t due_ns = event->time_ns - event->timer_due.late_ns;
+	uint64_t due_ns = event_due_ns(event);
 	uint64_t from_ns = task->job_ns ? min_u64(task->job_ns, due_ns) : due_ns - min_u64(ns, due_ns);
 	struct part part = { .phase = PHASE_OVERRUN, .who = task->timeline.actor }, own = part;
 	const struct incident head = incident_at(event->cpu, from_ns);
@@ -52,7 +52,7 @@ static struct part latency_explain_overrun(struct latency *latency, const struct
 /* Returns whether this timer shows an overrun. Its response is how late the next job begins. */
 bool latency_overrun(struct latency *latency, struct followed *task, const struct event *event)
 {
-	uint64_t due_ns = event->time_ns - min_u64(event->timer_due.late_ns, event->time_ns);
+	uint64_t due_ns = event_due_ns(event);
 	uint64_t ns = due_ns ? latency_overrun_ns(latency, event) : 0;
 	struct part part;
 	struct job *job;

@@ -193,7 +193,7 @@ static void timelines_add_timer(struct timelines *timelines, const struct event 
 {
 	struct task_timeline *task = timelines_task(timelines, event, event->timer_due.task.tid);
 	const struct blackout *blackout = &timelines_cpu(timelines, event->cpu)->timeline.blackout;
-	uint64_t due_ns = event->time_ns - min_u64(event->timer_due.late_ns, event->time_ns);
+	uint64_t due_ns = event_due_ns(event);
 	struct edge edge = timelines_context(timelines, event);
 	const struct actor runner = actor_of(event->task);
 	uint64_t entry_ns = blackout->handler_ns;
