@@ -80,7 +80,7 @@ static void sight_state(struct timelines *timelines, const struct event *event)
 	task->switches = event->task_state.switches;
 	task->sleeps = event->task_state.sleeps;
 	/* In this very handler its timer is due, and may not have been run yet. */
-	if (entry_ns && task->due_seen_ns >= entry_ns)
+	if (task_fell_due_in(task, entry_ns))
 		return;
 	if (asleep || event->task_state.on_cpu || switched)
 		sight_ran(timelines, task, event, event->task_state.window_ns);

@@ -189,6 +189,12 @@ static void timelines_add_wake(struct timelines *timelines, const struct event *
 		task->woken_early = edge;
 }
 
+/* A soft timer is due at each interrupt until it has been run, and one handler wakes a task only once. */
+static bool timer_is_repeat(const struct task_timeline *task, uint64_t due_ns, uint64_t entry_ns)
+{
+	return due_ns == task->due_ns || task_fell_due_in(task, entry_ns);
+}
+
 static void timelines_add_timer(struct timelines *timelines, const struct event *event)
 {
 	struct task_timeline *task = timelines_task(timelines, event, event->timer_due.task.tid);
@@ -198,10 +204,7 @@ static void timelines_add_timer(struct timelines *timelines, const struct event 
 	const struct actor runner = actor_of(event->task);
 	uint64_t entry_ns = blackout->handler_ns;
 
-	/* A soft timer is due at each interrupt until it has been run. */
-	if (due_ns == task->due_ns)
-		return;
-	if ((entry_ns && task->due_seen_ns >= entry_ns) || (task->irq_thread && !task->thread_depth) ||
+	if (timer_is_repeat(task, due_ns, entry_ns) || (task->irq_thread && !task->thread_depth) ||
 	    (!timelines->exact_switches && (!task->polled || task->worker)))
 		return;
 	task->due_seen_ns = event->time_ns;

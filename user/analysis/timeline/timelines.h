@@ -86,6 +86,12 @@ static inline bool task_runs_timers(const struct task_timeline *task)
 	return task->polled && !task->worker && task->flags & APMU_TASK_KTHREAD && actor_is_timer_thread(&task->actor);
 }
 
+/* Whether its timer has been said to be due in the handler that began at @entry_ns, which is 0 for none. */
+static inline bool task_fell_due_in(const struct task_timeline *task, uint64_t entry_ns)
+{
+	return entry_ns && task->due_seen_ns >= entry_ns;
+}
+
 /* Whatever is running on the event's CPU, as the start of an edge. */
 struct edge timelines_context(struct timelines *timelines, const struct event *event);
 
