@@ -110,6 +110,13 @@ static void incident_add_handler(struct incident *incident, struct model *model,
 		});
 }
 
+/* Whether a softirq or a timer thread has run the timer that began it. */
+static bool job_is_of_soft_timer(const struct job *job, const struct spans *spans, const struct event *event)
+{
+	return (job->task && job->task->timeline.now.edge.timer_thread) ||
+	       (event->type == EVENT_TIMER_DUE && spans->in_softirq && !spans->depth);
+}
+
 /* Explains the time up to now, which is in or at a handler, while the blackout is still known. */
 void job_explain_entry(struct latency *latency, struct job *job, const struct event *event)
 {
@@ -121,7 +128,7 @@ void job_explain_entry(struct latency *latency, struct job *job, const struct ev
 
 	job->response->head.from_idle = task_is_idle(event->task);
 	/* A soft timer may have waited for more than a blackout, so the walk explains that. */
-	if (event->time_ns <= job->at_ns + BLACKOUT_BREAK_NS || (event->type == EVENT_TIMER_DUE && spans->in_softirq && !spans->depth))
+	if (event->time_ns <= job->at_ns + BLACKOUT_BREAK_NS || job_is_of_soft_timer(job, spans, event))
 		return;
 	incident = job_open(job, &room);
 	if (job->at_ns < entry_ns)

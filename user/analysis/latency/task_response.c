@@ -203,7 +203,8 @@ static void latency_begin_at_edge(struct latency *latency, struct followed *task
 {
 	const struct edge *edge = &task->timeline.now.edge;
 	struct latency_cpu *cpu = &latency->cpus[event->cpu];
-	uint64_t entry_ns = latency_timeline(latency, event->cpu)->blackout.handler_ns;
+	uint64_t entry_ns = edge->timer_thread ? edge->time_ns :
+			    latency_timeline(latency, event->cpu)->blackout.handler_ns;
 	uint64_t held_ns = latency_timer_held_ns(latency, edge, event, change);
 	struct job *job = latency_begin_task(latency, task, event->cpu,
 					     change->due ? edge->since_ns : held_ns ?: edge->time_ns);
@@ -219,10 +220,7 @@ static void latency_begin_at_edge(struct latency *latency, struct followed *task
 			event->task_state.window_ns;
 	if (!change->due && !held_ns)
 		return;
-	if (edge->timer_thread)
-		entry_ns = edge->time_ns;
-	else
-		job_explain_entry(latency, job, event);
+	job_explain_entry(latency, job, event);
 	if (held_ns) {
 		head->assumed_ns = entry_ns - held_ns;
 		job->error_ns = edge->timer_thread ? latency->model->setup.look_ns : 0;
