@@ -74,11 +74,10 @@ static struct job *latency_job_just_over(struct latency *latency, const struct f
 	return latest;
 }
 
-/* The job that has woken a task, if that can be told. */
+/* The job that has woken a task, if that can be told. @waker is the task of @edge, or NULL. */
 static struct job *latency_waker(struct latency *latency, const struct event *event,
-				 struct edge *edge)
+				 struct edge *edge, const struct followed *waker)
 {
-	const struct followed *waker = edge->tid ? followed_of(timelines_find(&latency->timelines, edge->tid)) : NULL;
 	struct job *job, *oldest = NULL;
 
 	if (!edge->guessed)
@@ -240,14 +239,14 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 {
 	struct edge *edge = &task->timeline.now.edge;
 	bool victim = latency_is_victim(latency, task);
-	struct task_timeline *waker = edge->tid ? timelines_find(&latency->timelines, edge->tid) : NULL;
-	struct job *from = change->due ? NULL : latency_waker(latency, event, edge);
+	struct followed *waker = edge->tid ? followed_of(timelines_find(&latency->timelines, edge->tid)) : NULL;
+	struct job *from = change->due ? NULL : latency_waker(latency, event, edge, waker);
 
 	/* What a child did is no part of what its parent does next. */
 	if (task->timeline.site_kind == SITE_CHILD)
 		from = NULL;
 	else if (waker && (victim || task->leads))
-		followed_of(waker)->leads = true;
+		waker->leads = true;
 	if (from && latency_hand_to_task(latency, from, task))
 		return;
 	if (victim && change->due && latency_overrun(latency, task, event))
