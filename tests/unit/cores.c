@@ -98,6 +98,44 @@ UNIT_TEST(a_response_from_before_the_probe_was_weighed_is_held_to_its_floor)
 	synth_free(synth);
 }
 
+/* Two short waits and one of @wait_ns come while the probe is cheap. Then the core slows down. */
+static struct synth *slowed_after(uint64_t wait_ns)
+{
+	struct synth *synth = gateway_new(0);
+
+	fact_send_number(&synth->notes, 10000, "probe.cost_ns");
+	packet_at(synth, NS_PER_MS, 150000, TOP_KHZ);
+	packet_at(synth, 2 * NS_PER_MS, wait_ns, TOP_KHZ);
+	packet_at(synth, 3 * NS_PER_MS, 410000, TOP_KHZ);
+	synth_flush(synth);
+	fact_send_number(&synth->notes, 70000, "probe.cost_ns");
+	packet_at(synth, 5 * NS_PER_MS, 150000, TOP_KHZ);
+	return synth;
+}
+
+UNIT_TEST(no_incident_is_left_below_a_threshold_that_has_risen)
+{
+	struct synth *synth = slowed_after(600000);
+
+	assert_contains(synth_run(synth, &latency_command, "--threshold", "100us", NULL), "1 incident over 420 us");
+	assert_contains(synth->output, "logsync, once");
+	assert_null(strstr(synth_run(synth, &latency_command, "--threshold", "100us", "--json", NULL), "410.000"));
+	assert_contains(synth->output, "\"incidents\": 1,");
+	assert_contains(synth->output, "\"mean_us\": 600.000");
+	synth_free(synth);
+}
+
+UNIT_TEST(incidents_that_are_all_withdrawn_are_no_pass)
+{
+	struct synth *synth = slowed_after(300000);
+
+	assert_contains(synth_run(synth, &latency_command, "--threshold", "100us", NULL), "Could not tell");
+	assert_contains(synth->output, "Nothing was seen over 420 us");
+	/* The profile's samples are fine enough for this limit, but a response is between it and the floor. */
+	assert_contains(synth_run(synth, &latency_command, "--threshold", "405us", NULL), "Could not tell");
+	synth_free(synth);
+}
+
 UNIT_TEST(the_advice_fits_what_keeps_the_clock_low)
 {
 	struct synth *synth = late_at(400000, "performance", 400000);
@@ -329,6 +367,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_low_clock_is_told_with_its_governor_and_limits),
 		cmocka_unit_test(a_response_from_before_the_probe_was_weighed_is_held_to_its_floor),
+		cmocka_unit_test(no_incident_is_left_below_a_threshold_that_has_risen),
+		cmocka_unit_test(incidents_that_are_all_withdrawn_are_no_pass),
 		cmocka_unit_test(the_advice_fits_what_keeps_the_clock_low),
 		cmocka_unit_test(a_listed_state_slower_than_the_limit_is_no_pass),
 		cmocka_unit_test(one_late_wake_up_is_neither_an_idle_state_nor_firmware),

@@ -29,8 +29,10 @@ void findings_free(struct findings *findings)
 
 	dict_for_each(victim, &findings->victims)
 		histogram_free(&victim->latencies);
-	dict_for_each(group, &findings->groups)
+	dict_for_each(group, &findings->groups) {
 		free(group->worst);
+		array_free(&group->tallies);
+	}
 	array_for_each(incident, &findings->worst)
 		free(*incident);
 	dict_free(&findings->victims);
@@ -107,6 +109,7 @@ static void findings_group(struct findings *findings, const struct victim *victi
 	group->last_ns = incident->start_ns + incident->latency_ns;
 	group->count++;
 	group->total_ns += incident->latency_ns;
+	group_tally(group, incident);
 	if (!group->worst || incident_rank_ns(incident) > incident_rank_ns(group->worst)) {
 		free(group->worst);
 		group->worst = incident_copy(incident);

@@ -6,8 +6,12 @@
 #include "analysis/common/histogram.h"
 #include "analysis/timeline/incident.h"
 #include "analysis/latency/judgement.h"
+#include "base/clock.h"
 
 #define GROUP_GAPS 32
+
+/* On the slowest of cores, the measurement alone makes no response this long. */
+#define MAX_FLOOR_NS NS_PER_MS
 
 struct victim {
 	struct { const char *name; intptr_t irq; } key;	/* INCIDENT_NO_IRQ for a task or a CPU */
@@ -24,12 +28,19 @@ struct victim {
 	uint64_t nr_usual;
 };
 
+/* Incidents of about one length, which the threshold may yet pass. */
+struct tally {
+	uint64_t rank_ns;	/* of the worst */
+	uint64_t count, total_ns;
+};
+
 /* The incidents of one victim with one cause and culprit. */
 struct group {
 	struct { const struct victim *victim; const char *culprit; intptr_t cause; } key;
 	uint64_t count, total_ns;
 	uint64_t last_ns, gaps_ns[GROUP_GAPS];
 	struct incident *worst;
+	ARRAY(struct tally) tallies;
 };
 
 struct findings {
@@ -57,6 +68,15 @@ bool findings_add(struct findings *findings, struct incident *incident, struct n
 /* Takes a task's routine jobs, which the module has seen to be on time. */
 void findings_add_jobs(struct findings *findings, const struct event_jobs *jobs, const char *comm,
 		       const char *rest, struct names *names);
+
+/* At the end: raises the threshold to @floor_ns, and takes back the incidents that are below it. */
+void findings_withdraw(struct findings *findings, uint64_t floor_ns);
+
+/* The same for @worst alone. Returns how many have gone. */
+size_t findings_shed_worst(struct findings *findings);
+
+/* Notes an incident that the group has counted, in case it is to be taken back. */
+void group_tally(struct group *group, const struct incident *incident);
 
 /* At the end. It also adds each group's worst to @worst, so that no cause goes unlisted. */
 void findings_sort(struct findings *findings);

@@ -70,6 +70,9 @@ static void judgement_of_evidence(struct judgement *judgement, const struct mode
 	/* Interrupts can be off for a period, and then for as long as a look may be late. */
 	if (!look_ns || look_ns + min_u64(slack_ns, look_ns) / 2 > judgement->limit_ns / 4 * 3)
 		judgement_doubt(judgement, DOUBT_COARSE, NULL, look_ns);
+	/* However often samples come, no response below the floor counts as late. */
+	else if (setup_floor_ns(setup) > judgement->limit_ns)
+		judgement_doubt(judgement, DOUBT_COARSE, NULL, setup_floor_ns(setup));
 }
 
 /* A device's interrupt has no due time, so the way out of such a state goes unmeasured. */

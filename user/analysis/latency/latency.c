@@ -220,6 +220,7 @@ struct findings *latency_finish(struct latency *latency)
 	for_each_job(job, latency)
 		job_finish(latency, job, latency_open_until_ns(latency, job), JOB_UNFINISHED);
 	latency_review_undecided(latency, UINT64_MAX);
+	findings_withdraw(&latency->findings, setup_floor_ns(&latency->model->setup));
 	findings_sort(&latency->findings);
 	latency_judge(latency);
 	return &latency->findings;

@@ -11,9 +11,6 @@
 /* An idle CPU is woken 20 times a second, and watch owes a new worst within a second. */
 #define UNDECIDED_NS (400 * NS_PER_MS)
 
-/* On the slowest of cores, the measurement alone makes no response this long. */
-#define MAX_FLOOR_NS NS_PER_MS
-
 /* A task that waited for a CPU with nothing else to do may have waited for it to wake. */
 static struct idle_wake part_wake(const struct part *part)
 {

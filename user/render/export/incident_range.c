@@ -11,8 +11,10 @@ void incident_range_add(void *context, const struct incident *incident)
 	size_t at = kept->worst.count;
 
 	if (incident->start_ns + incident->latency_ns < range->from_ns ||
-	    (range->to_ns && incident->start_ns > range->to_ns))
+	    (range->to_ns && incident->start_ns > range->to_ns)) {
+		range->is_part = true;
 		return;
+	}
 	range->count++;
 	while (at && incident_rank_ns(kept->worst.items[at - 1]) < incident_rank_ns(incident))
 		at--;
@@ -28,9 +30,12 @@ const struct findings *incident_range_finish(struct incident_range *range,
 {
 	struct findings part = *whole;
 
-	if (range->count == whole->nr_incidents)
+	if (!range->is_part) {
+		range->count = whole->nr_incidents;
 		return whole;
+	}
 	part.worst = range->findings.worst;
+	range->count -= findings_shed_worst(&part);
 	range->findings = part;
 	return &range->findings;
 }
