@@ -225,6 +225,17 @@ static __always_inline void sampler_write(struct apmu_sampler *sampler, struct a
 	apmu_sample_write(lane, sample);
 }
 
+static noinline void sampler_look(const struct apmu_sampler *sampler, struct apmu_lane *lane, struct apmu_sample *sample)
+{
+	bool probes = sampler->index == APMU_SAMPLE_PROBE;
+
+	if (apmu_task_poll(lane, sample->time_ns, APMU_LOOK_CLOSELY) & APMU_SAW_NEWS ||
+	    (probes && apmu_task_runs_long(sample->time_ns)))
+		sample->explain = true;
+	if (probes && sample->explain)
+		apmu_runner_note_level(sample->time_ns);
+}
+
 static __always_inline void sampler_record(struct apmu_sampler *sampler, struct apmu_lane *lane,
 					   struct pt_regs *regs, struct apmu_sample *sample)
 {
@@ -236,10 +247,8 @@ static __always_inline void sampler_record(struct apmu_sampler *sampler, struct 
 	if (unlikely(sampler->index == APMU_SAMPLER_SIGHTINGS))
 		return;
 	sample->explain = sample->late > sampler->late_limit;
-	if (unlikely(apmu_task_poll_any()) && !in_nmi() && !sampler->of_tap &&
-	    (apmu_task_poll(lane, sample->time_ns, APMU_LOOK_CLOSELY) & APMU_SAW_NEWS ||
-	     (sampler->index == APMU_SAMPLE_PROBE && apmu_task_runs_long(sample->time_ns))))
-		sample->explain = true;
+	if (unlikely(apmu_task_poll_any()) && !in_nmi() && !sampler->of_tap)
+		sampler_look(sampler, lane, sample);
 	sampler_write(sampler, lane, regs, sample);
 	apmu_task_poll_end(lane);
 }

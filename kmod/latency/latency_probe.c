@@ -99,6 +99,7 @@ static void probe_sample(struct apmu_lane *lane, struct apmu_probe *probe, struc
 	}
 	apmu_task_name(lane, current, now_ns);
 	apmu_sample_write(lane, &sample);
+	apmu_runner_note_level(now_ns);
 	probe->reported = true;
 }
 

@@ -234,13 +234,19 @@ bool apmu_task_runs_long(u64 now_ns)
 
 	if (!apmu_runner_turn(cpu, now_ns))
 		return false;
-	if (runner_changes_level(runner)) {
-		runner->in_softirq = !runner->in_softirq;
-	} else {
+	if (!runner_changes_level(runner)) {
 		runner->due_ns = now_ns + (now_ns - runner->since_ns);
 		runner->sampled = true;
 	}
 	return true;
+}
+
+void apmu_runner_note_level(u64 now_ns)
+{
+	struct apmu_poll_cpu *cpu = this_cpu_ptr(&apmu_poll_cpus);
+
+	if (apmu_runner_turn(cpu, now_ns) && runner_changes_level(&cpu->runner))
+		cpu->runner.in_softirq = !cpu->runner.in_softirq;
 }
 
 static struct apmu_victim *poll_find(const struct task_struct *task)

@@ -226,6 +226,9 @@ static __always_inline bool apmu_task_sample_is_due(u64 now_ns)
 /* The same, for a caller that then takes it. */
 bool apmu_task_runs_long(u64 now_ns);
 
+/* The probe has taken a sample, for whatever reason. That tells whether a softirq is running. */
+void apmu_runner_note_level(u64 now_ns);
+
 static inline void apmu_task_poll_end(struct apmu_lane *lane)
 {
 	if (unlikely(lane->ring.urgency))
