@@ -298,7 +298,7 @@ static void trial_run(struct trial *trial, enum scene_evidence evidence, unsigne
 		latency = latency_new(synth_read(synth)->model, &options);
 		while ((event = reader_next(synth->reader))) {
 			latency_add(latency, event);
-			latency_shed_tasks(latency);
+			latency_end_round(latency);
 		}
 		latency_finish(latency);
 		latency_free(latency);

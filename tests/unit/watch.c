@@ -131,7 +131,7 @@ UNIT_TEST(a_million_tasks_leave_nothing_behind)
 			latency_add(latency, event);
 		most_tasks = max_u64(most_tasks, dict_count(&reader->model->tasks.all));
 		most_names = max_u64(most_names, reader->model->names.count);
-		latency_shed_tasks(latency);
+		latency_end_round(latency);
 	}
 	assert_in_range(most_tasks, 1, 5000);
 	assert_in_range(most_names, 1, 10000);

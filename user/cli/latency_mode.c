@@ -65,6 +65,7 @@ static void latency_mode_request(struct latency_mode *mode, struct live_request 
 			  (mode->keep_awake ? 0 : APMU_RECORD_DEEP_IDLE);
 	/* A recording is for the other views too. */
 	config->record |= request->output ? 0 : APMU_RECORD_SUMMARIES;
+	request->names_on_demand = !request->output;
 	/* The module calls for the reader when it meets a new real-time task, but knows no names. */
 	request->patient |= !request->output && !latency_options_choose(&mode->options);
 	config->probe_ns = min_u64(max_u64(threshold_ns / LATENCY_PROBES_PER_THRESHOLD,

@@ -37,7 +37,7 @@ static struct findings *latency_read(struct latency *latency, struct reader *rea
 			latency_add(latency, event);
 		}
 		watched_tasks_round(tasks, reader);
-		latency_shed_tasks(latency);
+		latency_end_round(latency);
 	}
 	if (reader->live)
 		notice_progress("%s", "");

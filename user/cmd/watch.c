@@ -179,7 +179,7 @@ static void watch_follow(struct watch *watch, struct reader *reader)
 		}
 		watched_tasks_round(&mode->tasks, reader);
 		latency_peek(mode->latency, STUCK_NS);
-		latency_shed_tasks(mode->latency);
+		latency_end_round(mode->latency);
 		watch_save(watch, reader->live);
 	}
 }

@@ -87,16 +87,36 @@ static bool chain_add_user(struct chain *chain, struct model *model, const struc
 	return chain_add_stack(chain, model, &stack, true) || (!stack.unwound && chain_may_skip(chain));
 }
 
-void chain_build(struct chain *chain, struct model *model, const struct event *event)
+void chain_build_past(struct chain *chain, struct model *model, const struct event_stack *user, uint64_t time_ns)
 {
-	bool sample = event->type == EVENT_SAMPLE;
-	bool user = sample && (event->sample.flags & APMU_SAMPLE_USER);
+	const struct space *space = code_space(&model->code, user->space);
+	uint64_t now_ns = model->now_ns;
 
+	/* What has been resolved since may be of other code at the same addresses. */
+	model->code.version += space && space->past.count;
+	model->now_ns = time_ns;
+	chain->nr_frames = 0;
+	chain->nr_kernel = 0;
+	chain->kernel_cut = false;
+	chain->user_cut = chain_add_stack(chain, model, user, true);
+	model->now_ns = now_ns;
+}
+
+void chain_build_kernel(struct chain *chain, struct model *model, const struct event *event)
+{
 	chain->nr_frames = 0;
 	chain->kernel_cut = chain_add_stack(chain, model, &event->kernel_stack, false);
-	if (sample && !user && !chain->nr_frames)
+	if (event->type == EVENT_SAMPLE && !(event->sample.flags & APMU_SAMPLE_USER) && !chain->nr_frames)
 		chain->frames[chain->nr_frames++] = *resolve_sample(model, event);
 	chain->nr_kernel = chain->nr_frames;
+	chain->user_cut = false;
+}
+
+void chain_build(struct chain *chain, struct model *model, const struct event *event)
+{
+	bool user = event->type == EVENT_SAMPLE && (event->sample.flags & APMU_SAMPLE_USER);
+
+	chain_build_kernel(chain, model, event);
 	chain->user_cut = chain_add_user(chain, model, event);
 	if (user && chain->nr_frames == chain->nr_kernel)
 		chain->frames[chain->nr_frames++] = *resolve_sample(model, event);

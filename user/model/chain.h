@@ -17,6 +17,10 @@ struct chain {
 
 /* A sample without a stack gives one frame, its PC; other events then give none. */
 void chain_build(struct chain *chain, struct model *model, const struct event *event);
+void chain_build_kernel(struct chain *chain, struct model *model, const struct event *event);
+
+/* Of a program's stack, by the maps that it had at @time_ns. They are kept for a minute. */
+void chain_build_past(struct chain *chain, struct model *model, const struct event_stack *user, uint64_t time_ns);
 
 static inline bool chain_is_cut(const struct chain *chain)
 {

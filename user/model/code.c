@@ -236,6 +236,16 @@ const struct map *code_map(struct code *code, uint32_t id, uint64_t address, uin
 	return space ? space_find(space, address, time_ns) : NULL;
 }
 
+const struct symbol *code_file_symbol(struct code *code, struct dso *dso, uint64_t offset)
+{
+	const struct symbol *symbol = symtab_find(&dso->symtab, offset);
+
+	if (symbol || !code->namer.name)
+		return symbol;
+	code->namer.name(code->namer.context, dso, offset);
+	return symtab_find(&dso->symtab, offset);
+}
+
 struct epoch *code_epoch(const struct code *code, uint64_t time_ns)
 {
 	for (size_t i = code->epochs.count; i--;)

@@ -15,6 +15,12 @@ struct epoch {
 	struct symtab symtab;
 };
 
+/* Whoever can still read the files, and answers with notes. */
+struct code_namer {
+	void (*name)(void *context, struct dso *dso, uint64_t offset);
+	void *context;
+};
+
 struct code {
 	struct names *names;
 	struct dict files;	/* struct dso, by id */
@@ -23,6 +29,7 @@ struct code {
 	struct dso kernel, unknown;
 	ARRAY(struct epoch) epochs;	/* oldest first */
 	uint64_t version;		/* moves on whenever a lookup might change */
+	struct code_namer namer;	/* none if the notes come unasked */
 };
 
 void code_init(struct code *code, struct names *names);
@@ -40,6 +47,7 @@ struct dso *code_module(struct code *code, const char *name);
 /* Each gives NULL if there is none. */
 struct space *code_space(struct code *code, uint32_t id);
 const struct map *code_map(struct code *code, uint32_t id, uint64_t address, uint64_t time_ns);
+const struct symbol *code_file_symbol(struct code *code, struct dso *dso, uint64_t offset);
 struct epoch *code_epoch(const struct code *code, uint64_t time_ns);
 const struct symbol *code_kernel_symbol(const struct code *code, uint64_t address,
 					uint64_t time_ns);

@@ -90,6 +90,7 @@ static void excerpt_say_address(struct excerpt *excerpt, struct model *model, ui
 	if (!map)
 		return;
 	note_replay_map(&excerpt->said, code_space(&model->code, space), map);
+	code_file_symbol(&model->code, map->dso, address - map->start + map->offset);
 	note_replay_symbol(&excerpt->said, map, address);
 }
 

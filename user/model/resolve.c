@@ -91,7 +91,7 @@ static void resolve_user(struct model *model, struct resolve_entry *entry)
 		location->position = location->address - map->start + map->offset;
 		location->until_ns = map->until_ns;
 	}
-	resolve_name(model, location, symtab_find(&location->dso->symtab, location->position));
+	resolve_name(model, location, map ? code_file_symbol(&model->code, map->dso, location->position) : NULL);
 }
 
 const struct location *resolve_address(struct model *model, uint32_t space, uint64_t address)

@@ -27,6 +27,8 @@ void embed_init(struct embedder *embedder, int device, struct model *model, stru
 
 void embed_free(struct embedder *embedder)
 {
+	if (embedder->model)
+		embedder->model->code.namer = (struct code_namer){};
 	jit_code_free(&embedder->jit);
 	mapped_free(&embedder->files);
 }
@@ -70,6 +72,11 @@ void embed_maps(struct embedder *embedder, uint64_t now_ns)
 	while (device_ioctl(embedder->device, APMU_IOC_NEXT_MAP, &map) >= 0) {
 		TERMINATE(map.path);
 		changed |= embed_map(embedder, &map);
+	}
+	/* A file must stay open for as long as events hit code in it that has no name yet. */
+	if (embedder->model->code.namer.name && now_ns > embedder->held_ns + MAPPED_IDLE_NS / 2) {
+		embedder->held_ns = now_ns;
+		changed = true;
 	}
 	if (changed)
 		embed_restart(embedder);
@@ -138,12 +145,32 @@ static bool embed_unlisted_jit(struct embedder *embedder, uint32_t id, uint64_t 
 	return page.end && embed_map(embedder, &page);
 }
 
+static void embed_symbol(void *context, struct dso *dso, uint64_t offset)
+{
+	struct embedder *embedder = context;
+	struct elf_range range;
+
+	if (!mapped_lookup(&embedder->files, dso, offset, &range))
+		return;
+	if (range.name || range.is_function)
+		note_send(&embedder->notes, &(struct note){ NOTE_SYMBOL, .symbol = {
+			dso->id, range.start, range.end - range.start,
+			mapped_is_frameless(&embedder->files, dso, &range), range.name
+		} });
+	else
+		symtab_add(&dso->symtab, &(struct symbol){ range.start, range.end - range.start, .is_gap = true });
+}
+
+void embed_on_demand(struct embedder *embedder)
+{
+	embedder->model->code.namer = (struct code_namer){ embed_symbol, embedder };
+}
+
 /* Returns false if the address may yet come to mean something else in this round. */
 static bool embed_user(struct embedder *embedder, uint32_t space, uint64_t address,
 		       uint64_t time_ns)
 {
 	const struct map *map = code_map(&embedder->model->code, space, address, time_ns);
-	struct elf_range range;
 	uint64_t offset;
 
 	if (!map && embed_unlisted_jit(embedder, space, address, time_ns))
@@ -156,19 +183,12 @@ static bool embed_user(struct embedder *embedder, uint32_t space, uint64_t addre
 	if (!map)
 		return false;
 	offset = address - map->start + map->offset;
-	if (symtab_find(&map->dso->symtab, offset) ||
-	    jit_code_name(&embedder->jit, map->dso, offset) ||
-	    !mapped_lookup(&embedder->files, map->dso, offset, &range))
+	if (symtab_find(&map->dso->symtab, offset) || jit_code_name(&embedder->jit, map->dso, offset))
 		return map->until_ns == UINT64_MAX;
-	if (range.name || range.is_function)
-		note_send(&embedder->notes, &(struct note){ NOTE_SYMBOL, .symbol = {
-			map->dso->id, range.start, range.end - range.start,
-			mapped_is_frameless(&embedder->files, map->dso, &range), range.name
-		} });
+	if (embedder->model->code.namer.name)
+		mapped_hold(&embedder->files, map->dso);
 	else
-		symtab_add(&map->dso->symtab,
-			   &(struct symbol){ range.start, range.end - range.start,
-					     .is_gap = true });
+		embed_symbol(embedder, map->dso, offset);
 	return map->until_ns == UINT64_MAX;
 }
 

@@ -20,12 +20,16 @@ struct embedder {
 	struct mapped_files files;
 	struct jit_code jit;
 	uint64_t modules_ns;	/* when the set of modules last changed */
+	uint64_t held_ns;	/* when @seen was last cleared for the sake of the open files */
 	uint64_t seen[1 << EMBED_SEEN_BITS];	/* hashes of addresses and stacks that are done */
 	uint8_t irqs_seen[(UINT16_MAX + 1) / 8];
 };
 
 void embed_init(struct embedder *embedder, int device, struct model *model, struct note_sink notes);
 void embed_free(struct embedder *embedder);
+
+/* From now on a file's symbols are read only when the model asks. Until then the file is held open. */
+void embed_on_demand(struct embedder *embedder);
 
 /* Takes all the maps that the module has queued. */
 void embed_maps(struct embedder *embedder, uint64_t now_ns);

@@ -155,6 +155,8 @@ static void live_describe(struct live *live, const struct setup *setup)
 	system_describe_modules(&system);
 	model_begin_round(live->model, 0);
 	embed_init(&live->embedder, live->fd, live->model, live->notes);
+	if (live->request->names_on_demand)
+		embed_on_demand(&live->embedder);
 	embed_all_irqs(&live->embedder, clock_now_ns());
 	if (live->request->limit.files)
 		live->rotation = rotation_state_new(live->model, live->writer);

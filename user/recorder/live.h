@@ -43,6 +43,7 @@ struct live_request {
 	struct writer_limit limit;	/* a full file ends the session, unless it is rotated */
 	bool outlasts_output;		/* go on without the recording if RAM runs short */
 	bool patient;			/* few rounds will do, while little is recorded */
+	bool names_on_demand;		/* few addresses will be resolved; not with @output */
 	struct live_hooks hooks;
 };
 

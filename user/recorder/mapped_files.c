@@ -15,7 +15,6 @@
 #include "symbols/frames/frame_record.h"
 
 #define MAPPED_MAX_OPEN	48
-#define MAPPED_IDLE_NS	(10 * NS_PER_S)
 
 /* An index costs memory, so only a file whose lookups have taken this long gets one. */
 #define MAPPED_INDEX_NS	(100 * NS_PER_MS)
@@ -265,6 +264,11 @@ static struct mapped_file *mapped_use(struct mapped_files *files, const struct d
 		return NULL;
 	file->used_ns = files->now_ns;
 	return file;
+}
+
+void mapped_hold(struct mapped_files *files, const struct dso *dso)
+{
+	mapped_use(files, dso);
 }
 
 static void mapped_index(struct mapped_file *file)

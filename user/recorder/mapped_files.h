@@ -7,12 +7,14 @@
 #define RECORDER_MAPPED_FILES_H
 
 #include "armpmu_prof.h"
+#include "base/clock.h"
 #include "base/dict.h"
 #include "model/dso.h"
 #include "stream/note.h"
 #include "symbols/dwarf/unwind_arm.h"
 
 #define MAPPED_ANONYMOUS "[anon]"
+#define MAPPED_IDLE_NS	(10 * NS_PER_S)
 
 struct mapped_files {
 	struct dict by_identity;
@@ -32,6 +34,9 @@ void mapped_free(struct mapped_files *files);
 
 /* Returns the ID of the file of the map just taken from @device. A new file gets its notes. */
 uint64_t mapped_add(struct mapped_files *files, int device, const struct apmu_map *map);
+
+/* Keeps the file open for a lookup that may follow, as a lookup does. */
+void mapped_hold(struct mapped_files *files, const struct dso *dso);
 
 /* False if the file is not ELF, or is no longer to be had. */
 bool mapped_lookup(struct mapped_files *files, const struct dso *dso, uint64_t offset,

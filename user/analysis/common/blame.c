@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/order.h"
 #include "base/wildcard.h"
 #include "model/chain.h"
 
@@ -120,23 +121,29 @@ static bool callers_have(const struct callers *callers, const char *const *list)
 	return callers_find(callers, list) < callers->count;
 }
 
+static struct chain scratch;
+
+static void callers_append(struct callers *callers, struct call_sites *sites, const struct chain *chain, size_t first)
+{
+	/* Of a deep stack, the innermost frames say the most. */
+	for (size_t i = first; i < chain->nr_frames && callers->count < CALLERS_MAX; i++) {
+		const struct dso *dso = chain->frames[i].dso;
+
+		/* Our wrapper of an IRQ thread is there only because we are looking. */
+		if (i && dso->kind == DSO_MODULE && !strcmp(dso->name, "[" APMU_DEVICE_NAME "]"))
+			continue;
+		if (sites)
+			sites->of[callers->count] = chain->frames[i].address;
+		callers->names[callers->count++] = chain->frames[i].symbol;
+	}
+}
+
 static void callers_take(struct callers *callers, struct model *model, const struct event *event,
 			 bool only_user, struct call_sites *sites)
 {
-	static struct chain chain;
-
-	chain_build(&chain, model, event);
+	chain_build(&scratch, model, event);
 	callers->count = 0;
-	/* Of a deep stack, the innermost frames say the most. */
-	for (size_t i = only_user ? chain.nr_kernel : 0;
-	     i < chain.nr_frames && callers->count < CALLERS_MAX; i++) {
-		/* Our wrapper of an IRQ thread is there only because we are looking. */
-		if (i && !strcmp(chain.frames[i].dso->name, "[" APMU_DEVICE_NAME "]"))
-			continue;
-		if (sites)
-			sites->of[callers->count] = chain.frames[i].address;
-		callers->names[callers->count++] = chain.frames[i].symbol;
-	}
+	callers_append(callers, sites, &scratch, only_user ? scratch.nr_kernel : 0);
 }
 
 void callers_read(struct callers *callers, struct model *model, const struct event *event)
@@ -149,10 +156,45 @@ void callers_read_user(struct callers *callers, struct model *model, const struc
 	callers_take(callers, model, event, true, NULL);
 }
 
-void callers_read_sites(struct callers *callers, struct call_sites *sites, struct model *model,
-			const struct event *event)
+/* A copy of a stack is too large to keep, and so are 64-bit addresses for a 32-bit pmuread. */
+static bool callers_may_wait(const struct model *model, const struct event *event)
 {
-	callers_take(callers, model, event, false, sites);
+	return model->code.namer.name && event->user_stack.nr_frames && !event->user_regs.count &&
+	       (sizeof(uintptr_t) == sizeof(uint64_t) || !(model->setup.info.kernel & APMU_KERNEL_64BIT));
+}
+
+void callers_read_lazily(struct lazy_callers *lazy, struct model *model, const struct event *event)
+{
+	const struct event_stack *user = &event->user_stack;
+	struct callers *callers = &lazy->callers;
+
+	lazy->nr_waiting = 0;
+	if (!callers_may_wait(model, event))
+		return callers_take(callers, model, event, false, &lazy->sites);
+	chain_build_kernel(&scratch, model, event);
+	callers->count = 0;
+	callers_append(callers, &lazy->sites, &scratch, 0);
+	lazy->link = user->link;
+	lazy->space = user->space;
+	lazy->nr_waiting = min_u64(user->nr_frames, CALLERS_MAX - callers->count);
+	for (size_t i = 0; i < lazy->nr_waiting; i++)
+		callers->names[callers->count + i] = (const char *)(uintptr_t)user->frames[i];
+}
+
+const struct callers *callers_complete(struct lazy_callers *lazy, struct model *model, uint64_t time_ns)
+{
+	struct callers *callers = &lazy->callers;
+	__u64 frames[CALLERS_MAX];
+
+	if (!lazy->nr_waiting)
+		return callers;
+	for (size_t i = 0; i < lazy->nr_waiting; i++)
+		frames[i] = (uintptr_t)callers->names[callers->count + i];
+	chain_build_past(&scratch, model,
+			 &(struct event_stack){ frames, lazy->nr_waiting, lazy->space, .link = lazy->link }, time_ns);
+	callers_append(callers, &lazy->sites, &scratch, 0);
+	lazy->nr_waiting = 0;
+	return callers;
 }
 
 bool callers_mend_tail_call(struct callers *callers, const struct call_sites *sites,

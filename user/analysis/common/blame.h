@@ -18,11 +18,24 @@ struct call_sites {
 	uint16_t of[CALLERS_MAX];
 };
 
+/*
+ * A stack that may never be looked at. Where names are read on demand, the program's
+ * frames wait as addresses, in the places of their names, past the count.
+ */
+struct lazy_callers {
+	struct callers callers;
+	struct call_sites sites;
+	uintptr_t link;
+	uint32_t space, nr_waiting;
+};
+
 void callers_read(struct callers *callers, struct model *model, const struct event *event);
 void callers_read_user(struct callers *callers, struct model *model, const struct event *event);
 
-void callers_read_sites(struct callers *callers, struct call_sites *sites, struct model *model,
-			const struct event *event);
+void callers_read_lazily(struct lazy_callers *lazy, struct model *model, const struct event *event);
+
+/* Names the frames that wait. @time_ns is that of their event. */
+const struct callers *callers_complete(struct lazy_callers *lazy, struct model *model, uint64_t time_ns);
 
 /*
  * A function that ends by jumping to a helper has left the stack. If its caller is still at

@@ -168,8 +168,23 @@ static void latency_mark_names(void *context)
 		names_mark(names, task->comm);
 }
 
-void latency_shed_tasks(struct latency *latency)
+/* A response may outlast the programs that held it up, and their files. */
+static void latency_name_samples(struct latency *latency)
 {
+	uint64_t since_ns = UINT64_MAX;
+	const struct job *job;
+
+	for_each_job(job, latency)
+		since_ns = min_u64(since_ns, job->response->head.start_ns);
+	for (size_t i = 0; since_ns != UINT64_MAX && i < APMU_MAX_CPUS; i++)
+		if (latency->timelines.cpus[i])
+			cpu_timeline_name_since(&latency->timelines.cpus[i]->timeline, latency->model, since_ns);
+}
+
+void latency_end_round(struct latency *latency)
+{
+	if (latency->model->code.namer.name)
+		latency_name_samples(latency);
 	model_shed_tasks(latency->model, latency_mark_names, latency);
 }
 

@@ -29,8 +29,8 @@ const struct latency_options *latency_options_of(const struct latency *latency);
 /* Passes on_incident() each response that is still open after @age_ns, as it stands. */
 void latency_peek(struct latency *latency, uint64_t age_ns);
 
-/* Keeps memory flat while tasks come and go; see model_shed_tasks(). Call it between events. */
-void latency_shed_tasks(struct latency *latency);
+/* Gets the names that open responses may need, and keeps memory flat; see model_shed_tasks(). */
+void latency_end_round(struct latency *latency);
 
 /* Ends what is still open, sorts, and judges. */
 struct findings *latency_finish(struct latency *latency);

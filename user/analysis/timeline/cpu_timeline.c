@@ -80,7 +80,7 @@ static uint32_t cpu_keep_sample(struct cpu_timeline *cpu, struct model *model,
 	sample->time_ns = event->time_ns;
 	sample->flags = flags;
 	sample->yielded = event->type != EVENT_SAMPLE;
-	callers_read_sites(&sample->stack, &sample->sites, model, event);
+	callers_read_lazily(&sample->stack, model, event);
 	return cpu->nr_samples;
 }
 
@@ -291,8 +291,9 @@ void cpu_timeline_blame_blocker(struct cpu_timeline *cpu, struct model *model,
 	struct slice *slice;
 	bool mended = false;
 
-	if (!blame_has_yielded(&yield->stack))
+	if (!blame_has_yielded(&yield->stack.callers))
 		return;
+	callers_complete(&yield->stack, model, yield->time_ns);
 	for_each_slice(slice, cpu) {
 		const struct cpu_sample *sample = cpu_timeline_sample(cpu, slice);
 
@@ -300,8 +301,9 @@ void cpu_timeline_blame_blocker(struct cpu_timeline *cpu, struct model *model,
 		    (!sample || sample->time_ns < since_ns ||
 		     (sample->flags & APMU_SAMPLE_RESCHED && !(sample->flags & APMU_SAMPLE_SOFTIRQ)))) {
 			mended = mended || (sample && !sample->yielded &&
-					    callers_mend_tail_call(&yield->stack, &yield->sites,
-								   &sample->stack, &sample->sites));
+					    callers_mend_tail_call(&yield->stack.callers, &yield->stack.sites,
+								   cpu_timeline_stack(cpu, model, slice),
+								   &sample->stack.sites));
 			slice->sample = number;
 		}
 		if (slice->start_ns <= since_ns)
@@ -326,6 +328,24 @@ const struct cpu_sample *cpu_timeline_sample(const struct cpu_timeline *cpu,
 {
 	return slice->sample && cpu->nr_samples - slice->sample < CPU_SAMPLES ?
 	       &cpu->samples[slice->sample % CPU_SAMPLES] : NULL;
+}
+
+const struct callers *cpu_timeline_stack(struct cpu_timeline *cpu, struct model *model, const struct slice *slice)
+{
+	struct cpu_sample *sample = &cpu->samples[slice->sample % CPU_SAMPLES];
+
+	return callers_complete(&sample->stack, model, sample->time_ns);
+}
+
+void cpu_timeline_name_since(struct cpu_timeline *cpu, struct model *model, uint64_t since_ns)
+{
+	for (uint32_t age = 0; age < min_u64(cpu->nr_samples, CPU_SAMPLES); age++) {
+		struct cpu_sample *sample = &cpu->samples[(cpu->nr_samples - age) % CPU_SAMPLES];
+
+		if (sample->time_ns < since_ns)
+			break;
+		callers_complete(&sample->stack, model, sample->time_ns);
+	}
 }
 
 uint64_t cpu_timeline_ran_until(const struct cpu_timeline *cpu, int32_t tid)

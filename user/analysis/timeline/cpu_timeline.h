@@ -36,8 +36,7 @@ struct cpu_sample {
 	uint64_t time_ns;
 	uint32_t flags;		/* APMU_SAMPLE_* */
 	bool yielded;		/* it is no sample, but where the task turned preemption back on */
-	struct callers stack;
-	struct call_sites sites;
+	struct lazy_callers stack;	/* read it by cpu_timeline_stack() */
 };
 
 /* Starts as zeroes. */
@@ -84,6 +83,12 @@ static inline const struct slice *cpu_timeline_slice(const struct cpu_timeline *
 /* NULL if it has none, or that is forgotten. */
 const struct cpu_sample *cpu_timeline_sample(const struct cpu_timeline *cpu,
 					     const struct slice *slice);
+
+/* That of the slice's sample, which it must have. */
+const struct callers *cpu_timeline_stack(struct cpu_timeline *cpu, struct model *model, const struct slice *slice);
+
+/* Names the stacks of all samples since then, while their programs' maps and files are to be had. */
+void cpu_timeline_name_since(struct cpu_timeline *cpu, struct model *model, uint64_t since_ns);
 
 /* The earliest that @tid can have left the CPU: 0 if not lately, UINT64_MAX if it has it now. */
 uint64_t cpu_timeline_ran_until(const struct cpu_timeline *cpu, int32_t tid);

@@ -9,7 +9,7 @@ struct visit {
 	const struct walk *walk;
 	const struct hop *hop;
 	const struct interval *interval;
-	const struct cpu_timeline *cpu;
+	struct cpu_timeline *cpu;
 };
 
 static struct callers handler_stack(struct model *model, int32_t number)
@@ -157,7 +157,7 @@ static struct part visit_slice(const struct visit *visit, const struct slice *sl
 	if (slice->kind == SLICE_HANDLER)
 		part = walk_handler(visit->walk, slice->irq);
 	if (sample)
-		part.stack = sample->stack;
+		part.stack = *cpu_timeline_stack(visit->cpu, visit->walk->timelines->model, slice);
 	if (slice->kind == SLICE_HANDLER)
 		return part;
 	if (slice->kind == SLICE_SOFTIRQ || (sample && sample->flags & APMU_SAMPLE_SOFTIRQ &&
