@@ -3,7 +3,10 @@
 #ifndef ANALYSIS_COMMON_HISTOGRAM_H
 #define ANALYSIS_COMMON_HISTOGRAM_H
 
+#include <stddef.h>
 #include <stdint.h>
+
+#include "armpmu_prof.h"
 
 /* Sixteen buckets for each power of two, up to 18 minutes. */
 #define HISTOGRAM_STEP_BITS	4
@@ -16,6 +19,10 @@ struct histogram {
 };
 
 void histogram_add(struct histogram *histogram, uint64_t ns);
+
+/* Adds the time that each took, and returns the longest. There is at least one. */
+uint64_t histogram_add_jobs(struct histogram *histogram, const struct apmu_job *jobs, size_t count);
+
 void histogram_free(struct histogram *histogram);
 
 /* @percent of the durations are at most this long. */

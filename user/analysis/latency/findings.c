@@ -149,12 +149,8 @@ void findings_add_jobs(struct findings *findings, const struct event_jobs *jobs,
 		       const char *rest, struct names *names)
 {
 	struct victim *victim = victim_get(findings, &(struct incident){ .victim = comm, .about_task = true }, names);
-	uint64_t worst_ns = 0;
+	uint64_t worst_ns = histogram_add_jobs(&victim->latencies, jobs->items, jobs->count);
 
-	for (const struct apmu_job *job = jobs->items; job < jobs->items + jobs->count; job++) {
-		histogram_add(&victim->latencies, job->took_ns);
-		worst_ns = max_u64(worst_ns, job->took_ns);
-	}
 	victim_weigh(victim, worst_ns, worst_ns);
 	victim->rest = rest ?: victim->rest;
 }
