@@ -50,14 +50,19 @@ void facts_free(struct facts *facts)
 	dict_free(&facts->all);
 }
 
+static const char *facts_value(const struct facts *facts, const char *key)
+{
+	const struct fact *fact = facts_find(facts, key);
+
+	return fact ? fact->value : "";
+}
+
 const char *facts_text(const struct facts *facts, const char *key, ...)
 {
-	const struct fact *fact;
 	char text[FACT_MAX_KEY];
 
 	KEY_FORMAT(text, key);
-	fact = facts_find(facts, text);
-	return fact ? fact->value : "";
+	return facts_value(facts, text);
 }
 
 uint64_t facts_number(const struct facts *facts, const char *key, ...)
@@ -65,7 +70,7 @@ uint64_t facts_number(const struct facts *facts, const char *key, ...)
 	char text[FACT_MAX_KEY];
 
 	KEY_FORMAT(text, key);
-	return strtoull(facts_text(facts, "%s", text), NULL, 0);
+	return strtoull(facts_value(facts, text), NULL, 0);
 }
 
 void fact_send_text(const struct note_sink *sink, const char *value, const char *key, ...)
@@ -173,13 +178,13 @@ static uint64_t field_parse(const struct field *field, const char *text)
 	return *text ? UINT8_MAX : APMU_SOURCE_NONE;
 }
 
-/* The key of a field of the @index'th @group, or of the setup itself. */
-static void field_key(char *key, const struct field *field, const char *group, unsigned int index)
+/* The key of a field of the @index'th @group, or of the setup itself. It may be in @room. */
+static const char *field_key(char *room, const struct field *field, const char *group, unsigned int index)
 {
-	if (group)
-		snprintf(key, FACT_MAX_KEY, "%s.%u.%s", group, index, field->key);
-	else
-		snprintf(key, FACT_MAX_KEY, "%s", field->key);
+	if (!group)
+		return field->key;
+	snprintf(room, FACT_MAX_KEY, "%s.%u.%s", group, index, field->key);
+	return room;
 }
 
 static void fields_send(const struct note_sink *sink, const struct field *field, const void *base,
@@ -192,10 +197,9 @@ static void fields_send(const struct note_sink *sink, const struct field *field,
 		memcpy(&value, (const char *)base + field->offset, field->size);
 		snprintf(digits, sizeof(digits),
 			 field->style == FIELD_HEX ? "%#" PRIx64 : "%" PRIu64, value);
-		field_key(key, field, group, index);
 		fact_send_text(sink,
 			       field->style == FIELD_SOURCE ? setup_source_name(value) : digits,
-			       "%s", key);
+			       "%s", field_key(key, field, group, index));
 	}
 }
 
@@ -203,13 +207,9 @@ static void fields_load(const struct facts *facts, const struct field *field, vo
 			const char *group, unsigned int index)
 {
 	for (; field->key; field++) {
-		const struct fact *fact;
 		char key[FACT_MAX_KEY];
-		uint64_t value;
+		uint64_t value = field_parse(field, facts_value(facts, field_key(key, field, group, index)));
 
-		field_key(key, field, group, index);
-		fact = facts_find(facts, key);
-		value = fact ? field_parse(field, fact->value) : 0;
 		memcpy((char *)base + field->offset, &value, field->size);
 	}
 }
@@ -242,11 +242,13 @@ void setup_load(struct setup *setup, const struct facts *facts)
 	if (config->nr_targets > APMU_MAX_TARGETS)
 		config->nr_targets = APMU_MAX_TARGETS;
 	for (unsigned int i = 0; i < APMU_MAX_COUNTERS; i++) {
-		const char *name = facts_text(facts, "counter.%u.name", i);
+		const char *name = i < config->nr_counters ? facts_text(facts, "counter.%u.name", i) : "";
 
 		setup->counter_names[i] = names_intern(facts->names, *name ? name : "unknown");
-		fields_load(facts, counter_fields, &config->counters[i], "counter", i);
 	}
+	memset(config->counters, 0, sizeof(config->counters));
+	for (unsigned int i = 0; i < config->nr_counters; i++)
+		fields_load(facts, counter_fields, &config->counters[i], "counter", i);
 	if (setup->nr_points > APMU_MAX_POINTS)
 		setup->nr_points = APMU_MAX_POINTS;
 	for (unsigned int i = 0; i < setup->nr_points; i++)
