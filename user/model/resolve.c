@@ -60,9 +60,12 @@ static void resolve_name(struct model *model, struct location *location,
 	location->bounded = symbol && !symbol->is_gap;
 	location->named = location->bounded && symbol->name;
 	location->offset = location->bounded ? location->position - symbol->start : 0;
-	location->symbol = resolve_intern(model, !location->named ? location_placeholder(location) :
-					  model->mangled ? mem_strdup(symbol->name) :
-					  demangle_name(symbol->name, DEMANGLE_SHORT));
+	if (!location->named)
+		location->symbol = resolve_intern(model, location_placeholder(location));
+	else if (!model->mangled && demangle_may_apply(symbol->name))
+		location->symbol = resolve_intern(model, demangle_name(symbol->name, DEMANGLE_SHORT));
+	else	/* The notes' names are interned already. */
+		location->symbol = symbol == &found ? names_intern(&model->names, symbol->name) : symbol->name;
 }
 
 static void resolve_kernel(struct model *model, struct resolve_entry *entry)

@@ -121,7 +121,7 @@ char *demangle_name(const char *name, enum demangle_style style)
 	char *mangled;
 	bool done;
 
-	if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
+	if (!demangle_may_apply(name))
 		return mem_strdup(name);
 	mangled = mem_strndup(name, length);
 	done = rust_demangle_into(&out, mangled) ||
