@@ -237,15 +237,13 @@ void __cold apmu_irq_choose(struct apmu_config *config)
 
 static void __cold irq_scan(bool first)
 {
-	bool wraps = apmu_config.irq_source == APMU_SOURCE_WRAP || apmu_config.probe_ns;
 	unsigned int irq;
 
 	for (irq = 0; irq < min(irq_get_nr_irqs(), apmu_nr_irq_slots); irq++) {
 		const struct apmu_irq_slot *slot = &apmu_irq_slots[irq];
 
-		if (wraps)
-			apmu_wrap_scan(irq, first);
-		if (apmu_config.record & APMU_RECORD_THREADS && (!wraps || slot->in_use || slot->threaded))
+		apmu_wrap_scan(irq, first);
+		if (apmu_config.record & APMU_RECORD_THREADS && (slot->has_threads || slot->threaded))
 			apmu_thread_scan(irq);
 	}
 	scanned_at = jiffies;

@@ -85,7 +85,7 @@ static __always_inline void apmu_irq_leave(struct apmu_lane *lane, unsigned int 
 struct apmu_irq_slot {
 	irq_flow_handler_t flow;
 	bool threaded;		/* a thread of it is wrapped */
-	bool known, in_use, wrap_due;	/* as of the last scan */
+	bool known, has_threads, wrap_due;	/* as of the last scan */
 	bool brings_work;	/* a device's, or an IPI; not a timer's or the PMU's */
 };
 

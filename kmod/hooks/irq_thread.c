@@ -323,8 +323,6 @@ static void thread_sweep(unsigned int irq)
 
 void apmu_thread_scan(unsigned int irq)
 {
-	if (!apmu_irq_slots[irq].threaded && !apmu_desc_in_use(irq))
-		return;
 	mutex_lock(&wraps_lock);
 	while (apmu_desc_visit(irq, thread_wrap_line, NULL)) {
 		spare = kzalloc(sizeof(*spare), GFP_KERNEL);

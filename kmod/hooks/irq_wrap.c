@@ -184,12 +184,23 @@ static bool __cold wrap_install(struct irq_desc *desc, void *is_new)
 	return true;
 }
 
+static bool wrap_finds_threads(struct irq_desc *desc)
+{
+	const struct irqaction *action;
+
+	raw_spin_lock_irq(&desc->lock);
+	for (action = desc->action; action && !action->thread_fn; action = action->next)
+		;
+	raw_spin_unlock_irq(&desc->lock);
+	return action;
+}
+
 static bool wrap_survey(struct irq_desc *desc, void *data)
 {
 	struct apmu_irq_slot *slot = data;
 
 	slot->brings_work = !(desc->status_use_accessors & IRQ_PER_CPU) || desc->irq_data.hwirq < NR_SGIS;
-	slot->in_use = READ_ONCE(desc->action);
+	slot->has_threads = READ_ONCE(desc->action) && wrap_finds_threads(desc);
 	slot->wrap_due = wrap_is_due(desc);
 	return true;
 }
@@ -200,6 +211,7 @@ void __cold apmu_wrap_scan(unsigned int irq, bool first)
 	struct apmu_irq_slot *slot = &apmu_irq_slots[irq];
 	bool is_new = !first && !slot->known;
 
+	slot->has_threads = false;
 	slot->known = apmu_desc_peek(irq, wrap_survey, slot);
 	if (slot->known && slot->wrap_due)
 		apmu_desc_visit(irq, wrap_install, &is_new);

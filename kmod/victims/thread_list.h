@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All threads, from which the reader chooses the victims. /proc costs a hundred times as much. */
+/* All threads, from which the reader chooses the victims. /proc costs about 17 times as much. */
 #ifndef APMU_THREAD_LIST_H
 #define APMU_THREAD_LIST_H
 
