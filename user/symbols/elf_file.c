@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <search.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/mem.h"
@@ -113,18 +112,26 @@ void elf_file_index(struct elf_file *file)
 		file->aids.index = elf_index_new(file);
 }
 
-static void block_add(const struct elf_symbol *symbol, void *context)
-{
-	struct elf_block *block = context;
+/* An array that grew instead would have musl map and unmap memory at every other step. */
+struct listing {
+	struct elf_range range;
+	size_t count;
+	struct elf_symbol sized[BLOCK_MAX_SYMBOLS + 1];
+};
 
-	if (!symbol->is_label && symbol->start < block->range.end && symbol->end > block->range.start &&
-	    block->sized.count <= BLOCK_MAX_SYMBOLS)
-		*array_push(&block->sized) = *symbol;
+static void listing_add(const struct elf_symbol *symbol, void *context)
+{
+	struct listing *listing = context;
+
+	if (!symbol->is_label && symbol->start < listing->range.end && symbol->end > listing->range.start &&
+	    listing->count <= BLOCK_MAX_SYMBOLS)
+		listing->sized[listing->count++] = *symbol;
 }
 
 size_t elf_file_list(struct elf_file *file, uint64_t offset)
 {
 	struct elf_block *block;
+	struct listing listing;
 	uint64_t address;
 
 	if (file->aids.index || !elf_file_address(file, offset, &address) || elf_aids_block(&file->aids, address))
@@ -132,9 +139,14 @@ size_t elf_file_list(struct elf_file *file, uint64_t offset)
 	block = array_push(&file->aids.blocks);
 	block->range.start = address & -ELF_BLOCK_BYTES;
 	block->range.end = elf_end_of(block->range.start, ELF_BLOCK_BYTES);
-	elf_symbol_visit_near(file, &block->range, block_add, block);
-	if (block->sized.count > BLOCK_MAX_SYMBOLS)
-		array_free(&block->sized);
+	listing.range = block->range;
+	listing.count = 0;
+	elf_symbol_visit_near(file, &listing.range, listing_add, &listing);
+	if (listing.count <= BLOCK_MAX_SYMBOLS) {
+		block->sized.items = mem_dup(listing.sized, listing.count * sizeof(*listing.sized));
+		block->sized.count = listing.count;
+		block->sized.room = listing.count;
+	}
 	return sizeof(*block) + block->sized.room * sizeof(*block->sized.items);
 }
 
@@ -244,9 +256,13 @@ void elf_file_lookup(struct elf_file *file, uint64_t offset, struct elf_range *r
 
 char *elf_build_id_format(const struct elf_build_id *id, char text[ELF_BUILD_ID_TEXT])
 {
-	snprintf(text, ELF_BUILD_ID_TEXT, "none");
-	for (size_t i = 0; i < min_u64(id->size, ELF_MAX_BUILD_ID); i++)
-		snprintf(text + 2 * i, 3, "%02x", id->bytes[i]);
+	size_t length = 2 * min_u64(id->size, ELF_MAX_BUILD_ID);
+
+	if (!length)
+		return memcpy(text, "none", sizeof("none"));
+	for (size_t i = 0; i < length; i++)
+		text[i] = "0123456789abcdef"[id->bytes[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
+	text[length] = '\0';
 	return text;
 }
 

@@ -9,6 +9,9 @@
 #define MAX_SECTIONS		8192
 #define MAX_NOTE_BYTES		4096
 
+/* Room for all the names of most files, which then take one read. */
+#define SECTION_NAMES_BYTES	1024
+
 static struct elf_extent section_extent(const GElf_Shdr *section)
 {
 	if (section->sh_type == SHT_NOBITS)
@@ -130,12 +133,17 @@ static void sections_read(struct elf_image *image, Elf *elf, const GElf_Ehdr *he
 {
 	struct elf_extent names = section_extent_by_index(elf, header->e_shstrndx);
 	GElf_Shdr section;
-	char name[32];
+	char first[SECTION_NAMES_BYTES], name[32];
+	size_t got = elf_image_read(image, names.offset, first, min_u64(names.size, sizeof(first)));
 
 	for (size_t i = 1; gelf_getshdr(elf_getscn(elf, i), &section); i++) {
 		if (section.sh_flags & SHF_EXECINSTR)
 			section_add_code(image, &section, i);
 		section_read_typed(image, elf, &section);
+		if (section.sh_name < got && memchr(first + section.sh_name, '\0', got - section.sh_name)) {
+			section_read_named(image, &section, first + section.sh_name);
+			continue;
+		}
 		elf_image_read_string(image, names, section.sh_name, name, sizeof(name));
 		section_read_named(image, &section, name);
 	}

@@ -48,18 +48,32 @@ static const struct elf_symtab *elf_symbol_table(const struct elf_image *image,
 	return symbol->origin == ELF_FROM_SYMTAB ? &image->symtab : &image->dynsym;
 }
 
-/* Passes over the entries that lie wholly outside @near, as nearly all do. */
-static const uint8_t *entries_skip(const struct elf_image *image, const uint8_t *entry,
-				   const uint8_t *end, const struct elf_range *near)
+static inline __attribute__((always_inline)) const uint8_t *
+entries_skip_as(const struct elf_image *image, const uint8_t *entry, const uint8_t *end, const struct elf_range *near)
 {
-	for (; entry < end; entry += ELF_SIZE(image, Sym)) {
-		uint64_t value = ELF_FIELD(image, entry, Sym, st_value);
+	uint64_t first = near->start, last = near->end;
 
-		if (value < near->start ? ELF_FIELD(image, entry, Sym, st_size) >= near->start - value :
-					  value <= near->end)
+	for (; entry < end; entry += ELF_SIZE(image, Sym)) {
+		uint64_t value = ELF_FIELD(image, entry, Sym, st_value), past;
+
+		if (value > last)
+			continue;
+		if (__builtin_add_overflow(value, ELF_FIELD(image, entry, Sym, st_size), &past) || past >= first)
 			break;
 	}
 	return entry;
+}
+
+/* Passes over the entries that lie wholly outside @near, as nearly all do. The usual layouts get their own loops. */
+static const uint8_t *entries_skip(const struct elf_image *image, const uint8_t *entry,
+				   const uint8_t *end, const struct elf_range *near)
+{
+	static const struct elf_image little_64 = { .info.is_64bit = true }, little_32;
+
+	if (image->is_big_endian)
+		return entries_skip_as(image, entry, end, near);
+	return image->info.is_64bit ? entries_skip_as(&little_64, entry, end, near) :
+				      entries_skip_as(&little_32, entry, end, near);
 }
 
 /* @symbol comes with the image and the origin to visit. */
