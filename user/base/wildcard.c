@@ -25,6 +25,20 @@ static const char *wildcard_step(const char *pattern, unsigned char byte)
 	return found != negated ? end + 1 : NULL;
 }
 
+static bool wildcard_is_plain(char byte)
+{
+	return byte != '*' && byte != '?' && byte != '[' && byte != '\\';
+}
+
+/* Where in @text the pattern can next begin to match; perhaps its end. */
+static const char *wildcard_seek(const char *pattern, const char *text)
+{
+	if (wildcard_is_plain(*pattern))
+		while (*text && *text != *pattern)
+			text++;
+	return text;
+}
+
 bool wildcard_matches(const char *pattern, const char *text)
 {
 	/* Only the last star ever needs to take more. */
@@ -33,7 +47,8 @@ bool wildcard_matches(const char *pattern, const char *text)
 	while (*text || *pattern == '*') {
 		if (*pattern == '*') {
 			after_star = ++pattern;
-			retry = text;
+			retry = wildcard_seek(pattern, text);
+			text = retry;
 			continue;
 		}
 		pattern = wildcard_step(pattern, *text++);
@@ -42,7 +57,8 @@ bool wildcard_matches(const char *pattern, const char *text)
 		if (!after_star)
 			return false;
 		pattern = after_star;
-		text = ++retry;
+		retry = wildcard_seek(pattern, retry + 1);
+		text = retry;
 	}
 	return !*pattern;
 }
@@ -50,8 +66,7 @@ bool wildcard_matches(const char *pattern, const char *text)
 /* Most patterns of a list fail at their first letter. */
 static bool wildcard_may_match(const char *pattern, const char *text)
 {
-	return *pattern == *text || *pattern == '*' || *pattern == '?' || *pattern == '[' ||
-	       *pattern == '\\';
+	return *pattern == *text || !wildcard_is_plain(*pattern);
 }
 
 bool wildcard_any(const char *const *patterns, const char *text)

@@ -5,7 +5,6 @@
  */
 #include "analysis/common/blame.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/mem.h"
@@ -93,11 +92,12 @@ static const char *const interrupted[] = { "preempt_schedule_irq", "__cond_resch
 /* The compiler's copies of a function have a suffix, such as ".isra.0". */
 static bool name_is_in(const char *name, const char *const *list)
 {
+	const char *dot = strchr(name, '.');
 	char stem[128];
 
-	if (!strchr(name, '.'))
+	if (!dot)
 		return wildcard_any(list, name);
-	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "."), name);
+	*(char *)mempcpy(stem, name, min_u64(dot - name, sizeof(stem) - 1)) = '\0';
 	return wildcard_any(list, stem);
 }
 
