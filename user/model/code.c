@@ -196,6 +196,7 @@ void code_note(struct code *code, const struct note *note)
 		return;
 	}
 	code->version++;
+	code->layout += note->type != NOTE_KERNEL_SYMBOL;
 }
 
 static bool space_survives(void *item, void *old_ns)
@@ -218,6 +219,7 @@ void code_sweep(struct code *code, uint64_t old_ns)
 	while (code->epochs.count > 1 && code->epochs.items[1].since_ns < old_ns)
 		code_drop_epoch(code);
 	code->version++;
+	code->layout++;
 }
 
 struct space *code_space(struct code *code, uint32_t id)

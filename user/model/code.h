@@ -29,6 +29,7 @@ struct code {
 	struct dso kernel, unknown;
 	ARRAY(struct epoch) epochs;	/* oldest first */
 	uint64_t version;		/* moves on whenever a lookup might change */
+	uint64_t layout;		/* the same, but not for a kernel address's first name */
 	struct code_namer namer;	/* none if the notes come unasked */
 };
 

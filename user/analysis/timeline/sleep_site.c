@@ -28,6 +28,18 @@ static uint64_t stack_hash(uint64_t hash, const struct event_stack *stack)
 	return hash;
 }
 
+/* While this stays, to read a site again would give the same. */
+static uint64_t site_basis(const struct model *model, const struct event *event)
+{
+	const struct event_wait *wait = &event->wait;
+	uint64_t hash = hash_mix(0, model->code.layout);
+
+	if (event->type != EVENT_SLEEP)
+		return hash;
+	hash = hash_mix(hash, (uint64_t)wait->operation << 32 | wait->value);
+	return hash_mix(hash, wait->kind << 2 | wait->io << 1 | wait->own_frame);
+}
+
 static void site_read_lock(struct sleep_site *site, struct model *model, const struct event *event)
 {
 	const struct event_wait *wait = &event->wait;
@@ -92,7 +104,7 @@ const struct sleep_site *sleep_site_of(struct dict *sites, struct model *model,
 				  &event->kernel_stack) | 1;
 	struct sleep_site *site = dict_find(sites, &key);
 
-	if (site && event->time_ns < site->read_ns + REREAD_NS)
+	if (site && (event->time_ns < site->read_ns + REREAD_NS || site->basis == site_basis(model, event)))
 		return site;
 	if (!site && dict_count(sites) == MAX_SITES)
 		dict_filter(sites, site_is_recent, &(size_t){ MAX_SITES });
@@ -106,5 +118,6 @@ const struct sleep_site *sleep_site_of(struct dict *sites, struct model *model,
 	site->timed = blame_is_napping(&site->stack);
 	if (sleep)
 		site_read_sleep(site, model, event);
+	site->basis = site_basis(model, event);
 	return site;
 }

@@ -17,6 +17,7 @@ enum site_kind {
 struct sleep_site {
 	uint64_t key;
 	uint64_t read_ns;
+	uint64_t basis;		/* a hash of all else that it was read from */
 	uint32_t place;		/* the same for each way into the kernel's part of it */
 	enum site_kind kind;
 	enum apmu_lock_kind lock;
