@@ -33,11 +33,11 @@ TARGET_CFLAGS += -flto -flto-partition=one
 TARGET_CFLAGS += $(if $(filter arm64,$(TARGET)),-mcmodel=tiny -fomit-frame-pointer)
 # Size comes first, but for what runs on each event, or on each symbol of a file.
 # The ARM11's code is the largest, and has no room for that.
-HOT := base/dict capture/drain recorder/embed_names recorder/reader recorder/round_survey \
-	stream/event stream/pack stream/round symbols/elf_search symbols/elf_symbol \
+HOT := base/dict base/wildcard cli/watched_tasks capture/drain recorder/embed_names recorder/reader \
+	recorder/round_survey stream/event stream/pack stream/round symbols/elf_search symbols/elf_symbol \
 	model/model model/span model/task analysis/common/histogram \
-	analysis/latency/latency analysis/latency/irq_response \
-	$(addprefix analysis/timeline/,blackout cpu_clock cpu_timeline timelines)
+	$(addprefix analysis/latency/,findings irq_response latency task_response) \
+	$(addprefix analysis/timeline/,blackout cpu_clock cpu_timeline rest routine_jobs sightings task_timeline timelines)
 $(foreach file,$(filter-out $(SOURCES),$(HOT:%=user/%.c)),$(error $(file) is gone))
 $(HOT:%=$(OUT)/user/%.o): SPEED := $(if $(filter armel,$(TARGET)),,-O2)
 # musl does not act on RELRO in a static program; it would only pad the file.

@@ -66,7 +66,8 @@ void latency_add(struct latency *latency, const struct event *event)
 
 	latency->findings.threshold_ns = max_u64(latency->findings.threshold_ns,
 						 setup_floor_ns(&latency->model->setup));
-	latency_replay_kept(latency, event->time_ns);
+	if (latency->nr_replayed < latency->model->incidents.count)
+		latency_replay_kept(latency, event->time_ns);
 	if (event->time_ns > latency->expiry_ns)
 		latency_expire(latency, event->time_ns);
 	if (event->type == EVENT_LOST || event->type == EVENT_GAP)
