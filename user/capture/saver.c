@@ -40,17 +40,21 @@ struct error *saver_start(struct saver *saver, int device, struct error *(*save)
 	return err;
 }
 
-bool saver_reap(struct saver *saver, bool wait, struct error **err)
+static struct error *saver_failure(const struct saver *saver)
 {
 	char cause[PIPE_BUF] = "";
+
+	return error_new("%s", read(saver->report, cause, sizeof(cause) - 1) > 0 ? cause :
+			 "the process that saves was killed");
+}
+
+bool saver_reap(struct saver *saver, bool wait, struct error **err)
+{
 	int status = -1;
 
 	if (!saver->pid || !waitpid(saver->pid, &status, wait ? 0 : WNOHANG))
 		return false;
-	*err = NULL;
-	if (status)
-		*err = error_new("%s", read(saver->report, cause, sizeof(cause) - 1) > 0 ? cause :
-				 "the process that saves was killed");
+	*err = status ? saver_failure(saver) : NULL;
 	close(saver->report);
 	saver->pid = 0;
 	return true;

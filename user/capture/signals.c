@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 
-static volatile sig_atomic_t stop_wanted;
+static volatile sig_atomic_t stop_wanted, woken;
 static bool caught, outliving;
 
 static void signal_stop(int number)
@@ -17,6 +17,7 @@ static void signal_stop(int number)
 static void signal_wake(int number)
 {
 	(void)number;
+	woken = true;
 }
 
 static struct signal_use {
@@ -34,6 +35,8 @@ static struct signal_use {
 
 void signals_catch(void)
 {
+	sigset_t child;
+
 	stop_wanted = 0;
 	for (size_t i = 0; !caught && i < ARRAY_SIZE(signal_uses); i++) {
 		struct signal_use *use = &signal_uses[i];
@@ -45,6 +48,11 @@ void signals_catch(void)
 			sigaction(use->number, &use->before, NULL);
 	}
 	caught = true;
+	/* Our parent may have blocked it, and a child may have ended before now. */
+	sigemptyset(&child);
+	sigaddset(&child, SIGCHLD);
+	sigprocmask(SIG_UNBLOCK, &child, NULL);
+	woken = true;
 }
 
 void signals_restore(void)
@@ -62,4 +70,12 @@ void signals_outlive_terminal(void)
 int signals_want_stop(void)
 {
 	return stop_wanted;
+}
+
+bool signals_take_child(void)
+{
+	if (!woken)
+		return false;
+	woken = false;
+	return true;
 }

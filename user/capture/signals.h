@@ -17,4 +17,7 @@ void signals_outlive_terminal(void);
 /* The signal that asked for it, or 0. */
 int signals_want_stop(void);
 
+/* Whether a child may have ended since this was last asked. */
+bool signals_take_child(void);
+
 #endif

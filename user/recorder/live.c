@@ -237,7 +237,7 @@ static bool live_is_over(struct live *live)
 {
 	const struct live_request *request = live->request;
 	bool ran_out = clock_now_ns() >= live->deadline_ns;
-	bool ended = workload_has_ended(&live->workload);
+	bool ended = (signals_take_child() || !live->workload.running) && workload_has_ended(&live->workload);
 
 	if (signals_want_stop()) {
 		if (!ran_out && (request->duration_ns || request->command))
