@@ -48,7 +48,7 @@ static char *names_add(struct names *names, const char *text)
 	char **slot;
 
 	if (!names->slots || 2 * names->count >= names_room(names))
-		names_rebuild(names, names->slots ? names->bits + 1 : 8);
+		names_rebuild(names, names->slots ? names->bits + 1 : 9);
 	slot = names_slot(names, text);
 	if (!*slot) {
 		size = strlen(text) + 1;
