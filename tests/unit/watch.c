@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include "analysis/latency/latency.h"
+#include "analysis/timeline/sleep_site.h"
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/order.h"
+#include "model/resolve.h"
 #include "support/synth.h"
 #include "support/unit.h"
 
@@ -99,6 +101,112 @@ UNIT_TEST(runs_from_several_boots_keep_their_own_names_and_dates)
 	synth_free(viewer);
 	unlink(path);
 	free(path);
+}
+
+struct namer {
+	struct model *model;
+	unsigned int asked;
+	bool files_gone;
+};
+
+/* Each function is 0x100 bytes long, and is named for its file and its place. */
+static void namer_name(void *context, struct dso *dso, uint64_t offset)
+{
+	struct namer *namer = context;
+	char name[32];
+
+	namer->asked++;
+	snprintf(name, sizeof(name), "%s%u", dso->name, (unsigned int)(offset / 0x100));
+	if (!namer->files_gone)
+		model_note(namer->model, &(struct note){
+			NOTE_SYMBOL, .symbol = { dso->id, offset & ~0xffULL, 0x100, false, name }
+		});
+}
+
+static void hog_sample_at(struct synth *synth, uint64_t time_ns, uint64_t pc, uint64_t caller)
+{
+	synth_at(synth, 0, time_ns);
+	SYNTH_RECORD(synth, APMU_REC_SAMPLE, APMU_SAMPLE_PROBE | APMU_SAMPLE_USER, apmu_rec_sample, .task = HOG,
+		     .space = 7, .pc = pc, .weight = PROBE_NS);
+	synth_stack(synth, HOG, 7, 0, (uint64_t[]){ pc, caller, 0 });
+}
+
+/* The hog is sampled before the packet and in its wait. Then another library takes the place of its own. */
+static void hog_is_named(bool round_ends_in_wait)
+{
+	struct synth *synth = gateway_new(APMU_SOURCE_TIMER, 0);
+	const struct incident *incident;
+	const struct event *event;
+	struct latency *latency;
+	struct namer namer = {};
+
+	synth_task(synth, 41, "hog");
+	synth_map(synth, 7, synth_file(synth, "/lib/old"), TEXT, 0x1000);
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, HOG);
+	hog_sample_at(synth, NS_PER_MS, TEXT + 0x510, TEXT + 0x610);
+	irq_at(synth, RADIO_IRQ, 2 * NS_PER_MS, true);
+	hog_sample_at(synth, 9 * NS_PER_MS, TEXT + 0x110, TEXT + 0x210);
+	synth_at(synth, 0, 9 * NS_PER_MS + 1);
+	synth_map(synth, 7, synth_file(synth, "/lib/new"), TEXT, 0x2000);
+	synth_switch(synth, HOG, APMU_STATE_DEAD, THREAD);
+	SYNTH_RECORD(synth, APMU_REC_THREAD_START, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+	SYNTH_RECORD(synth, APMU_REC_THREAD_END, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+
+	namer.model = synth_read(synth)->model;
+	namer.model->code.namer = (struct code_namer){ namer_name, &namer };
+	latency = latency_new(namer.model, &(struct latency_options){});
+	while ((event = reader_next(synth->reader))) {
+		latency_add(latency, event);
+		if (event->time_ns < 9 * NS_PER_MS || round_ends_in_wait)
+			latency_end_round(latency);
+		if (event->time_ns < 9 * NS_PER_MS)
+			assert_int_equal(namer.asked, 0);
+		else if (round_ends_in_wait)
+			namer.files_gone = true;
+		else if (event->type == EVENT_SWITCH)
+			assert_string_equal(resolve_address(namer.model, 7, TEXT + 0x110)->symbol, "new1");
+	}
+	incident = latency_finish(latency)->worst.items[0];
+	assert_int_equal(namer.asked, 2 + !round_ends_in_wait);
+	assert_string_equal(incident->culprit, "hog");
+	assert_int_equal(incident_main(incident)->stack.count, 2);
+	assert_string_equal(incident_main(incident)->stack.names[0], "old1");
+	assert_string_equal(incident_main(incident)->stack.names[1], "old2");
+	latency_free(latency);
+	synth_free(synth);
+}
+
+UNIT_TEST(only_an_incident_asks_for_names_and_gets_those_of_its_time)
+{
+	hog_is_named(false);
+}
+
+UNIT_TEST(an_open_response_asks_for_names_before_the_files_go)
+{
+	hog_is_named(true);
+}
+
+UNIT_TEST(a_sleep_is_read_again_when_other_code_comes_to_its_place)
+{
+	struct synth *synth = gateway_new(APMU_SOURCE_TIMER, 0);
+	struct dict sites = DICT(struct sleep_site, key);
+	struct event sleep = { .type = EVENT_SLEEP, .user_stack = { (__u64[]){ TEXT }, 1, 7 } };
+	uint64_t file = synth_file(synth, "/lib/old");
+	struct model *model;
+
+	synth_map(synth, 7, file, TEXT, 0x1000);
+	synth_symbol(synth, file, "before", 0, 0x100);
+	model = synth_read(synth)->model;
+	assert_contains(sleep_site_of(&sites, model, &sleep)->name, "before");
+	sleep.time_ns = 2 * NS_PER_S;
+	assert_int_equal(sleep_site_of(&sites, model, &sleep)->read_ns, 0);
+	model_note(model, &(struct note){ NOTE_SYMBOL, .symbol = { file, 0, 0x100, false, "after" } });
+	assert_contains(sleep_site_of(&sites, model, &sleep)->name, "after");
+	sleep.time_ns = 4 * NS_PER_S;
+	sleep.wait.io = true;
+	assert_true(sleep_site_of(&sites, model, &sleep)->io);
+	dict_free(&sites);
+	synth_free(synth);
 }
 
 UNIT_TEST(a_million_tasks_leave_nothing_behind)
@@ -282,6 +390,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(runs_from_several_boots_keep_their_own_names_and_dates),
+		cmocka_unit_test(only_an_incident_asks_for_names_and_gets_those_of_its_time),
+		cmocka_unit_test(an_open_response_asks_for_names_before_the_files_go),
+		cmocka_unit_test(a_sleep_is_read_again_when_other_code_comes_to_its_place),
 		cmocka_unit_test(a_million_tasks_leave_nothing_behind),
 		cmocka_unit_test(masking_is_measured_past_32_bits),
 		cmocka_unit_test(a_wait_whose_end_was_lost_is_at_least_what_was_seen),
