@@ -36,17 +36,17 @@ int apmu_tracepoints_attach(struct apmu_tracepoint *table);
 /* Returns when no hook is running any more. */
 void apmu_tracepoints_detach(struct apmu_tracepoint *table);
 
-/* Whether no other tracer listens to one that was found. Context: IRQs off. */
-static __always_inline bool apmu_tracepoint_is_ours(const struct apmu_tracepoint *point)
+/* Whether another tracer listens to one that is attached. Context: IRQs off. */
+static __always_inline bool apmu_tracepoint_is_shared(const struct apmu_tracepoint *point)
 {
-	const struct tracepoint_func *funcs = rcu_dereference_sched(point->found->funcs);
+	const struct tracepoint_func *funcs = point->found ? rcu_dereference_sched(point->found->funcs) : NULL;
 
-	return funcs && !READ_ONCE(funcs[1].func);
+	return funcs && READ_ONCE(funcs[1].func);
 }
 
 #else
 
-static inline bool apmu_tracepoint_is_ours(const struct apmu_tracepoint *point) { return false; }
+static inline bool apmu_tracepoint_is_shared(const struct apmu_tracepoint *point) { return false; }
 static inline bool apmu_tracepoints_find(struct apmu_tracepoint *table) { return false; }
 static inline int apmu_tracepoints_attach(struct apmu_tracepoint *table) { return 0; }
 static inline void apmu_tracepoints_detach(struct apmu_tracepoint *table) {}

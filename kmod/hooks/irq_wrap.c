@@ -73,8 +73,13 @@ static void wrap_flow(struct irq_desc *desc)
 	apmu_irq_leave(lane, irq, now_ns);
 }
 
+/* For an interrupt that has turned out not to be routine. */
 static __always_inline void wrap_pass_on(struct irq_desc *desc)
 {
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || apmu_config.irq_source == APMU_SOURCE_WRAP) {
+		wrap_flow(desc);
+		return;
+	}
 	/* Pairs with the release in wrap_install(). */
 	smp_rmb();
 	apmu_irq_slots[irq_desc_get_irq(desc)].flow(desc);
@@ -103,35 +108,33 @@ static void wrap_spare_flow(struct irq_desc *desc)
 	if (likely(apmu_routine_expire(lane))) {
 		wrap_begin_per_cpu(lane, desc);
 		wrap_end_per_cpu(desc);
-	} else if (apmu_config.irq_source == APMU_SOURCE_WRAP) {
-		wrap_flow(desc);
 	} else {
 		wrap_pass_on(desc);
 	}
 }
 
 /*
- * The way to the two tracepoints costs more than all else that a routine interrupt of the
- * kernel's timer needs. So it goes by neither, unless another tracer would miss it.
+ * A routine interrupt of the kernel's timer goes straight to its handler. The way to the two
+ * tracepoints would cost more than all else, so it passes those only if another tracer would miss it.
  *
  * Context: that of any per-CPU interrupt, an NMI included.
  */
 static void wrap_timer_flow(struct irq_desc *desc)
 {
+	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	struct apmu_lane *lane = apmu_lane_here();
-	const struct irqaction *action = desc->action;
 	unsigned int irq = irq_desc_get_irq(desc);
 
-	if (unlikely(irq != raw_cpu_ptr(&apmu_probes)->timer_irq || !lane->live || action->next ||
-		     !apmu_tracepoint_is_ours(&apmu_irq_tracepoints[APMU_IRQ_ENTRY]) ||
-		     !apmu_tracepoint_is_ours(&apmu_irq_tracepoints[APMU_IRQ_EXIT]) ||
-		     !(apmu_routine_handler_entry(lane) || apmu_routine_irq_enter(apmu_now(), lane, irq)))) {
+	if (unlikely(irq != probe->timer_irq || !lane->live || desc->action->next ||
+		     apmu_tracepoint_is_shared(&apmu_irq_tracepoints[APMU_IRQ_ENTRY]) ||
+		     apmu_tracepoint_is_shared(&apmu_irq_tracepoints[APMU_IRQ_EXIT]) ||
+		     !(apmu_routine_handler_entry(lane, probe) || apmu_routine_irq_enter(apmu_now(), lane, irq)))) {
 		wrap_pass_on(desc);
 		return;
 	}
 	wrap_begin_per_cpu(lane, desc);
-	action->handler(irq, raw_cpu_ptr(action->percpu_dev_id));
-	if (!apmu_routine_handler_exit(lane) &&
+	desc->action->handler(irq_desc_get_irq(desc), raw_cpu_ptr(desc->action->percpu_dev_id));
+	if (!apmu_routine_irq_leave_quickly(lane, probe) &&
 	    !(apmu_draft_in_handler(&lane->ring.draft) && apmu_routine_irq_leave(lane)))
 		apmu_irq_leave(lane, irq_desc_get_irq(desc), apmu_now());
 	wrap_end_per_cpu(desc);
@@ -144,16 +147,15 @@ static irq_flow_handler_t wrap_for(struct irq_desc *desc)
 		return wrap_spare_flow;
 	if (apmu_desc_is_chained(desc))
 		return apmu_config.probe_ns ? wrap_flow : NULL;
-	if (apmu_config.irq_source == APMU_SOURCE_WRAP)
-		return wrap_flow;
-	return IS_ENABLED(CONFIG_ARM64) && apmu_routine_is_traced() && desc->irq_data.hwirq >= NR_SGIS &&
-	       desc->status_use_accessors & IRQ_PER_CPU_DEVID ? wrap_timer_flow : NULL;
+	if (IS_ENABLED(CONFIG_ARM64) && apmu_config.probe_source == APMU_SOURCE_TIMER &&
+	    desc->status_use_accessors & IRQ_PER_CPU_DEVID && desc->irq_data.hwirq >= NR_SGIS)
+		return wrap_timer_flow;
+	return apmu_config.irq_source == APMU_SOURCE_WRAP ? wrap_flow : NULL;
 }
 
 static bool wrap_is_ours(irq_flow_handler_t flow)
 {
-	return flow == wrap_flow || (IS_ENABLED(CONFIG_ARM64) &&
-	       (flow == wrap_spare_flow || (IS_ENABLED(CONFIG_TRACEPOINTS) && flow == wrap_timer_flow)));
+	return flow == wrap_flow || (IS_ENABLED(CONFIG_ARM64) && (flow == wrap_spare_flow || flow == wrap_timer_flow));
 }
 
 irq_flow_handler_t apmu_wrap_original(struct irq_desc *desc)

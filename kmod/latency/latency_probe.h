@@ -31,7 +31,7 @@ struct apmu_probe {
 	unsigned int entered_irq;	/* 0 if it is routine, or one within it has ended */
 	unsigned int timer_irq;	/* that of the hrtimers, once it may be routine; else UINT_MAX */
 	bool quick;		/* for that, an open draft will do in place of a look */
-	bool crowded;		/* a routine one needs a look as it ends */
+	bool crowded;		/* a routine one runs timers that may wake anyone unseen */
 	bool unscanned;		/* nothing has told of the timers that were due in it */
 	bool planned;		/* that one has done all that the expiry in it would */
 	bool counted;		/* @cycles is as of the start of this step, and newer than any record */

@@ -117,7 +117,7 @@ static __always_inline bool routine_enter_traced(struct apmu_lane *lane, struct 
 	    !apmu_task_poll_at_rest(lane, now_ns, current, NULL, NULL))
 		return false;
 	probe->quick = probe->quiet_task && probe->on_spare && (probe->raw_cycles || !probe->counter);
-	probe->crowded = probe->on_spare;
+	probe->crowded = false;
 	probe->unscanned = true;
 	apmu_ring_draft_entry(&lane->ring, irq, now_ns);
 	return true;
@@ -212,7 +212,7 @@ bool apmu_routine_irq_leave(struct apmu_lane *lane)
 	lane->seen_ns = now_ns;
 	probe->planned = false;
 	if (unlikely(now_ns - draft->entered_ns >= APMU_ROUTINE_NS ||
-		     (probe->crowded &&
+		     ((probe->crowded || probe->quick) &&
 		      !apmu_task_poll_at_rest(lane, now_ns, current, has_job ? draft->task : NULL, &victim))))
 		return false;
 	draft->left_ns = now_ns;

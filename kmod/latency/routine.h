@@ -62,9 +62,9 @@ static __always_inline bool apmu_routine_expire(struct apmu_lane *lane)
 }
 
 /* The time, in a routine interrupt or in the job that it began, if the ticks will still do for that. */
-static __always_inline bool apmu_routine_ticked(const struct apmu_lane *lane, u64 *now_ns)
+static __always_inline bool apmu_routine_ticked(const struct apmu_lane *lane, const struct apmu_probe *probe,
+						u64 *now_ns)
 {
-	const struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	u64 ticks = apmu_spare_ticks() - probe->entered_ticks;
 
 	*now_ns = lane->ring.draft.entered_ns + apmu_spare_ns_in(&probe->spare, ticks);
@@ -75,7 +75,19 @@ static __always_inline u64 apmu_routine_now(const struct apmu_lane *lane)
 {
 	u64 now_ns;
 
-	return apmu_routine_ticked(lane, &now_ns) ? now_ns : apmu_now();
+	return apmu_routine_ticked(lane, raw_cpu_ptr(&apmu_probes), &now_ns) ? now_ns : apmu_now();
+}
+
+/* apmu_routine_irq_leave(), for one that has begun a job and needs no look. */
+static __always_inline bool apmu_routine_irq_leave_quickly(struct apmu_lane *lane, const struct apmu_probe *probe)
+{
+	struct apmu_draft *draft = &lane->ring.draft;
+
+	if (draft->stage != APMU_DRAFT_WOKEN || probe->crowded || !apmu_routine_ticked(lane, probe, &draft->left_ns))
+		return false;
+	lane->seen_ns = draft->left_ns;
+	draft->stage = APMU_DRAFT_WAITING;
+	return true;
 }
 
 /* Closes the draft, with any job summed up if it can be. The lane need not be live. */

@@ -13,12 +13,11 @@
 #include "latency/routine.h"
 
 /* For the interrupt of the hrtimers. It puts off the probe. */
-static __always_inline bool apmu_routine_handler_entry(struct apmu_lane *lane)
+static __always_inline bool apmu_routine_handler_entry(struct apmu_lane *lane, struct apmu_probe *probe)
 {
-	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	u64 ticks;
 
-	if (!probe->quick || lane->ring.draft.stage != APMU_DRAFT_OPEN || need_resched())
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || !probe->quick || lane->ring.draft.stage != APMU_DRAFT_OPEN || need_resched())
 		return false;
 	ticks = apmu_spare_ticks();
 	if (unlikely((s64)(ticks - probe->spare.due) > (s64)probe->grace_ticks))
@@ -78,17 +77,6 @@ static inline bool apmu_routine_waking_slowly(struct apmu_lane *lane, struct tas
 	return true;
 }
 
-/* For one that has begun a job. */
-static __always_inline bool apmu_routine_handler_exit(struct apmu_lane *lane)
-{
-	struct apmu_draft *draft = &lane->ring.draft;
-
-	if (draft->stage != APMU_DRAFT_WOKEN || !apmu_routine_ticked(lane, &draft->left_ns))
-		return false;
-	draft->stage = APMU_DRAFT_WAITING;
-	return true;
-}
-
 /* Whether this switch gives the job the CPU, and @prev goes on wanting that. */
 static __always_inline bool apmu_routine_switch_begins(const struct apmu_draft *draft, bool preempt,
 						       struct task_struct *prev, struct task_struct *next)
@@ -112,22 +100,23 @@ static __always_inline bool apmu_routine_switch_ends(const struct apmu_draft *dr
 static __always_inline bool apmu_routine_switch(struct apmu_lane *lane, bool preempt, struct task_struct *prev,
 						struct task_struct *next)
 {
+	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	struct apmu_draft *draft = &lane->ring.draft;
 	struct apmu_victim *victim;
 	u64 now_ns;
 
-	if (apmu_routine_switch_begins(draft, preempt, prev, next) && apmu_routine_ticked(lane, &now_ns)) {
+	if (apmu_routine_switch_begins(draft, preempt, prev, next) && apmu_routine_ticked(lane, probe, &now_ns)) {
 		apmu_routine_switch_in(draft, preempt, prev, now_ns);
 		return true;
 	}
-	if (!apmu_routine_switch_ends(draft, next) || !apmu_routine_ticked(lane, &now_ns) ||
+	if (!apmu_routine_switch_ends(draft, next) || !apmu_routine_ticked(lane, probe, &now_ns) ||
 	    !apmu_ring_may_sum_up(&lane->ring, now_ns))
 		return false;
 	victim = apmu_job_ended_well(lane, next, now_ns);
 	if (!victim)
 		return false;
 	apmu_job_sum_up(lane, victim, now_ns - draft->ran_ns, 0, now_ns);
-	raw_cpu_ptr(&apmu_probes)->quiet_switches++;
+	probe->quiet_switches++;
 	return true;
 }
 

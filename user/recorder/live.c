@@ -44,6 +44,9 @@
 #define LIVE_IDLE_BYTES		16384
 #define LIVE_IDLE_POLL_NS	(250 * NS_PER_MS)
 
+/* Tracepoints follow a new task or IRQ without its help. It must still leave watch time to save within a second. */
+#define LIVE_TRACED_POLL_NS	(400 * NS_PER_MS)
+
 /* A board may learn the date only some time after it has booted. */
 #define LIVE_CLOCK_STEP_NS (100 * NS_PER_MS)
 
@@ -259,8 +262,10 @@ static uint64_t live_poll_ns(const struct live *live, uint64_t now_ns)
 	uint64_t news_ns = max_u64(live->embedder.files.met_ns, live->embedder.modules_ns);
 	uint64_t since_ns = now_ns - min_u64(now_ns, news_ns);
 	bool idle = live->request->patient && live->round_bytes < LIVE_IDLE_BYTES;
+	bool traced = live->model->setup.config.switch_source == APMU_SOURCE_TRACEPOINT;
 
-	return min_u64(max_u64(since_ns, LIVE_FIRST_POLL_NS), idle ? LIVE_IDLE_POLL_NS : LIVE_POLL_NS);
+	return min_u64(max_u64(since_ns, LIVE_FIRST_POLL_NS),
+		       !idle ? LIVE_POLL_NS : traced ? LIVE_TRACED_POLL_NS : LIVE_IDLE_POLL_NS);
 }
 
 static struct error *live_wait(struct live *live)
