@@ -178,6 +178,24 @@ static long device_dispatch(enum apmu_reader reader, unsigned int nr, union devi
 	return reader == APMU_TAP ? -EBUSY : device_dispatch_owners(nr, arg);
 }
 
+static noinline __poll_t device_poll(struct file *file, poll_table *wait)
+{
+	enum apmu_reader reader = device_reader(file);
+	struct apmu_lane *lane;
+	unsigned int i;
+
+	poll_wait(file, &apmu_reader_wait, wait);
+	if (!device_has_lanes(reader))
+		return EPOLLERR;
+	if (apmu_symbol_pending(reader) || apmu_maps_pending(reader) ||
+	    (reader == APMU_TAP && apmu_reader_state(reader) == APMU_SESSION_STOPPED))
+		return EPOLLIN | EPOLLRDNORM;
+	apmu_for_each_lane(lane, i, reader)
+		if (apmu_ring_wants_reader(&lane->ring))
+			return EPOLLIN | EPOLLRDNORM;
+	return 0;
+}
+
 static long device_ioctl(struct file *file, unsigned int cmd, unsigned long address)
 {
 	void __user *user = (void __user *)address;
@@ -187,6 +205,10 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 
 	if (_IOC_TYPE(cmd) != APMU_IOC_MAGIC || size > sizeof(*arg))
 		return -ENOTTY;
+	if (cmd == APMU_IOC_WAIT) {
+		wait_event_interruptible_timeout(apmu_reader_wait, device_poll(file, NULL), msecs_to_jiffies(address));
+		return 0;
+	}
 	arg = kzalloc(sizeof(*arg), GFP_KERNEL);
 	if (!arg)
 		return -ENOMEM;
@@ -221,24 +243,6 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 	    vma_pages(vma) > 1 + (ring_bytes >> PAGE_SHIFT))
 		return -EINVAL;
 	return remap_vmalloc_range(vma, apmu_lanes[reader].at[index]->ring.page, 0);
-}
-
-static __poll_t device_poll(struct file *file, poll_table *wait)
-{
-	enum apmu_reader reader = device_reader(file);
-	struct apmu_lane *lane;
-	unsigned int i;
-
-	poll_wait(file, &apmu_reader_wait, wait);
-	if (!device_has_lanes(reader))
-		return EPOLLERR;
-	if (apmu_symbol_pending(reader) || apmu_maps_pending(reader) ||
-	    (reader == APMU_TAP && apmu_reader_state(reader) == APMU_SESSION_STOPPED))
-		return EPOLLIN | EPOLLRDNORM;
-	apmu_for_each_lane(lane, i, reader)
-		if (apmu_ring_wants_reader(&lane->ring))
-			return EPOLLIN | EPOLLRDNORM;
-	return 0;
 }
 
 static const struct file_operations device_fops = {

@@ -945,4 +945,7 @@ struct apmu_wiring {
 #define APMU_IOC_WATCHER	_IOR(APMU_IOC_MAGIC, 21, struct apmu_watcher)
 #define APMU_IOC_THREADS	_IOWR(APMU_IOC_MAGIC, 22, struct apmu_threads)
 
+/* As poll(), for about as many milliseconds as the argument itself says. It queues no hrtimer. */
+#define APMU_IOC_WAIT		_IO(APMU_IOC_MAGIC, 23)
+
 #endif

@@ -25,6 +25,7 @@ second reader:EBUSY
 kernel pointer in:EFAULT
 null pointer out:EFAULT
 threads to nowhere:EFAULT
+endless early wait:ok
 unknown number:ENOTTY
 huge argument:ENOTTY
 no such CPU:ENXIO

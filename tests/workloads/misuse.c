@@ -51,6 +51,7 @@ static void ask_before_setup(void)
 	ask("bad early stop", ioctl(fd, APMU_IOC_STOP));
 	ask("bad early sync", ioctl(fd, APMU_IOC_SYNC, &(struct apmu_sync){}));
 	ask("bad early habits", ioctl(fd, APMU_IOC_HABITS, &(struct apmu_habits){}));
+	ask("endless early wait", ioctl(fd, APMU_IOC_WAIT, ~0UL));
 	ask("bad early map", map(PAGE, 0, MAP_SHARED));
 	ask("kernel pointer in", ioctl(fd, APMU_IOC_SETUP, (void *)-PAGE));
 	ask("null pointer out", ioctl(fd, APMU_IOC_INFO, NULL));

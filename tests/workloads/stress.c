@@ -195,6 +195,7 @@ static void reader_ask(struct reader *reader)
 	struct apmu_thread threads[64];
 
 	ioctl(reader->fd, APMU_IOC_THREADS, &(struct apmu_threads){ (unsigned long)threads, random_below(65), 0 });
+	ioctl(reader->fd, APMU_IOC_WAIT, (unsigned long)random_below(3));
 	while (!ioctl(reader->fd, APMU_IOC_IRQ, &irq))
 		irq.irq++;
 	ioctl(reader->fd, APMU_IOC_CPU, &(struct apmu_cpu_info){ .cpu = random_below(9) });

@@ -13,6 +13,9 @@
 #define FIRST_SCAN_NS	(4 * NS_PER_MS)
 #define SCAN_NS		(2 * NS_PER_S)
 
+/* After this, a scan waits for the next round. */
+#define URGENT_SCANS_NS	(250 * NS_PER_MS)
+
 /* Each one makes every look longer. */
 #define MAX_NORMAL_PEERS	8
 
@@ -181,7 +184,7 @@ static void watched_tasks_plan(struct watched_tasks *tasks, uint64_t now_ns, uin
 {
 	tasks->next_scan_ns = now_ns + min_u64(SCAN_NS, max_u64(elapsed_ns, FIRST_SCAN_NS));
 	if (live_command_pid(tasks->live))
-		live_wake_at(tasks->live, tasks->next_scan_ns + NS_PER_MS);
+		live_wake_at(tasks->live, elapsed_ns < URGENT_SCANS_NS ? tasks->next_scan_ns + NS_PER_MS : 0);
 }
 
 void watched_tasks_free(struct watched_tasks *tasks)

@@ -150,8 +150,12 @@ static void watch_save(struct watch *watch, struct live *live)
 		watch->metrics_failed |= watch_bear(watch, saver_start(&watch->metrics_saver, device,
 								       watch_write_metrics, watch));
 	}
-	if (live)
-		live_set_unsaved(live, watch->incidents_failed || watch->metrics_failed);
+	if (!live)
+		return;
+	live_set_unsaved(live, watch->incidents_failed || watch->metrics_failed);
+	/* What is, or may turn out to be, a new worst is owed to the disk within a second. */
+	live_set_patient(live, !latency_has_undecided(watch->mode.latency) &&
+			 (watch->place > PLACE_FILE || watch->worst_ns <= watch->saved_worst_ns));
 }
 
 static struct error *watch_save_last(struct watch *watch)

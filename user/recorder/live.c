@@ -44,7 +44,7 @@
 #define LIVE_IDLE_BYTES		16384
 #define LIVE_IDLE_POLL_NS	(250 * NS_PER_MS)
 
-/* Tracepoints follow a new task or IRQ without its help. It must still leave watch time to save within a second. */
+/* Tracepoints follow a new task without its help. It must still leave watch time to save within a second. */
 #define LIVE_TRACED_POLL_NS	(400 * NS_PER_MS)
 
 /* A board may learn the date only some time after it has booted. */
@@ -71,7 +71,7 @@ struct live {
 	struct apmu_sync sync;		/* the latest */
 	uint32_t module_ack;
 	bool draining;			/* there is more before sync.horizon_ns */
-	bool stop_wanted, unsaved;
+	bool stop_wanted, unsaved, patient;
 	bool unwinds;			/* as has been noted */
 	size_t round_bytes;		/* of the latest */
 	uint64_t deadline_ns, wake_ns, refreshed_ns, round_ns;
@@ -261,25 +261,34 @@ static uint64_t live_poll_ns(const struct live *live, uint64_t now_ns)
 {
 	uint64_t news_ns = max_u64(live->embedder.files.met_ns, live->embedder.modules_ns);
 	uint64_t since_ns = now_ns - min_u64(now_ns, news_ns);
-	bool idle = live->request->patient && live->round_bytes < LIVE_IDLE_BYTES;
+	bool idle = live->patient && live->round_bytes < LIVE_IDLE_BYTES;
 	bool traced = live->model->setup.config.switch_source == APMU_SOURCE_TRACEPOINT;
 
 	return min_u64(max_u64(since_ns, LIVE_FIRST_POLL_NS),
 		       !idle ? LIVE_POLL_NS : traced ? LIVE_TRACED_POLL_NS : LIVE_IDLE_POLL_NS);
 }
 
+/* On PREEMPT_RT our hrtimer would be a soft one, whose queue the kernel then reads at each timer's interrupt. */
+static struct error *live_sleep(struct live *live, uint64_t poll_ns, uint64_t left_ns)
+{
+	struct pollfd device = { .fd = live->fd, .events = POLLIN };
+	struct timespec timeout = { .tv_nsec = min_u64(left_ns, poll_ns) };
+
+	if (poll_ns == LIVE_TRACED_POLL_NS && left_ns > 2 * poll_ns)
+		return device_call(live->fd, APMU_IOC_WAIT, (void *)(uintptr_t)(poll_ns / NS_PER_MS), "wait for the module");
+	ppoll(&device, 1, &timeout, NULL);
+	return NULL;
+}
+
 static struct error *live_wait(struct live *live)
 {
 	const struct live_hooks *hooks = &live->request->hooks;
-	struct pollfd device = { .fd = live->fd, .events = POLLIN };
 	uint64_t until_ns = min_u64(live->deadline_ns, live->wake_ns ?: UINT64_MAX);
 	uint64_t now_ns = clock_now_ns(), left_ns = until_ns - min_u64(until_ns, now_ns);
-	struct timespec timeout = { .tv_nsec = min_u64(left_ns, live_poll_ns(live, now_ns)) };
+	struct error *err = live_is_over(live) ? NULL : live_sleep(live, live_poll_ns(live, now_ns), left_ns);
 
-	if (!live_is_over(live))
-		ppoll(&device, 1, &timeout, NULL);
-	if (!live_is_over(live))
-		return NULL;
+	if (err || !live_is_over(live))
+		return err;
 	/* The events end at once, but taking the hooks down may last tens of milliseconds. */
 	live->stopped_ns = clock_now_ns();
 	if (live->switches && !live->files_filled)
@@ -560,6 +569,7 @@ struct error *live_open(const struct live_request *request, struct model *model,
 
 	live->source.ops = &live_ops;
 	live->request = request;
+	live->patient = request->patient;
 	live->model = model;
 	live->notes = (struct note_sink){ live_take_note, live };
 	live->fd = -1;
@@ -583,6 +593,11 @@ void live_stop(struct live *live)
 void live_set_unsaved(struct live *live, bool unsaved)
 {
 	live->unsaved = unsaved;
+}
+
+void live_set_patient(struct live *live, bool patient)
+{
+	live->patient = patient;
 }
 
 const struct note_sink *live_notes(const struct live *live)

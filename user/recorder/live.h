@@ -57,6 +57,9 @@ void live_stop(struct live *live);
 /* For 'watch --status' to tell. */
 void live_set_unsaved(struct live *live, bool unsaved);
 
+/* Whether to be patient after this round. */
+void live_set_patient(struct live *live, bool patient);
+
 /* Where notes reach the model, and the recording if there is one. */
 const struct note_sink *live_notes(const struct live *live);
 

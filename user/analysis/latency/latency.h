@@ -29,6 +29,9 @@ const struct latency_options *latency_options_of(const struct latency *latency);
 /* Passes on_incident() each response that is still open after @age_ns, as it stands. */
 void latency_peek(struct latency *latency, uint64_t age_ns);
 
+/* Whether an incident is being held back until later events have shown its cause. */
+bool latency_has_undecided(const struct latency *latency);
+
 /* Gets the names that open responses may need, and keeps memory flat; see model_shed_tasks(). */
 void latency_end_round(struct latency *latency);
 

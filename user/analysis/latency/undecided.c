@@ -109,6 +109,11 @@ bool latency_hold_undecided(struct latency *latency, struct incident *incident)
 	return true;
 }
 
+bool latency_has_undecided(const struct latency *latency)
+{
+	return latency->nr_undecided;
+}
+
 void latency_review_undecided(struct latency *latency, uint64_t now_ns)
 {
 	size_t kept = 0;
