@@ -24,8 +24,13 @@
 /* Some other interrupt, a tick if no other, has come by then. */
 #define HOLD_NS		(10 * NSEC_PER_MSEC)
 
-/* Among routine expiries, one is recorded so often, which keeps its cost and the CPU's speed known. */
-#define WEIGH_NS	(50 * NSEC_PER_MSEC)
+/*
+ * Among routine expiries, one in so many is recorded, which keeps its cost and the CPU's speed known.
+ * A slow probe needs that less often: its incidents are long enough to show the speed themselves.
+ */
+#define WEIGH_PERIODS	256
+#define WEIGH_LEAST_NS	(50 * NSEC_PER_MSEC)
+#define WEIGH_MOST_NS	(100 * NSEC_PER_MSEC)
 
 /* The first expiries meet cold caches. */
 #define SETTLED_AFTER	8
@@ -199,7 +204,7 @@ static void probe_weigh(struct apmu_probe *probe, u64 now_ns)
 	} else {
 		cost_ns = clamp(cost_ns, probe->cost_ns - probe->cost_ns / 8,
 				probe->cost_ns + probe->cost_ns / 32 + 1);
-		probe->weigh_ns = now_ns + WEIGH_NS;
+		probe->weigh_ns = now_ns + clamp_t(u64, (u64)WEIGH_PERIODS * probe->period_ns, WEIGH_LEAST_NS, WEIGH_MOST_NS);
 	}
 	probe_set_cost(probe, cost_ns);
 	probe->was_routine = false;
