@@ -74,7 +74,9 @@ void apmu_draft_close(struct apmu_ring *ring, u64 now_ns)
 			    apmu_clamp_u32(entered_ns - draft->due_ns));
 	if (stage >= APMU_DRAFT_WAITING)
 		draft_write(ring, min(draft->left_ns, now_ns), APMU_REC_IRQ_EXIT, draft->irq, 0, 0);
-	if (stage == APMU_DRAFT_RUNNING && draft->under_field)
+	if (stage >= APMU_DRAFT_RUNNING && draft->under_field)
 		draft_write(ring, min(draft->ran_ns, now_ns), APMU_REC_SWITCH, draft->switch_arg,
 			    draft->under_field, draft->task_field);
+	if (stage == APMU_DRAFT_INTERRUPTED)
+		draft_write(ring, draft->interrupted_ns, APMU_REC_IRQ_ENTRY, draft->irq, 0, 0);
 }

@@ -28,6 +28,7 @@ enum apmu_draft_stage {
 	APMU_DRAFT_WOKEN,	/* the handler has begun a job */
 	APMU_DRAFT_WAITING,	/* it has returned */
 	APMU_DRAFT_RUNNING,	/* a hook has seen the job get the CPU */
+	APMU_DRAFT_INTERRUPTED,	/* the same interrupt has come again, on top of that */
 };
 
 struct apmu_draft {
@@ -35,7 +36,7 @@ struct apmu_draft {
 	u16 irq;
 	u16 switch_arg;
 	u32 task_field, under_field;	/* the latter is 0 if the switch has a record elsewhere */
-	u64 due_ns, entered_ns, left_ns, ran_ns;
+	u64 due_ns, entered_ns, left_ns, ran_ns, interrupted_ns;
 
 	/* The latest job's, and the one that made way for it. They may be gone: only compare them. */
 	struct task_struct *task, *under;
@@ -56,7 +57,8 @@ bool apmu_draft_begin_summary(struct apmu_ring *ring, u64 now_ns);
 
 static __always_inline bool apmu_draft_in_handler(const struct apmu_draft *draft)
 {
-	return draft->stage >= APMU_DRAFT_ENTERED && draft->stage <= APMU_DRAFT_WOKEN;
+	return (draft->stage >= APMU_DRAFT_ENTERED && draft->stage <= APMU_DRAFT_WOKEN) ||
+	       draft->stage == APMU_DRAFT_INTERRUPTED;
 }
 
 static __always_inline bool apmu_draft_has_job(const struct apmu_draft *draft)

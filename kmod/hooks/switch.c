@@ -115,12 +115,11 @@ static noinline void switch_look(struct apmu_lane *lane, struct pt_regs *regs)
 static bool switch_begins_job(struct apmu_lane *lane)
 {
 	struct apmu_draft *draft = &lane->ring.draft;
-	struct apmu_victim *victim;
 
 	if (!apmu_draft_has_job(draft))
 		return false;
 	apmu_job_run(draft, current, 0, apmu_routine_now(lane));
-	if (apmu_task_queued(current) && apmu_task_poll_at_rest(lane, draft->ran_ns, current, draft->task, &victim))
+	if (apmu_task_queued(current) && apmu_task_poll_others_rest(lane, draft->ran_ns, draft->task, NULL))
 		return true;
 	apmu_draft_close(&lane->ring, draft->ran_ns);
 	return false;

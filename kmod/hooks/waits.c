@@ -32,7 +32,7 @@ struct waits_timer {
 };
 
 struct waits_cpu {
-	struct waits_timer timers[2];	/* in a softirq, and in a hard IRQ */
+	struct waits_timer hard, soft;
 	const void *file, *faulter;	/* the last that was named since a recorded switch, and for whom */
 };
 
@@ -117,7 +117,9 @@ static void waits_migrate(APMU_PARAMETERS(sched_migrate_task))
 
 static struct waits_timer *waits_timer_here(void)
 {
-	return &raw_cpu_ptr(&waits_cpus)->timers[!!hardirq_count()];
+	struct waits_cpu *cpu = raw_cpu_ptr(&waits_cpus);
+
+	return likely(hardirq_count()) ? &cpu->hard : &cpu->soft;
 }
 
 static void waits_timer_entry(APMU_PARAMETERS(hrtimer_expire_entry))
@@ -171,7 +173,7 @@ static noinline void waits_waking_slowly(void *data, struct task_struct *task)
 
 static void waits_waking(void *data, struct task_struct *task)
 {
-	if (!apmu_routine_waking(apmu_lane_here(), task, raw_cpu_ptr(&waits_cpus)->timers[1].due_ns))
+	if (!apmu_routine_waking(apmu_lane_here(), task, raw_cpu_ptr(&waits_cpus)->hard.due_ns))
 		waits_waking_slowly(data, task);
 }
 

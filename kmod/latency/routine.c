@@ -102,7 +102,7 @@ bool apmu_routine_expire_slowly(struct apmu_lane *lane, struct apmu_probe *probe
 
 	if (!lane->live || !probe->on_spare || routine_state(probe, now_ns) != ROUTINE_QUIET ||
 	    !(apmu_draft_has_job(&lane->ring.draft) ? !!routine_end_job(lane, probe, now_ns) :
-						      apmu_task_poll_at_rest(lane, now_ns, current, NULL, NULL)))
+						      apmu_task_poll_others_rest(lane, now_ns, NULL, NULL)))
 		return false;
 	routine_end_look(lane, now_ns, true);
 	routine_plan(probe, now_ns);
@@ -156,6 +156,16 @@ static __always_inline bool routine_enter_looking(struct apmu_lane *lane, struct
 	return true;
 }
 
+/* A tick need not spoil a job. It is no look, so the probe stays as it is. */
+static __always_inline bool routine_interrupt_job(struct apmu_draft *draft, const struct apmu_probe *probe, u64 now_ns)
+{
+	if (!probe->quick || apmu_probe_is_overdue(probe, now_ns))
+		return false;
+	draft->interrupted_ns = now_ns;
+	draft->stage = APMU_DRAFT_INTERRUPTED;
+	return true;
+}
+
 /*
  * Such an interrupt shows all that an expiry would, so it puts off the probe. One that
  * runs no timer may be that of a device on the same line.
@@ -168,6 +178,9 @@ bool apmu_routine_irq_enter(u64 now_ns, struct apmu_lane *lane, unsigned int irq
 
 	if (irq != probe->timer_irq)
 		return false;
+	if (IS_ENABLED(CONFIG_TRACEPOINTS) && unlikely(lane->ring.draft.stage == APMU_DRAFT_RUNNING) &&
+	    routine_interrupt_job(&lane->ring.draft, probe, now_ns))
+		return true;
 	if (apmu_spare_has_ticks(&probe->spare))
 		probe->entered_ticks = apmu_spare_ticks();
 	state = routine_state(probe, now_ns);
@@ -200,7 +213,6 @@ bool apmu_routine_irq_leave(struct apmu_lane *lane)
 	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	struct apmu_draft *draft = &lane->ring.draft;
 	bool has_job = apmu_draft_has_job(draft);
-	struct apmu_victim *victim;
 	u64 now_ns;
 
 	if (IS_ENABLED(CONFIG_TRACEPOINTS) && unlikely(draft->stage == APMU_DRAFT_ENTERED)) {
@@ -208,12 +220,17 @@ bool apmu_routine_irq_leave(struct apmu_lane *lane)
 		return false;
 	}
 	now_ns = apmu_routine_now(lane);
+	if (IS_ENABLED(CONFIG_TRACEPOINTS) && unlikely(draft->stage == APMU_DRAFT_INTERRUPTED)) {
+		if (now_ns >= draft->interrupted_ns + APMU_ROUTINE_NS)
+			return false;
+		draft->stage = APMU_DRAFT_RUNNING;
+		return true;
+	}
 	lane->irqs_taken = raw_cpu_ptr(&kstat)->irqs_sum;
 	lane->seen_ns = now_ns;
 	probe->planned = false;
 	if (unlikely(now_ns - draft->entered_ns >= APMU_ROUTINE_NS ||
-		     ((probe->crowded || probe->quick) &&
-		      !apmu_task_poll_at_rest(lane, now_ns, current, has_job ? draft->task : NULL, &victim))))
+		     ((probe->crowded || probe->quick) && !apmu_task_poll_others_rest(lane, now_ns, has_job ? draft->task : NULL, NULL))))
 		return false;
 	draft->left_ns = now_ns;
 	draft->stage = has_job ? APMU_DRAFT_WAITING : APMU_DRAFT_OPEN;

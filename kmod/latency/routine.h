@@ -38,6 +38,13 @@ static __always_inline bool apmu_routine_task_is_quiet(const struct apmu_probe *
 	       !need_resched() && !softirq_count() && !local_softirq_pending();
 }
 
+/* With tracepoints that takes less: any change would have closed the draft. */
+static __always_inline bool apmu_routine_is_unbroken(const struct apmu_lane *lane, const struct apmu_probe *probe)
+{
+	return IS_ENABLED(CONFIG_TRACEPOINTS) && likely(probe->quick && lane->ring.draft.stage == APMU_DRAFT_OPEN &&
+							!need_resched());
+}
+
 /*
  * In place of the spare timer's handler, and of the hooks around it. Most often nothing has
  * happened since the expiry before. The lane need not be live.
@@ -47,7 +54,8 @@ static __always_inline bool apmu_routine_expire(struct apmu_lane *lane)
 	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	u64 ticks, now_ns;
 
-	if (apmu_draft_has_job(&lane->ring.draft) || !apmu_routine_task_is_quiet(probe))
+	if (!apmu_routine_is_unbroken(lane, probe) &&
+	    (apmu_draft_has_job(&lane->ring.draft) || !apmu_routine_task_is_quiet(probe)))
 		return apmu_routine_expire_slowly(lane, probe);
 	ticks = apmu_spare_ticks();
 	now_ns = probe->due_ns + apmu_spare_ns_in(&probe->spare, ticks - probe->spare.due);

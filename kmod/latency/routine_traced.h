@@ -17,7 +17,7 @@ static __always_inline bool apmu_routine_handler_entry(struct apmu_lane *lane, s
 {
 	u64 ticks;
 
-	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || !probe->quick || lane->ring.draft.stage != APMU_DRAFT_OPEN || need_resched())
+	if (!apmu_routine_is_unbroken(lane, probe))
 		return false;
 	ticks = apmu_spare_ticks();
 	if (unlikely((s64)(ticks - probe->spare.due) > (s64)probe->grace_ticks))
@@ -70,7 +70,7 @@ static inline bool apmu_routine_waking_slowly(struct apmu_lane *lane, struct tas
 
 	if (!IS_ENABLED(CONFIG_ARM64) || draft->stage != APMU_DRAFT_HANDLING ||
 	    !(apmu_config.record & APMU_RECORD_SUMMARIES) ||
-	    !apmu_task_poll_at_rest(lane, draft->entered_ns, current, task, &victim) || !victim ||
+	    !apmu_task_poll_others_rest(lane, draft->entered_ns, task, &victim) || !victim ||
 	    !apmu_job_try(lane, victim))
 		return false;
 	apmu_routine_begin_job(draft, task, due_ns);

@@ -66,7 +66,7 @@ static struct apmu_victim *victim_add(struct task_struct *task, enum apmu_victim
 		victim->adopted = apmu_desc_thread_is_busy(line, task);
 		victim->working = victim->adopted;
 	}
-	WRITE_ONCE(apmu_victims.nr_words, max(apmu_victims.nr_words, index / BITS_PER_LONG + 1));
+	WRITE_ONCE(apmu_victims.end, max(apmu_victims.end, &apmu_victims.at[index + 1]));
 	rcu_assign_pointer(apmu_victims.at[index], victim);
 	apmu_victim_set_active(victim, role == APMU_VICTIM_LISTED || victim->adopted);
 	poll_set_bit(apmu_victims.workers, index, role == APMU_VICTIM_WORKER);
@@ -149,7 +149,8 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 	struct apmu_risen risen;
 	struct poll_round round = { lane, now_ns, how, 0, 0, &risen };
 	struct apmu_poll_cpu *cpu = this_cpu_ptr(&apmu_poll_cpus);
-	unsigned int word, words = READ_ONCE(apmu_victims.nr_words);
+	struct apmu_victim __rcu **at = apmu_victims.at;
+	unsigned int word;
 	struct apmu_victim *victim;
 	unsigned long wide = 0, due;
 
@@ -161,10 +162,10 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 		cpu->handed_on = (how & APMU_LOOK_WIDELY && local_softirq_pending()) ||
 				 (cpu->handed_on && cpu->in_softirq);
 	}
-	for (word = 0; word < words; word++) {
+	for (word = 0; at < READ_ONCE(apmu_victims.end); word++, at += BITS_PER_LONG) {
 		due = READ_ONCE(apmu_victims.active[word]) | (READ_ONCE(apmu_victims.workers[word]) & wide);
 		for (; due; due &= due - 1) {
-			victim = apmu_victim_here(lane, word, due);
+			victim = apmu_victim_here(lane, at, due);
 			if (victim)
 				poll_one(&round, victim);
 		}
@@ -172,6 +173,17 @@ unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how
 	if (risen.count)
 		round.saw |= apmu_risen_look(lane, &risen, how, round.flags, now_ns);
 	return round.saw;
+}
+
+noinline bool apmu_task_poll_others_rest(const struct apmu_lane *lane, u64 now_ns, const struct task_struct *but,
+					 struct apmu_victim **found)
+{
+	struct apmu_victim *victim = NULL;
+	bool rest = apmu_task_poll_at_rest(lane, now_ns, current, but, &victim);
+
+	if (found)
+		*found = victim;
+	return rest;
 }
 
 static bool poll_is_at_routine_job(const struct apmu_victim *victim, unsigned int cpu)
@@ -351,7 +363,7 @@ void apmu_task_poll_release(void)
 		apmu_victim_remove(victim_at(index));
 		poll_set_bit(apmu_victims.active, index, false);
 	}
-	apmu_victims.nr_words = 0;
+	apmu_victims.end = NULL;
 	for_each_possible_cpu(index)
 		per_cpu(apmu_poll_cpus, index) = (struct apmu_poll_cpu){};
 	rcu_barrier();

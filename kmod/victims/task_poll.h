@@ -83,11 +83,11 @@ struct apmu_victim {
 #define APMU_MAX_VICTIMS 256
 
 struct apmu_victim_table {
-	struct apmu_victim __rcu *at[APMU_MAX_VICTIMS];
 	DECLARE_BITMAP(active, APMU_MAX_VICTIMS);	/* those that need every look */
 	DECLARE_BITMAP(workers, APMU_MAX_VICTIMS);
-	unsigned int nr_words;	/* of those two, that have been in use */
+	struct apmu_victim __rcu **end;	/* of those that have been in use */
 	atomic_t nr_bits;	/* that are set in both */
+	struct apmu_victim __rcu *at[APMU_MAX_VICTIMS];
 };
 
 extern struct apmu_victim_table apmu_victims;
@@ -131,11 +131,11 @@ static __always_inline bool apmu_victim_is_at_rest(const struct apmu_victim *vic
 	return victim->rests && !apmu_victim_has_risen(victim);
 }
 
-/* The victim of the lowest bit that is @due in a @word of the table, if it is on @lane's CPU. */
-static __always_inline struct apmu_victim *apmu_victim_here(const struct apmu_lane *lane, unsigned long word,
-							    unsigned long due)
+/* The victim of the lowest bit that is @due in the word for those from @at on, if it is on @lane's CPU. */
+static __always_inline struct apmu_victim *apmu_victim_here(const struct apmu_lane *lane,
+							    struct apmu_victim __rcu **at, unsigned long due)
 {
-	struct apmu_victim *victim = rcu_dereference_sched(apmu_victims.at[word * BITS_PER_LONG + __ffs(due)]);
+	struct apmu_victim *victim = rcu_dereference_sched(at[__ffs(due)]);
 
 	return victim && task_cpu(victim->task) == lane->ring.cpu ? victim : NULL;
 }
@@ -155,11 +155,13 @@ static __always_inline bool apmu_task_poll_at_rest(const struct apmu_lane *lane,
 						   const struct task_struct *running,
 						   const struct task_struct *but, struct apmu_victim **found)
 {
-	unsigned long word = 0, due;
+	struct apmu_victim __rcu **at = apmu_victims.at;
+	const unsigned long *word = apmu_victims.active;
+	unsigned long due;
 
 	do {
-		for (due = READ_ONCE(apmu_victims.active[word]); due; due &= due - 1) {
-			struct apmu_victim *victim = apmu_victim_here(lane, word, due);
+		for (due = READ_ONCE(*word); due; due &= due - 1) {
+			struct apmu_victim *victim = apmu_victim_here(lane, at, due);
 
 			if (!victim)
 				continue;
@@ -170,9 +172,15 @@ static __always_inline bool apmu_task_poll_at_rest(const struct apmu_lane *lane,
 			else
 				return false;
 		}
-	} while (unlikely(++word < READ_ONCE(apmu_victims.nr_words)));
+		at += BITS_PER_LONG;
+		word++;
+	} while (unlikely(at < READ_ONCE(apmu_victims.end)));
 	return true;
 }
+
+/* The same by a call, under the task that is running. @found may be NULL. */
+bool apmu_task_poll_others_rest(const struct apmu_lane *lane, u64 now_ns, const struct task_struct *but,
+				struct apmu_victim **found);
 
 struct apmu_poll_cpu {
 	unsigned int softirqs;	/* as of the last look */
