@@ -513,6 +513,72 @@ UNIT_TEST(routine_naps_in_the_midst_of_a_job_are_part_of_it)
 	synth_free(synth);
 }
 
+static void tell_of_timer(uint16_t irq, uint32_t late_us)
+{
+	SYNTH_RECORD(synth, APMU_REC_TIMER_DUE, 0, apmu_rec_timer_due, .task = victim.field,
+		     .late_ns = late_us * NS_PER_US);
+	look_end(irq);
+}
+
+/* A job that its timer begins, and that no look meets until it runs. */
+static void do_timed_job(uint32_t us)
+{
+	look_begin(1000, &hog, TIMER_IRQ);
+	tell_of_timer(TIMER_IRQ, 0);
+	for (uint32_t ran_us = 0; ran_us < us; ran_us += PERIOD_US) {
+		look_begin(PERIOD_US, &victim, TIMER_IRQ);
+		if (!ran_us)
+			found(&victim, APMU_STATE_ON_CPU | APMU_STATE_EARLIER, 0, 0);
+		look_end(TIMER_IRQ);
+	}
+	look_begin(PERIOD_US, &hog, TIMER_IRQ);
+	found_asleep(&victim, MSLEEP, us + 20, 80);
+	look_end(TIMER_IRQ);
+}
+
+/* 25 jobs. Another interrupt finds the timer of the fifth due, just before the timer's own begins it. */
+static void do_foretold_jobs(void)
+{
+	stage(50);
+	for (int round = 0; round < 4; round++)
+		do_timed_job(0);
+	look_begin(1000, &hog, UART_IRQ);
+	tell_of_timer(UART_IRQ, 3);
+	do_routine_jobs(1, 20);
+	do_routine_jobs(20, 20);
+}
+
+UNIT_TEST(a_routine_job_whose_timer_was_told_of_counts_once)
+{
+	do_foretold_jobs();
+	assert_contains(ask_of_victim("--threshold", "500us"), "On time: all 25 responses");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_routine_job_whose_timer_was_told_of_hides_no_long_job)
+{
+	do_foretold_jobs();
+	do_timed_job(3000);
+	assert_contains(ask_of_victim("--threshold", "500us"), "Cause  own-work");
+	assert_contains(synth->output, "Worst  3.02 ms");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_routine_nap_whose_timer_was_told_of_ends_no_job)
+{
+	stage(50);
+	for (int round = 0; round < 9; round++)
+		do_job(0, READ);
+	do_job(0, MSLEEP);
+	look_begin(1000, &hog, UART_IRQ);
+	tell_of_timer(UART_IRQ, 3);
+	do_routine_jobs(19, 20);
+	do_job(0, READ);
+	assert_contains(ask_of_victim("--threshold", "500us"), "Cause  sleep: await_flash");
+	assert_contains(synth->output, "Worst  30.");
+	synth_free(synth);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -536,6 +602,9 @@ int main(void)
 		cmocka_unit_test(routine_jobs_are_counted_and_held_to_the_limit),
 		cmocka_unit_test(a_long_job_is_measured_against_the_routine_ones_before_it),
 		cmocka_unit_test(routine_naps_in_the_midst_of_a_job_are_part_of_it),
+		cmocka_unit_test(a_routine_job_whose_timer_was_told_of_counts_once),
+		cmocka_unit_test(a_routine_job_whose_timer_was_told_of_hides_no_long_job),
+		cmocka_unit_test(a_routine_nap_whose_timer_was_told_of_ends_no_job),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -358,10 +358,13 @@ static void latency_task_repeated(struct latency *latency, const struct event *e
 {
 	struct followed *task = followed_of(change->repeated);
 	const struct task_timeline *timeline = &task->timeline;
+	struct job *job = task->job && task->job->kind == JOB_TASK ? task->job : NULL;
 
-	/* It has been at rest after all. */
-	if (task->job && task->job->kind == JOB_TASK)
-		job_finish(latency, task->job, change->slept_ns, JOB_DONE);
+	/* One begun since the nap is the summary's first. After any other it has been at rest after all. */
+	if (job && job->response->head.start_ns > change->slept_ns)
+		job_drop(latency, job);
+	else if (job)
+		job_finish(latency, job, change->slept_ns, JOB_DONE);
 	if (!latency_is_victim(latency, task))
 		return;
 	task->job_ns = timeline->roused_ns;
