@@ -17,7 +17,7 @@ static void draft_end_summary(struct apmu_ring *ring)
 	apmu_ring_commit(ring, 0);
 }
 
-bool apmu_draft_begin_summary(struct apmu_ring *ring, u64 now_ns)
+noinline bool apmu_draft_begin_summary(struct apmu_ring *ring, u64 now_ns)
 {
 	struct apmu_draft *draft = &ring->draft;
 	struct apmu_rec_jobs *rec = ring->next;
@@ -55,7 +55,7 @@ static_assert(offsetof(struct apmu_rec_timer_due, task) == offsetof(struct apmu_
 static_assert(offsetof(struct apmu_rec_timer_due, late_ns) == offsetof(struct apmu_rec_switch, next));
 
 /* Times that were counted on by ticks may be a little ahead of the clock. */
-void apmu_draft_close(struct apmu_ring *ring, u64 now_ns)
+noinline void apmu_draft_close(struct apmu_ring *ring, u64 now_ns)
 {
 	struct apmu_draft *draft = &ring->draft;
 	enum apmu_draft_stage stage = draft->stage;

@@ -59,7 +59,7 @@ static void running_infer(struct apmu_lane *lane, u64 now_ns)
 }
 
 /* The slow half of apmu_running_notice(). */
-void apmu_running_noticed(struct apmu_lane *lane, u64 now_ns)
+noinline void apmu_running_noticed(struct apmu_lane *lane, u64 now_ns)
 {
 	if (lane->leaving.open)
 		running_complete_switch(lane);

@@ -15,6 +15,13 @@
 
 #define NR_SGIS 16
 
+/* Without tracepoints all routine work is done in two wrappers, and the module has room for copies of it. */
+#ifdef CONFIG_TRACEPOINTS
+#define wrap_flat
+#else
+#define wrap_flat __attribute__((__flatten__))
+#endif
+
 static u32 unseen;
 
 u32 apmu_irq_unseen(void)
@@ -40,7 +47,7 @@ static noinline void wrap_find_woken(struct apmu_lane *lane, struct irq_desc *de
 }
 
 /* Context: that of any flow handler, an NMI included. */
-static void wrap_flow(struct irq_desc *desc)
+static noinline void wrap_flow(struct irq_desc *desc)
 {
 	unsigned int irq = irq_desc_get_irq(desc);
 	struct apmu_irq_slot *slot;
@@ -101,7 +108,7 @@ static __always_inline void wrap_end_per_cpu(struct irq_desc *desc)
 }
 
 /* A routine expiry needs no handler and passes no hook. */
-static void wrap_spare_flow(struct irq_desc *desc)
+static wrap_flat void wrap_spare_flow(struct irq_desc *desc)
 {
 	struct apmu_lane *lane = apmu_lane_here();
 
@@ -119,7 +126,7 @@ static void wrap_spare_flow(struct irq_desc *desc)
  *
  * Context: that of any per-CPU interrupt, an NMI included.
  */
-static void wrap_timer_flow(struct irq_desc *desc)
+static wrap_flat void wrap_timer_flow(struct irq_desc *desc)
 {
 	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	struct apmu_lane *lane = apmu_lane_here();

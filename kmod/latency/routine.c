@@ -208,7 +208,7 @@ static noinline void routine_time_entry(struct apmu_draft *draft, struct apmu_pr
 	probe->due_ns = draft->entered_ns + probe->period_ns;
 }
 
-bool apmu_routine_irq_leave(struct apmu_lane *lane)
+noinline bool apmu_routine_irq_leave(struct apmu_lane *lane)
 {
 	struct apmu_probe *probe = raw_cpu_ptr(&apmu_probes);
 	struct apmu_draft *draft = &lane->ring.draft;

@@ -193,7 +193,7 @@ static bool poll_is_at_routine_job(const struct apmu_victim *victim, unsigned in
 	return READ_ONCE(draft->stage) >= APMU_DRAFT_WOKEN && READ_ONCE(draft->task) == victim->task;
 }
 
-bool apmu_task_poll_rose_elsewhere(u64 since_ns)
+noinline bool apmu_task_poll_rose_elsewhere(u64 since_ns)
 {
 	u64 others = apmu_config.cpus & ~BIT_ULL(smp_processor_id());
 	unsigned int index;
