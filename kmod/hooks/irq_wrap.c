@@ -4,6 +4,7 @@
  * swapped for one that records around it. So a span includes the chip's ack and
  * every handler of a shared line. A chained handler passes no tracepoint, so it is
  * wrapped on any kernel, though only for the latency probe: unseen, it is stolen time.
+ * So are the two timers, whose routine interrupts are handled here.
  */
 #include <linux/kernel_stat.h>
 #include <linux/rcupdate.h>

@@ -204,7 +204,8 @@ static void probe_weigh(struct apmu_probe *probe, u64 now_ns)
 	} else {
 		cost_ns = clamp(cost_ns, probe->cost_ns - probe->cost_ns / 8,
 				probe->cost_ns + probe->cost_ns / 32 + 1);
-		probe->weigh_ns = now_ns + clamp_t(u64, (u64)WEIGH_PERIODS * probe->period_ns, WEIGH_LEAST_NS, WEIGH_MOST_NS);
+		probe->weigh_ns = now_ns + clamp_t(u64, (u64)WEIGH_PERIODS * probe->period_ns,
+						   WEIGH_LEAST_NS, WEIGH_MOST_NS);
 	}
 	probe_set_cost(probe, cost_ns);
 	probe->was_routine = false;

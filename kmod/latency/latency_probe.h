@@ -15,7 +15,7 @@
 #include "counter/sampler.h"
 #include "latency/spare_timer.h"
 
-/* Shared with routine.c alone. */
+/* Shared with the files of routine work alone. */
 struct apmu_probe {
 	bool running;
 	bool reported;		/* this expiry's lateness is in the ring */
@@ -30,7 +30,7 @@ struct apmu_probe {
 	u64 entered_ticks;	/* if that may be routine, and they can be read */
 	unsigned int entered_irq;	/* 0 if it is routine, or one within it has ended */
 	unsigned int timer_irq;	/* that of the hrtimers, once it may be routine; else UINT_MAX */
-	bool quick;		/* for that, an open draft will do in place of a look */
+	bool quick;		/* while the draft stays open, that needs only the ticks */
 	bool crowded;		/* a routine one runs timers that may wake anyone unseen */
 	bool unscanned;		/* nothing has told of the timers that were due in it */
 	bool planned;		/* that one has done all that the expiry in it would */
@@ -57,7 +57,7 @@ struct apmu_probe {
 	u32 grace_ns;		/* any later than this is late */
 	u64 grace_ticks;
 	u64 routine_ticks;	/* in APMU_ROUTINE_NS; 0 if they cannot be read */
-	u64 ticking_span_ns;
+	u64 ticking_span_ns;	/* from a reading of the clock to @ticking_ns */
 
 	u32 sleep_ns;		/* the longest lately that a device ended; 0 if there was none */
 	u8 nr_ended;		/* sleeps that the probe ended, up to a limit */

@@ -27,7 +27,7 @@ void __cold apmu_routine_flush(void)
 	}
 }
 
-/* Only looks leave a job to end at an interrupt, so a kernel with tracepoints is spared the copies. */
+/* With tracepoints a job ends at its switch, so such a kernel is spared the copies. */
 static __always_inline struct apmu_victim *routine_end_job(struct apmu_lane *lane, const struct apmu_probe *probe,
 							   u64 now_ns)
 {
@@ -188,7 +188,7 @@ bool apmu_routine_irq_enter(u64 now_ns, struct apmu_lane *lane, unsigned int irq
 	if (unlikely(state != ROUTINE_QUIET) && (state == ROUTINE_IMPOSSIBLE || expires))
 		return false;
 	if (!(apmu_routine_is_traced() ? routine_enter_traced(lane, probe, irq, now_ns) :
-				    routine_enter_looking(lane, probe, irq, now_ns, expires)))
+					 routine_enter_looking(lane, probe, irq, now_ns, expires)))
 		return false;
 	probe->entered_ns = now_ns;
 	probe->planned = expires;
@@ -229,8 +229,11 @@ noinline bool apmu_routine_irq_leave(struct apmu_lane *lane)
 	lane->irqs_taken = raw_cpu_ptr(&kstat)->irqs_sum;
 	lane->seen_ns = now_ns;
 	probe->planned = false;
-	if (unlikely(now_ns - draft->entered_ns >= APMU_ROUTINE_NS ||
-		     ((probe->crowded || probe->quick) && !apmu_task_poll_others_rest(lane, now_ns, has_job ? draft->task : NULL, NULL))))
+	if (unlikely(now_ns - draft->entered_ns >= APMU_ROUTINE_NS))
+		return false;
+	/* A quick entry has put off the probe with no look. */
+	if ((probe->crowded || probe->quick) &&
+	    !apmu_task_poll_others_rest(lane, now_ns, has_job ? draft->task : NULL, NULL))
 		return false;
 	draft->left_ns = now_ns;
 	draft->stage = has_job ? APMU_DRAFT_WAITING : APMU_DRAFT_OPEN;

@@ -4,7 +4,7 @@
  * that is still open shows that nothing has changed, and the kernel itself says which timer is
  * due, and when. So each hook only moves the draft on by a stage, and makes no call.
  *
- * Those that return whether they have dealt with the event leave all as it was if not.
+ * Most return whether they have dealt with the event. If not, record that as usual.
  * Context: that of the tracepoint that each is named for.
  */
 #ifndef APMU_ROUTINE_TRACED_H
