@@ -158,10 +158,6 @@ function show_footprint() {
 		f["size.module"] /= 1024
 		f["size.module.bare"] /= 1024
 	}
-	if ("memory.kernel" in f) {
-		f["memory"] = f["memory.pmuread.late"] + f["memory.kernel"]
-		f["memory.growth"] = 100 * (f["memory.pmuread.late"] / f["memory.pmuread.early"] - 1)
-	}
 	title("KiB", "pmuread", "perf")
 	at_most("static arm64 program, stripped", "size.pmuread", 640)
 	at_most("module for bare, stripped", "size.module.bare", 192)

@@ -22,8 +22,9 @@ info() {
 	pmuread info -i /tmp/data --json | jq -r "$1"
 }
 
+# BusyBox's wc would read it all, and never catch up with a recorder.
 file_bytes() {
-	wc -c </tmp/data
+	stat -c %s /tmp/data
 }
 
 # run LABEL COMMAND...: COMMAND ends in a load. Sets ns, irqs and switches.

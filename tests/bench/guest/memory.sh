@@ -7,10 +7,11 @@ kib() {
 	awk -v field="$2:" '$1 == field { print $2 }' "$1"
 }
 
-# peak NAME SECONDS: the recorder's, whose resident set includes its mapped rings.
+# peak NAME SECONDS: the recorder's, whose resident set includes its mapped rings. Sets resident.
 peak() {
 	sleep "$2"
-	figure "memory.$1" "$(kib /proc/$recorder/status VmHWM)"
+	resident=$(kib /proc/$recorder/status VmHWM)
+	figure "memory.$1" "$resident"
 }
 
 finish() {
@@ -26,9 +27,11 @@ slab=$(kib /proc/meminfo SUnreclaim)
 pmuread -o /tmp/data -g 2>/tmp/log &
 recorder=$!
 peak pmuread.early 4
-figure memory.kernel "$(kib /proc/meminfo SUnreclaim) - $slab + \
-	$(cat /sys/module/armpmu_prof/coresize) / 1024"
+kernel="$(kib /proc/meminfo SUnreclaim) - $slab + $(cat /sys/module/armpmu_prof/coresize) / 1024"
+early=$resident
 peak pmuread.late 16
+figure memory "$resident + $kernel"
+figure memory.growth "100 * ($resident / $early - 1)"
 finish
 all_kept pmuread 100000
 

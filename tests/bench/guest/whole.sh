@@ -78,8 +78,11 @@ beside_rtla() {
 share latency pmuread latency --
 share watch pmuread watch -o /tmp/data --
 share cyclictest beside_cyclictest 100
-share latency_2ms pmuread latency --threshold 2ms --
-share watch_2ms pmuread watch -o /tmp/data --threshold 2ms --
+# These vary with the moments at which the reader runs.
+for _ in 1 2 3; do
+	share latency_2ms pmuread latency --threshold 2ms --
+	share watch_2ms pmuread watch -o /tmp/data --threshold 2ms --
+done
 share cyclictest_2ms beside_cyclictest 400
 echo 0 >/sys/module/armpmu_prof/parameters/spare_timer
 share latency_hrtimer pmuread latency --
