@@ -91,13 +91,20 @@ static __always_inline bool stack_read_words(void *to, const void __user *from, 
 	return to == end;
 }
 
-static bool stack_read_piece(void *to, const void __user *from, u32 bytes)
+static bool stack_read_piece(void *to, const void __user *from, size_t bytes)
 {
-	u32 odd = bytes % BLOCK_BYTES;
+	size_t odd = bytes % BLOCK_BYTES;
+	const void *end = to + bytes;
 
-	if (unlikely(odd) && !stack_read_words(to, from, to + odd))
-		return false;
-	return odd == bytes || stack_read_blocks(to + odd, from + odd, to + bytes);
+	if (unlikely(odd)) {
+		if (!stack_read_words(to, from, to + odd))
+			return false;
+		if (odd == bytes)
+			return true;
+		to += odd;
+		from += odd;
+	}
+	return stack_read_blocks(to, from, end);
 }
 
 static void stack_read_begin(void)
@@ -114,7 +121,7 @@ static void stack_read_end(void)
 
 #else
 
-static bool stack_read_piece(void *to, const void __user *from, u32 bytes)
+static bool stack_read_piece(void *to, const void __user *from, size_t bytes)
 {
 	return !copy_from_user_nofault(to, from, bytes);
 }
@@ -125,33 +132,29 @@ static void stack_read_end(void) {}
 #endif
 
 /* Pieces are aligned, so that none straddles the end of the stack's last page. */
-static u32 stack_copy_bytes(void *at, unsigned long sp, u32 left)
+static u32 stack_copy_bytes(void *at, unsigned long sp, u32 most)
 {
-	unsigned long ram_end = 0;
-	u32 size = 0;
+	unsigned long end, page_end = sp, bytes = APMU_PIECE_BYTES - sp % APMU_PIECE_BYTES;
+	struct apmu_rec_user_bytes *rec = at;
 
 	if (!IS_ALIGNED(sp, 8) || sp >= TASK_SIZE)
 		return 0;
-	left = min_t(unsigned long, left, TASK_SIZE - sp);
+	end = sp + min_t(unsigned long, most, TASK_SIZE - sp);
 	stack_read_begin();
-	while (left) {
-		struct apmu_rec_user_bytes *rec = at + size;
-		u32 bytes = min_t(u32, left, APMU_PIECE_BYTES - sp % APMU_PIECE_BYTES);
-
-		if (sp >= ram_end) {
-			if (!apmu_user_is_ram(sp))
+	for (;; sp += bytes, bytes = APMU_PIECE_BYTES) {
+		if (unlikely(sp + bytes > page_end)) {
+			if (sp == end || (sp == page_end && !apmu_user_is_ram(sp)))
 				break;
-			ram_end = (sp & PAGE_MASK) + PAGE_SIZE;
+			page_end = min(end, (sp & PAGE_MASK) + PAGE_SIZE);
+			bytes = min(bytes, page_end - sp);
 		}
 		if (!stack_read_piece(rec->bytes, (void __user *)sp, bytes))
 			break;
 		apmu_rec_set(rec, APMU_REC_USER_BYTES, sizeof(*rec) + bytes, 0, 0);
-		size += sizeof(*rec) + bytes;
-		sp += bytes;
-		left -= bytes;
+		rec = (void *)rec->bytes + bytes;
 	}
 	stack_read_end();
-	return size;
+	return (void *)rec - at;
 }
 
 u32 apmu_stack_copy(void *at, u32 bytes)
