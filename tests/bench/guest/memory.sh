@@ -7,6 +7,16 @@ kib() {
 	awk -v field="$2:" '$1 == field { print $2 }' "$1"
 }
 
+# Each CPU keeps empty slabs for whoever comes next, more or fewer by chance.
+slab_kib() {
+	local cache
+
+	for cache in /sys/kernel/slab/*; do
+		[ -L "$cache" ] || echo 1 >"$cache/shrink"
+	done
+	kib /proc/meminfo SUnreclaim
+}
+
 # peak NAME SECONDS: the recorder's, whose resident set includes its mapped rings. Sets resident.
 peak() {
 	sleep "$2"
@@ -23,11 +33,11 @@ finish() {
 load gateway 1000000 &
 sleep 1
 
-slab=$(kib /proc/meminfo SUnreclaim)
+slab=$(slab_kib)
 pmuread -o /tmp/data -g 2>/tmp/log &
 recorder=$!
 peak pmuread.early 4
-kernel="$(kib /proc/meminfo SUnreclaim) - $slab + $(cat /sys/module/armpmu_prof/coresize) / 1024"
+kernel="$(slab_kib) - $slab + $(cat /sys/module/armpmu_prof/coresize) / 1024"
 early=$resident
 peak pmuread.late 16
 figure memory "$resident + $kernel"
