@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <search.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/mem.h"
@@ -256,13 +257,9 @@ void elf_file_lookup(struct elf_file *file, uint64_t offset, struct elf_range *r
 
 char *elf_build_id_format(const struct elf_build_id *id, char text[ELF_BUILD_ID_TEXT])
 {
-	size_t length = 2 * min_u64(id->size, ELF_MAX_BUILD_ID);
-
-	if (!length)
-		return memcpy(text, "none", sizeof("none"));
-	for (size_t i = 0; i < length; i++)
-		text[i] = "0123456789abcdef"[id->bytes[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
-	text[length] = '\0';
+	snprintf(text, ELF_BUILD_ID_TEXT, "none");
+	for (size_t i = 0; i < min_u64(id->size, ELF_MAX_BUILD_ID); i++)
+		snprintf(text + 2 * i, 3, "%02x", id->bytes[i]);
 	return text;
 }
 
