@@ -19,7 +19,7 @@ wait_draw() {
 	lead=$((600 + seed / 11 % 600))
 	[ -z "$tick" ] || length=$((length + 2 * tick)) period=$((5 * tick)) lead=$tick
 	victim=ctl$((seed % 1000)) peer=cfg$((seed % 997)) rival=enc$((seed % 991))
-	options='' least=$((length / 2)) span=$((16 * period)) step=''
+	options='' least=$((length / 2)) span=$((16 * period)) step='' settle=$((5 * period))
 }
 
 # start STAGE_ARGUMENTS...: on the CPU of the faults, or with roam on any.
@@ -131,7 +131,8 @@ wait_among_hogs() {
 	done
 	start $victim 0 every=$((10 * period)) work=$((2 * length)) answer
 	cause=cpu-contention culprit=$rival options="--task $victim"
-	least=$((3 * length)) span=$((24 * period))
+	# A job that began before pmuread did must be over when the victim's clock starts to count.
+	least=$((3 * length)) span=$((24 * period)) settle=$((10 * period))
 }
 
 wait_work_behind() {
@@ -246,7 +247,7 @@ worst_in() {
 # wait_measure: into $tmp/verdict, and the victim's own worst of that time into $tmp/own.
 wait_measure() {
 	expect_status "$label" 3 pmuread latency $options --max 1ms --json -o "$tmp/wait.bin" -- sh -c \
-		"usleep $((5 * period)); stage >/dev/null; usleep $span; stage >$tmp/own; usleep 1000"
+		"usleep $settle; stage >/dev/null; usleep $span; stage >$tmp/own; usleep 1000"
 	cp "$tmp/stdout" "$tmp/verdict"
 }
 
