@@ -46,5 +46,6 @@ void apmu_timers_write_due(struct apmu_lane *lane, struct hrtimer *own, u64 now_
 		apmu_task_name(lane, sleeper->task, now_ns);
 		apmu_lane_write(lane, now_ns, APMU_REC_TIMER_DUE, 0, &rec.head, sizeof(rec), 0);
 		apmu_task_poll_meet(lane, sleeper->task, now_ns);
+		apmu_task_poll_due(sleeper->task);
 	}
 }

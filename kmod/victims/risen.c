@@ -61,12 +61,23 @@ static void risen_find_way_made(const struct apmu_risen *risen, struct apmu_vict
 	}
 }
 
+/*
+ * On RT a normal task's timer wakes it only after the handler's last look. It then takes so many
+ * turns at locks that the account cannot place it; but none of the others has woken it.
+ */
+static u64 risen_rank(const struct apmu_victim *victim)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && victim->due_sleeps == victim->sleeps && risen_turns(victim))
+		return 0;
+	return risen_began_ns(victim);
+}
+
 static struct apmu_victim *risen_take_earliest(struct apmu_risen *risen)
 {
 	struct apmu_victim **last = &risen->victims[--risen->count], **other;
 
 	for (other = risen->victims; other < last; other++)
-		if (risen_began_ns(*other) < risen_began_ns(*last))
+		if (risen_rank(*other) < risen_rank(*last))
 			swap(*other, *last);
 	return *last;
 }

@@ -97,17 +97,25 @@ void apmu_victim_remove(struct apmu_victim *victim)
 	call_rcu(&victim->rcu, victim_free);
 }
 
-static bool poll_has(const struct task_struct *task)
+static struct apmu_victim *poll_find_active(const struct task_struct *task)
 {
 	unsigned int index;
 
 	for_each_set_bit(index, apmu_victims.active, APMU_MAX_VICTIMS) {
-		const struct apmu_victim *victim = rcu_dereference_sched(apmu_victims.at[index]);
+		struct apmu_victim *victim = rcu_dereference_sched(apmu_victims.at[index]);
 
 		if (victim && victim->task == task)
-			return true;
+			return victim;
 	}
-	return false;
+	return NULL;
+}
+
+void apmu_task_poll_due(const struct task_struct *task)
+{
+	struct apmu_victim *victim = IS_ENABLED(CONFIG_PREEMPT_RT) && apmu_looks_follow() ? poll_find_active(task) : NULL;
+
+	if (victim)
+		victim->due_sleeps = task->nvcsw;
 }
 
 /* The reader is called at a later sight than the first, as it leaves the very latest records. */
@@ -115,7 +123,7 @@ void apmu_task_poll_meet(struct apmu_lane *lane, const struct task_struct *task,
 {
 	struct apmu_poll_cpu *cpu = raw_cpu_ptr(&apmu_poll_cpus);
 
-	if (!rt_prio(task->prio) || task->flags & PF_KTHREAD || now_ns < cpu->meet_ns || poll_has(task))
+	if (!rt_prio(task->prio) || task->flags & PF_KTHREAD || now_ns < cpu->meet_ns || poll_find_active(task))
 		return;
 	if (cpu->met)
 		apmu_ring_call_reader(&lane->ring);

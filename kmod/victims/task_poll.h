@@ -69,6 +69,7 @@ struct apmu_victim {
 	struct apmu_long_wait long_wait;
 
 	struct apmu_routine_trials trials;
+	u32 due_sleeps;		/* on RT, the count of the last sleep whose timer was found due */
 
 	struct rcu_head rcu;
 	struct apmu_nap nap[];	/* one, if it is listed */
@@ -107,6 +108,9 @@ static __always_inline bool apmu_task_poll_any(void)
  * Context: IRQs off, after apmu_running_notice(). A look for the risen may hold a scheduler lock.
  */
 unsigned int apmu_task_poll(struct apmu_lane *lane, u64 now_ns, unsigned int how);
+
+/* The timer that @task sleeps on is due. */
+void apmu_task_poll_due(const struct task_struct *task);
 
 /* @task has been recorded. If it is a real-time program's and not watched, the reader will soon know. */
 void apmu_task_poll_meet(struct apmu_lane *lane, const struct task_struct *task, u64 now_ns);

@@ -62,10 +62,11 @@ static void idle_look(void)
 	look_begin(PERIOD_US, NULL, TIMER_IRQ);
 }
 
-static void stage(int victim_prio)
+static void stage_on(uint32_t kernel, int victim_prio)
 {
 	struct setup setup = synth_setup();
 
+	setup.info.kernel |= kernel;
 	setup.info.online_cpus = 1;
 	setup.config.cpus = 1;
 	setup.config.record |= APMU_RECORD_LOOKS;
@@ -93,6 +94,11 @@ static void stage(int victim_prio)
 	found_asleep(&other, READ, 0, 0);
 	found_asleep(&victim, READ, 0, 0);
 	look_end(TIMER_IRQ);
+}
+
+static void stage(int victim_prio)
+{
+	stage_on(0, victim_prio);
 }
 
 /* An interrupt wakes @player, which then runs for @us. */
@@ -238,6 +244,39 @@ UNIT_TEST(no_softirq_ends_a_wait_for_a_child)
 	assert_contains(wait_for_child(TIMER_IRQ), "Cause  sleep: await_flash");
 	synth_free(synth);
 	assert_contains(wait_for_child(UART_IRQ), "Cause  sleep: await_flash");
+	synth_free(synth);
+}
+
+/* The peer naps in its job. Then its timer's softirq, the rest of that job and the victim's pass between two looks. */
+static const char *nap_and_pass_on(uint32_t kernel)
+{
+	stage_on(kernel, 120);
+	cast(&peer, 50, 120, "peer");
+	for (int round = 0; round < 5; round++) {
+		wake_and_run(UART_IRQ, &peer, 0);
+		idle_look();
+		found_asleep(&peer, round < 4 ? READ : MSLEEP, 20, 80);
+		look_end(TIMER_IRQ);
+	}
+	look_begin(3000, NULL, TIMER_IRQ);
+	SYNTH_RECORD(synth, APMU_REC_TIMER_DUE, 0, apmu_rec_timer_due, .task = peer.field, .late_ns = 600);
+	look_end(TIMER_IRQ);
+	idle_look();
+	found_asleep(&peer, READ, 20, 70);
+	victim.switches++;
+	found(&victim, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER | APMU_STATE_SOFTIRQ, 20, 50);
+	look_end(TIMER_IRQ);
+	idle_look();
+	found_asleep(&victim, READ, 40, 70);
+	look_end(TIMER_IRQ);
+	return ask("--task", "victim");
+}
+
+UNIT_TEST(on_rt_the_softirq_that_ends_a_nap_is_no_other_waker)
+{
+	assert_contains(nap_and_pass_on(APMU_KERNEL_RT), "victim waited for peer");
+	synth_free(synth);
+	assert_contains(nap_and_pass_on(0), "held a victim up");
 	synth_free(synth);
 }
 
@@ -590,6 +629,7 @@ int main(void)
 		cmocka_unit_test(a_task_that_it_outranks_was_not_running_if_it_follows_another),
 		cmocka_unit_test(none_is_named_if_a_softirq_may_have_done_it),
 		cmocka_unit_test(no_softirq_ends_a_wait_for_a_child),
+		cmocka_unit_test(on_rt_the_softirq_that_ends_a_nap_is_no_other_waker),
 		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
 		cmocka_unit_test(a_client_began_before_the_server_that_it_made_way_for),
 		cmocka_unit_test(a_late_job_that_may_be_an_irqs_is_no_pass),

@@ -175,6 +175,20 @@ static bool softirq_may_wake(const struct task_timeline *task)
 	return !task->site || task->site_kind != SITE_CHILD;
 }
 
+/*
+ * On PREEMPT_RT the softirq of this window was that of @task's own timer, in the midst of its job.
+ * One that has woken with the timer thread before may have a timer of its own.
+ */
+static bool softirq_was_for(const struct timelines *timelines, const struct event *event,
+			    const struct task_timeline *task, const struct task_timeline *woken)
+{
+	uint64_t since_ns = event->time_ns - min_u64(event->task_state.window_ns + SOFTIRQ_NS, event->time_ns);
+
+	return timelines->model->setup.info.kernel & APMU_KERNEL_RT && woken->wakers[0].timed <= 1 &&
+	       task->due_seen_ns > since_ns && task->roused_ns < since_ns &&
+	       timelines->cpus[event->cpu]->handled.time_ns < since_ns;
+}
+
 /* Where there is doubt, only the task that has lately been the one suspect is believed. */
 static const struct task_timeline *guess_task(struct timelines *timelines, const struct event *event,
 					      struct task_timeline *woken, uint64_t woken_ns, bool remote)
@@ -201,7 +215,7 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 		return NULL;
 	}
 	if (!remote && event->task_state.after_softirq && softirq_may_wake(woken) && !task->worker &&
-	    !task_runs_timers(task))
+	    !task_runs_timers(task) && !softirq_was_for(timelines, event, task, woken))
 		return suspects.usual ?: suspects.asked;
 	usual->streak = suspects.usual ? usual->streak + 1 : 0;
 	usual->tid = task->tid;
