@@ -7,7 +7,10 @@ load_module
 gateway_start
 echo >/proc/radio_stats
 if [ "$GUEST" = bare ]; then
-	pmuread -a -g -o "$tmp/t.bin" -- sh -c 'two_loops 1500; usleep 260000'
+	# The page tells of stripped code only if that has over 1% of the samples. BusyBox is such code.
+	# shellcheck disable=SC2016
+	pmuread -a -g -o "$tmp/t.bin" -- sh -c 'two_loops 1500; i=0; while [ $i -lt 300 ]; do i=$((i + 1)); done
+		usleep 260000'
 else
 	pmuread latency -d 0.3 -o "$tmp/t.bin" >/dev/null
 fi
