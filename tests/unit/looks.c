@@ -17,6 +17,7 @@ struct player {
 static struct synth *synth;
 static struct player peer, other, victim, hog;
 static uint64_t now_us;
+static uint32_t window_us;
 
 static void cast(struct player *player, uint32_t tid, int prio, const char *name)
 {
@@ -42,7 +43,7 @@ static void look_end(uint16_t irq)
 static void found(const struct player *player, uint16_t arg, uint32_t ran_us, uint32_t left_us)
 {
 	SYNTH_RECORD(synth, APMU_REC_TASK_STATE, arg, apmu_rec_task_state, .task = player->field,
-		     .switches = player->switches, .window_ns = PERIOD_US * NS_PER_US,
+		     .switches = player->switches, .window_ns = window_us * NS_PER_US,
 		     .sleeps = player->sleeps, .ran_ns = ran_us * NS_PER_US, .left_ns = left_us * NS_PER_US,
 		     .made_way_ns = player->made_way_us * NS_PER_US);
 }
@@ -89,6 +90,7 @@ static void stage_on(uint32_t kernel, int victim_prio)
 	cast(&victim, 52, victim_prio, "victim");
 	cast(&hog, 53, 120, "hog");
 	now_us = 0;
+	window_us = PERIOD_US;
 	idle_look();
 	found_asleep(&peer, READ, 0, 0);
 	found_asleep(&other, READ, 0, 0);
@@ -151,7 +153,19 @@ UNIT_TEST(a_sleep_in_the_midst_of_a_job_is_part_of_it)
 	synth_free(synth);
 }
 
-/* The peer has run for 3 ms. In the last window it ends, and the victim runs from start to end. */
+/* The victim has run, makes way, and has ended its job by the next look. */
+static const char *finish_victim(uint16_t flags, uint32_t left_us)
+{
+	victim.switches++;
+	found(&victim, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER | flags, 20, left_us);
+	look_end(TIMER_IRQ);
+	idle_look();
+	found_asleep(&victim, READ, 10, 90);
+	look_end(TIMER_IRQ);
+	return ask("--task", "victim");
+}
+
+/* The peer has run for 3 ms. In the last window it ends, and the victim begins. */
 static const char *pass_on(const struct player *running, uint16_t flags, bool with_other)
 {
 	wake_and_run(UART_IRQ, &peer, 3000);
@@ -164,13 +178,7 @@ static const char *pass_on(const struct player *running, uint16_t flags, bool wi
 	found_asleep(&peer, READ, 3020, 80);
 	if (with_other)
 		found_asleep(&other, READ, 20, 60);
-	victim.switches++;
-	found(&victim, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER | flags, 20, 40);
-	look_end(TIMER_IRQ);
-	idle_look();
-	found_asleep(&victim, READ, 10, 90);
-	look_end(TIMER_IRQ);
-	return ask("--task", "victim");
+	return finish_victim(flags, 40);
 }
 
 UNIT_TEST(the_only_task_that_ran_is_the_probable_waker)
@@ -201,6 +209,36 @@ UNIT_TEST(a_task_that_it_outranks_was_not_running_if_it_follows_another)
 	found_asleep(&victim, READ, 20, 60);
 	look_end(TIMER_IRQ);
 	assert_contains(ask("--task", "victim"), "Cause  slow-peer: peer");
+	synth_free(synth);
+}
+
+/* A tick finds that a slow job ended long ago. Just then the next one passes along the same tasks. */
+UNIT_TEST(a_job_that_ended_before_the_window_has_woken_nobody_in_it)
+{
+	stage(50);
+	wake_and_run(UART_IRQ, &peer, 3000);
+	window_us = 10000;
+	look_begin(window_us, NULL, TIMER_IRQ);
+	found_asleep(&peer, READ, 3020, 9980);
+	found_asleep(&victim, READ, 20, 9960);
+	look_end(TIMER_IRQ);
+	window_us = 10;
+	look_begin(window_us, NULL, UART_IRQ);
+	found(&other, APMU_STATE_RUNNABLE, 0, 0);
+	look_end(UART_IRQ);
+	window_us = 35;
+	look_begin(window_us, &peer, TIMER_IRQ);
+	found_asleep(&other, READ, 20, 15);
+	found(&peer, APMU_STATE_ON_CPU | APMU_STATE_EARLIER, 0, 15);
+	found(&victim, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER, 0, 0);
+	look_end(TIMER_IRQ);
+	window_us = PERIOD_US;
+	idle_look();
+	found_asleep(&peer, READ, 20, 95);
+	found_asleep(&victim, READ, 20, 75);
+	look_end(TIMER_IRQ);
+	assert_contains(ask("--task", "victim"), "Cause  slow-peer: peer");
+	assert_contains(synth->output, "Worst  3.04 ms");
 	synth_free(synth);
 }
 
@@ -263,13 +301,7 @@ static const char *nap_and_pass_on(uint32_t kernel)
 	look_end(TIMER_IRQ);
 	idle_look();
 	found_asleep(&peer, READ, 20, 70);
-	victim.switches++;
-	found(&victim, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER | APMU_STATE_SOFTIRQ, 20, 50);
-	look_end(TIMER_IRQ);
-	idle_look();
-	found_asleep(&victim, READ, 40, 70);
-	look_end(TIMER_IRQ);
-	return ask("--task", "victim");
+	return finish_victim(APMU_STATE_SOFTIRQ, 50);
 }
 
 UNIT_TEST(on_rt_the_softirq_that_ends_a_nap_is_no_other_waker)
@@ -627,6 +659,7 @@ int main(void)
 		cmocka_unit_test(the_only_task_that_ran_is_the_probable_waker),
 		cmocka_unit_test(of_two_that_ran_neither_is_named),
 		cmocka_unit_test(a_task_that_it_outranks_was_not_running_if_it_follows_another),
+		cmocka_unit_test(a_job_that_ended_before_the_window_has_woken_nobody_in_it),
 		cmocka_unit_test(none_is_named_if_a_softirq_may_have_done_it),
 		cmocka_unit_test(no_softirq_ends_a_wait_for_a_child),
 		cmocka_unit_test(on_rt_the_softirq_that_ends_a_nap_is_no_other_waker),

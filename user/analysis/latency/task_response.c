@@ -74,6 +74,20 @@ static struct job *latency_job_just_over(struct latency *latency, const struct f
 	return latest;
 }
 
+/* Of a job that @waker has ended in a look's window and one that it has begun in it, the first. */
+static struct job *latency_job_in_window(struct latency *latency, const struct event *event,
+					 const struct followed *waker)
+{
+	struct job *over = latency_job_just_over(latency, waker, 0);
+
+	if (!over || (waker->job && waker->job->born_ns != event->time_ns))
+		return waker->job;
+	/* On this CPU the look before would have seen whatever an older one did. */
+	if (waker->timeline.now.cpu == event->cpu && over->over_ns + event->task_state.window_ns < event->time_ns)
+		return waker->job;
+	return over;
+}
+
 /* The job that has woken a task, if that can be told. @waker is the task of @edge, or NULL. */
 static struct job *latency_waker(struct latency *latency, const struct event *event,
 				 struct edge *edge, const struct followed *waker)
@@ -82,13 +96,10 @@ static struct job *latency_waker(struct latency *latency, const struct event *ev
 
 	if (!edge->guessed)
 		return edge->kind && event->type != EVENT_SWITCH ? job_acting(latency, event) : NULL;
-	if (edge->kind == EDGE_TASK) {
-		if (!waker || !latency->timelines.looks)
-			return waker ? waker->job : NULL;
-		/* Of a job that has ended in this window and one that has begun in it, the first. */
-		job = latency_job_just_over(latency, waker, 0);
-		return job && (!waker->job || waker->job->born_ns == event->time_ns) ? job : waker->job;
-	}
+	if (edge->kind == EDGE_TASK && !waker)
+		return NULL;
+	if (edge->kind == EDGE_TASK)
+		return latency->timelines.looks ? latency_job_in_window(latency, event, waker) : waker->job;
 	if (edge->kind == EDGE_SOFTIRQ)
 		return latency_job_just_over(latency, waker, edge->irq);
 	if (edge->kind != EDGE_IRQ || !(model_irq(latency->model, edge->irq)->flags & APMU_IRQ_IPI))
