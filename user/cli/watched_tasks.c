@@ -58,9 +58,7 @@ static bool watched_tasks_want_peer(const struct watched_tasks *tasks, bool kern
 
 static bool name_starts(const char *name, const char *start)
 {
-	while (*start && *name++ == *start)
-		start++;
-	return !*start;
+	return !strncmp(name, start, strlen(start));
 }
 
 static bool watched_tasks_want_worker(const struct watched_tasks *tasks, bool kernel, const char *comm)
