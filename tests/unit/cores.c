@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What no emulator has, on made-up recordings: cpufreq, listed idle states, and an A55's events. */
+#include "analysis/latency/latency_options.h"
 #include "analysis/timeline/idle_exit.h"
 #include "base/clock.h"
 #include "model/pmu_events.h"
@@ -133,6 +134,21 @@ UNIT_TEST(incidents_that_are_all_withdrawn_are_no_pass)
 	assert_contains(synth->output, "Nothing was seen over 420 us");
 	/* The profile's samples are fine enough for this limit, but a response is between it and the floor. */
 	assert_contains(synth_run(synth, &latency_command, "--threshold", "405us", NULL), "Could not tell");
+	synth_free(synth);
+}
+
+UNIT_TEST(a_page_of_part_of_the_time_counts_no_withdrawn_incident)
+{
+	struct synth *synth = gateway_new(0);
+
+	fact_send_number(&synth->notes, 10000, "probe.cost_ns");
+	for (uint64_t ms = 1; ms <= 2 * LATENCY_DEFAULT_KEEP; ms++)
+		packet_at(synth, ms * NS_PER_MS, ms <= 2 ? 600000 : 150000, TOP_KHZ);
+	synth_flush(synth);
+	fact_send_number(&synth->notes, 70000, "probe.cost_ns");
+	packet_at(synth, NS_PER_S, 600000, TOP_KHZ);
+	assert_contains(synth_run(synth, &export_command, "--format", "html", "--threshold", "100us",
+				  "--time", ",0.5", "-o", "-", NULL), "\"incidents_here\": 2,");
 	synth_free(synth);
 }
 
@@ -369,6 +385,7 @@ int main(void)
 		cmocka_unit_test(a_response_from_before_the_probe_was_weighed_is_held_to_its_floor),
 		cmocka_unit_test(no_incident_is_left_below_a_threshold_that_has_risen),
 		cmocka_unit_test(incidents_that_are_all_withdrawn_are_no_pass),
+		cmocka_unit_test(a_page_of_part_of_the_time_counts_no_withdrawn_incident),
 		cmocka_unit_test(the_advice_fits_what_keeps_the_clock_low),
 		cmocka_unit_test(a_listed_state_slower_than_the_limit_is_no_pass),
 		cmocka_unit_test(one_late_wake_up_is_neither_an_idle_state_nor_firmware),

@@ -72,8 +72,8 @@ void findings_add_jobs(struct findings *findings, const struct event_jobs *jobs,
 /* At the end: raises the threshold to @floor_ns, and takes back the incidents that are below it. */
 void findings_withdraw(struct findings *findings, uint64_t floor_ns);
 
-/* The same for @worst alone. Returns how many have gone. */
-size_t findings_shed_worst(struct findings *findings);
+/* The same for @worst alone. */
+void findings_shed_worst(struct findings *findings);
 
 /* Notes an incident that the group has counted, in case it is to be taken back. */
 void group_tally(struct group *group, const struct incident *incident);

@@ -68,14 +68,12 @@ static bool group_stays(void *item, void *context)
 	return group->count;
 }
 
-size_t findings_shed_worst(struct findings *findings)
+void findings_shed_worst(struct findings *findings)
 {
 	uint64_t least_ns = min_u64(findings->threshold_ns, MAX_FLOOR_NS);
-	size_t count = findings->worst.count;
 
 	while (findings->worst.count && incident_rank_ns(findings->worst.items[findings->worst.count - 1]) < least_ns)
 		free(findings->worst.items[--findings->worst.count]);
-	return count - findings->worst.count;
 }
 
 void findings_withdraw(struct findings *findings, uint64_t floor_ns)

@@ -16,6 +16,8 @@ void incident_range_add(void *context, const struct incident *incident)
 		return;
 	}
 	range->count++;
+	if (incident_rank_ns(incident) < MAX_FLOOR_NS)
+		*array_push(&range->slight_ns) = incident_rank_ns(incident);
 	while (at && incident_rank_ns(kept->worst.items[at - 1]) < incident_rank_ns(incident))
 		at--;
 	if (at >= LATENCY_DEFAULT_KEEP)
@@ -35,7 +37,9 @@ const struct findings *incident_range_finish(struct incident_range *range,
 		return whole;
 	}
 	part.worst = range->findings.worst;
-	range->count -= findings_shed_worst(&part);
+	findings_shed_worst(&part);
+	array_for_each(rank_ns, &range->slight_ns)
+		range->count -= *rank_ns < whole->threshold_ns;
 	range->findings = part;
 	return &range->findings;
 }
@@ -45,4 +49,5 @@ void incident_range_free(struct incident_range *range)
 	array_for_each(incident, &range->findings.worst)
 		free(*incident);
 	array_free(&range->findings.worst);
+	array_free(&range->slight_ns);
 }

@@ -9,6 +9,7 @@
 struct incident_range {
 	uint64_t from_ns, to_ns;	/* @to_ns 0: no end */
 	uint64_t count;			/* of all that touch it */
+	ARRAY(uint32_t) slight_ns;	/* the ranks of those that the threshold may yet pass */
 	bool is_part;			/* some incident lies outside it */
 	struct findings findings;	/* only its @worst is its own */
 };
