@@ -186,7 +186,8 @@ boot_run() {
 	board_console "file:$work/console"
 	if ((lean)); then boot_by_console; else boot_by_ports; fi
 
-	! grep -qsE "$KERNEL_SPLAT" "$work/console" ||
+	# A lean guest's files come over the console too, and base64 can spell "Oops".
+	! grep -qE "$KERNEL_SPLAT" <(grep -asvxE $'lab: data [A-Za-z0-9+/=]*\r?' "$work/console") ||
 		boot_broken $STATUS_BROKEN "the kernel warned or crashed"
 	((status != 124 && status != 137)) ||
 		boot_broken $STATUS_TIMEOUT "timed out after $timeout s"
