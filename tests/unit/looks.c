@@ -285,8 +285,8 @@ UNIT_TEST(no_softirq_ends_a_wait_for_a_child)
 	synth_free(synth);
 }
 
-/* The peer naps in its job. Then its timer's softirq, the rest of that job and the victim's pass between two looks. */
-static const char *nap_and_pass_on(uint32_t kernel)
+/* The peer naps in its fifth job, until its timer is due. */
+static void nap_until_due(uint32_t kernel)
 {
 	stage_on(kernel, 120);
 	cast(&peer, 50, 120, "peer");
@@ -299,6 +299,12 @@ static const char *nap_and_pass_on(uint32_t kernel)
 	look_begin(3000, NULL, TIMER_IRQ);
 	SYNTH_RECORD(synth, APMU_REC_TIMER_DUE, 0, apmu_rec_timer_due, .task = peer.field, .late_ns = 600);
 	look_end(TIMER_IRQ);
+}
+
+/* Its timer's softirq, the rest of that job and the victim's start pass between two looks. */
+static const char *nap_and_pass_on(uint32_t kernel)
+{
+	nap_until_due(kernel);
 	idle_look();
 	found_asleep(&peer, READ, 20, 70);
 	return finish_victim(APMU_STATE_SOFTIRQ, 50);
@@ -309,6 +315,23 @@ UNIT_TEST(on_rt_the_softirq_that_ends_a_nap_is_no_other_waker)
 	assert_contains(nap_and_pass_on(APMU_KERNEL_RT), "victim waited for peer");
 	synth_free(synth);
 	assert_contains(nap_and_pass_on(0), "held a victim up");
+	synth_free(synth);
+}
+
+UNIT_TEST(on_rt_a_sleep_at_a_lock_after_a_nap_ends_no_job)
+{
+	nap_until_due(APMU_KERNEL_RT);
+	look_begin(PERIOD_US, &victim, TIMER_IRQ);
+	peer.switches += 3;
+	peer.sleeps++;
+	found(&peer, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER | APMU_STATE_SOFTIRQ, 20, 70);
+	found(&victim, APMU_STATE_ON_CPU | APMU_STATE_EARLIER | APMU_STATE_SOFTIRQ, 0, 70);
+	look_end(TIMER_IRQ);
+	idle_look();
+	found_asleep(&victim, READ, 90, 80);
+	found_asleep(&peer, READ, 5, 75);
+	look_end(TIMER_IRQ);
+	assert_contains(ask("--task", "victim"), "victim waited for peer");
 	synth_free(synth);
 }
 
@@ -663,6 +686,7 @@ int main(void)
 		cmocka_unit_test(none_is_named_if_a_softirq_may_have_done_it),
 		cmocka_unit_test(no_softirq_ends_a_wait_for_a_child),
 		cmocka_unit_test(on_rt_the_softirq_that_ends_a_nap_is_no_other_waker),
+		cmocka_unit_test(on_rt_a_sleep_at_a_lock_after_a_nap_ends_no_job),
 		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
 		cmocka_unit_test(a_client_began_before_the_server_that_it_made_way_for),
 		cmocka_unit_test(a_late_job_that_may_be_an_irqs_is_no_pass),

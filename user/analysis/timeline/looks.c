@@ -70,7 +70,9 @@ static void look_rise(struct timelines *timelines, const struct look *look)
 		if (!asleep || look->ran)
 			look_wake(timelines, look);
 	} else if (look->known && task_timeline_is(task, INTERVAL_AWAKE) && !asleep && look->slept) {
-		look_lap(timelines, *look);
+		/* On its way out of such a nap it may sleep on the timer thread's spinlock. */
+		if (!timelines_soft_nap_ended(timelines, event, task))
+			look_lap(timelines, *look);
 	} else if (!asleep && (!task_timeline_is(task, INTERVAL_AWAKE) || task->now.vague ||
 			       task->now.cpu != event->cpu)) {
 		timelines_rise(timelines, task, event->time_ns, event->cpu);

@@ -142,6 +142,10 @@ bool timelines_irq_is_device(const struct timelines *timelines, int32_t irq);
 /* The handler whose softirq has run in the window of the look @event; or NULL. */
 const struct edge *timelines_softirq_source(struct timelines *timelines, const struct event *event);
 
+/* On PREEMPT_RT, whether a timer has ended a nap in the midst of @task's job in this look's window. */
+bool timelines_soft_nap_ended(const struct timelines *timelines, const struct event *event,
+			      const struct task_timeline *task);
+
 /* Who is likely to have woken @task, which the look @event has found awake since @woken_ns. */
 struct edge timelines_guess_waker(struct timelines *timelines, const struct event *event,
 				  struct task_timeline *task, uint64_t woken_ns);

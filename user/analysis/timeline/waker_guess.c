@@ -175,18 +175,21 @@ static bool softirq_may_wake(const struct task_timeline *task)
 	return !task->site || task->site_kind != SITE_CHILD;
 }
 
-/*
- * On PREEMPT_RT the softirq of this window was that of @task's own timer, in the midst of its job.
- * One that has woken with the timer thread before may have a timer of its own.
- */
-static bool softirq_was_for(const struct timelines *timelines, const struct event *event,
-			    const struct task_timeline *task, const struct task_timeline *woken)
+bool timelines_soft_nap_ended(const struct timelines *timelines, const struct event *event,
+			      const struct task_timeline *task)
 {
 	uint64_t since_ns = event->time_ns - min_u64(event->task_state.window_ns + SOFTIRQ_NS, event->time_ns);
 
-	return timelines->model->setup.info.kernel & APMU_KERNEL_RT && woken->wakers[0].timed <= 1 &&
+	return timelines->model->setup.info.kernel & APMU_KERNEL_RT &&
 	       task->due_seen_ns > since_ns && task->roused_ns < since_ns &&
 	       timelines->cpus[event->cpu]->handled.time_ns < since_ns;
+}
+
+/* The softirq was that of @task's own timer. One that has woken with the timer thread before may have its own. */
+static bool softirq_was_for(const struct timelines *timelines, const struct event *event,
+			    const struct task_timeline *task, const struct task_timeline *woken)
+{
+	return woken->wakers[0].timed <= 1 && timelines_soft_nap_ended(timelines, event, task);
 }
 
 /* Where there is doubt, only the task that has lately been the one suspect is believed. */
