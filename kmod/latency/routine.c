@@ -47,7 +47,7 @@ static noinline enum routine_state routine_find_state(struct apmu_probe *probe, 
 
 	probe->quiet_task = NULL;
 	if (!probe->running || probe->asleep || apmu_probe_is_overdue(probe, now_ns) || is_idle_task(current) ||
-	    local_softirq_pending() || cpu->handed_on || apmu_reader_pids[APMU_TAP])
+	    local_softirq_pending() || apmu_timers_were_pending() || cpu->handed_on || apmu_reader_pids[APMU_TAP])
 		return ROUTINE_IMPOSSIBLE;
 	apmu_task_poll_meet(apmu_lane_here(), current, now_ns);
 	if (now_ns >= probe->weigh_ns || need_resched() || apmu_task_sample_is_due(now_ns))

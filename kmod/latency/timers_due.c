@@ -5,8 +5,7 @@
 
 void *apmu_wake_sleeper;
 
-/* The run of the timers' softirq that was last said to be pending. */
-static DEFINE_PER_CPU(unsigned int, pending_run);
+DEFINE_PER_CPU(unsigned int, apmu_timers_pending_run);
 
 void apmu_timers_due_setup(void)
 {
@@ -19,17 +18,20 @@ void apmu_timers_due_setup(void)
 
 /*
  * On RT no thread is woken for a softirq while a task has them disabled, though that may have been
- * preempted. So where no tracepoint tells of the raise, the first interrupt to find it pending does.
+ * preempted. So where no tracepoint tells of the raise, the first interrupt to find it pending does,
+ * and the first to find it served.
  */
 static void timers_write_pending(struct apmu_lane *lane, u64 now_ns)
 {
-	unsigned int run = raw_cpu_ptr(&kstat)->softirqs[HRTIMER_SOFTIRQ] + 1;
+	bool pending = local_softirq_pending() & BIT(HRTIMER_SOFTIRQ);
+	unsigned int run = pending ? raw_cpu_ptr(&kstat)->softirqs[HRTIMER_SOFTIRQ] << 1 | 1 : 0;
 	struct apmu_rec rec;
 
-	if (!(local_softirq_pending() & BIT(HRTIMER_SOFTIRQ)) || raw_cpu_read(pending_run) == run)
+	if (raw_cpu_read(apmu_timers_pending_run) == run)
 		return;
-	raw_cpu_write(pending_run, run);
-	apmu_lane_write(lane, now_ns, APMU_REC_SOFTIRQ_RAISE, HRTIMER_SOFTIRQ, &rec, sizeof(rec), 0);
+	raw_cpu_write(apmu_timers_pending_run, run);
+	apmu_lane_write(lane, now_ns, pending ? APMU_REC_SOFTIRQ_RAISE : APMU_REC_SOFTIRQ_SERVED, HRTIMER_SOFTIRQ,
+			&rec, sizeof(rec), 0);
 }
 
 void apmu_timers_write_due(struct apmu_lane *lane, struct hrtimer *own, u64 now_ns)

@@ -26,6 +26,14 @@ struct apmu_timers_due {
 /* What a sleeping task's timer calls. The function is private, its address is not. */
 extern void *apmu_wake_sleeper;
 
+/* On RT, tells apart the run of the timers' softirq that the records show as pending; or 0. */
+DECLARE_PER_CPU(unsigned int, apmu_timers_pending_run);
+
+static __always_inline bool apmu_timers_were_pending(void)
+{
+	return IS_ENABLED(CONFIG_PREEMPT_RT) && apmu_looks_follow() && raw_cpu_read(apmu_timers_pending_run);
+}
+
 /* Context: a thread, before the others. */
 void apmu_timers_due_setup(void);
 

@@ -90,6 +90,7 @@ enum apmu_rec_type {
 	APMU_REC_WORK_END	= 34,
 	APMU_REC_JOBS		= 35,
 	APMU_REC_MISSED_WAIT	= 36,
+	APMU_REC_SOFTIRQ_SERVED	= 37,	/* as RAISE: one that was found pending has been run since */
 
 	APMU_REC_STACK		= APMU_REC_ATTACHED,
 	APMU_REC_COUNTS		= APMU_REC_ATTACHED + 1,

@@ -58,6 +58,21 @@ for named in true false; do
 	done
 done
 
+# Another task's timers wait for a moment now and then, while the victim's is far from due.
+for prio in 45 5; do
+	wait_draw
+	start $victim $prio timerfd=$((7000 + seed % 500)) work=10 answer
+	start $peer 0 every=$((900 + seed % 100)) work=20
+	usleep 50000
+	expect_between "beside other timers: unwatched" "$(worst_in 700000 | cut -d ' ' -f 1)" 1 500
+	pmuread latency --task $victim --json -d 700ms -o "/out/beside-$prio.bin" >"$tmp/verdict" 2>/dev/null
+	wait_stop
+	expect_between "beside other timers: responses" "$(verdict '.victims[0].responses')" 80 110
+	# A timer thread that is a normal task does wait for the reader.
+	expect_between "beside other timers" \
+		"$(verdict '[0, (.incidents[] | [.path[] | select(.culprit != "pmuread").us] | add)] | max')" 0 500
+done
+
 if [ "$GUEST" = debian-new-rt ]; then
 	# Its timers wait for no other softirq, so one runs while another task is in the midst of its own.
 	for _ in 1 2 3; do

@@ -319,6 +319,7 @@ static const struct event_kind {
 	[EVENT_WAIT_END]	= KIND("wait_end", apmu_rec_wait_end, wait_end_decode),
 	[EVENT_WAIT_WAKE]	= KIND("wait_wake", apmu_rec_wake, wake_decode),
 	[EVENT_SOFTIRQ_RAISE]	= KIND("softirq_raise", apmu_rec, irq_decode),
+	[EVENT_SOFTIRQ_SERVED]	= KIND("softirq_served", apmu_rec, irq_decode),
 	[EVENT_WORK_QUEUE]	= KIND("work_queue", apmu_rec_change, change_decode),
 	[EVENT_WORK_START]	= KIND("work_start", apmu_rec_change, change_decode),
 	[EVENT_WORK_END]	= KIND("work_end", apmu_rec_change, change_decode),

@@ -45,6 +45,7 @@ enum event_type {
 	EVENT_WORK_END		= APMU_REC_WORK_END,		/* .change */
 	EVENT_JOBS		= APMU_REC_JOBS,		/* .jobs */
 	EVENT_MISSED_WAIT	= APMU_REC_MISSED_WAIT,		/* .long_wait */
+	EVENT_SOFTIRQ_SERVED	= APMU_REC_SOFTIRQ_SERVED,	/* .irq */
 	EVENT_GAP		= RECORD_GAP,	/* damage, or a cut in an excerpt: drop open spans */
 	EVENT_CONTEXT		= RECORD_CONTEXT,		/* .context */
 };

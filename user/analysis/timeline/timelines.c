@@ -329,6 +329,7 @@ static void timelines_lose(struct timelines *timelines, const struct event *even
 			continue;
 		cpu_timeline_lose(&cpu->timeline, event->time_ns);
 		memset(cpu->raised, 0, sizeof(cpu->raised));
+		cpu->pending_ns = 0;
 	}
 }
 
@@ -351,6 +352,9 @@ static void timelines_dispatch(struct timelines *timelines, const struct event *
 		return timelines_add_thread(timelines, event);
 	case EVENT_SOFTIRQ_RAISE:
 		return timelines_add_raise(timelines, event);
+	case EVENT_SOFTIRQ_SERVED:
+		timelines_cpu(timelines, event->cpu)->pending_ns = 0;
+		return;
 	case EVENT_SOFTIRQ_ENTRY:
 		return timelines_add_softirq(timelines, event);
 	case EVENT_WORK_QUEUE:

@@ -19,7 +19,7 @@ struct timelines_cpu {
 	bool served;				/* that has woken or queued something */
 	struct actor ksoftirqd;
 	int32_t timer_thread;	/* that looks have met */
-	uint64_t pending_ns;	/* when they last began to find soft timers waiting */
+	uint64_t pending_ns;	/* since when they have found soft timers waiting, or 0 */
 	const char *disk;	/* whose I/O the running context is completing */
 	uint64_t disk_ns;
 	uint32_t disk_level;

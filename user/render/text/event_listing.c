@@ -342,6 +342,7 @@ static void listing_payload(const struct listing *listing, const struct event *e
 		listing_label(listing, &event->label);
 		break;
 	case EVENT_SOFTIRQ_RAISE:
+	case EVENT_SOFTIRQ_SERVED:
 		field_text(listing, "name", event_softirq_name(event->irq.number));
 		break;
 	case EVENT_WORK_QUEUE:
