@@ -32,9 +32,13 @@ measure() {
 	echo "$style $priority $*: $own_us us; found $(cat "$tmp/found")"
 }
 
+# After the fault, a timer thread that is a normal task may have to wait for the test's shell too.
+most_us=4200
+[ "$KERNEL" != bare-rt ] || most_us=4600
+
 # expect_late CAUSE CULPRIT: exactly with tracepoints, and else within a bound.
 expect_late() {
-	expect_between "$1: by its own clock" $own_us 1500 4200
+	expect_between "$1: by its own clock" $own_us 1500 $most_us
 	expect_eq "$1" "$found_cause $found_culprit" "$1 $2"
 	expect_between "$1: latency" $own_us $((found_us - bound_us - error_us - 50)) $((found_us + error_us + 50))
 	[ "$(view_query info "$tmp/t.bin" -r .sources.switch)" != tracepoint ] || expect_eq "$1: bound" $bound_us 0
@@ -73,6 +77,21 @@ for prio in 45 5; do
 		"$(verdict '[0, (.incidents[] | [.path[] | select(.culprit != "pmuread").us] | add)] | max')" 0 500
 done
 
+# The timer is a normal task's, and the victim runs so soon after it that it may seem to have one too.
+for wait in timerfd every timerfd every; do
+	wait_draw
+	start $peer 0 $wait=$period work=1 nth=15 nap=$length to="$tmp/a"
+	start $victim 45 from="$tmp/a" work=30 answer
+	label="fed by $wait" options="--task $victim"
+	usleep $((2 * period))
+	wait_measure
+	wait_stop
+	read -r own_us _ <"$tmp/own"
+	expect_between "$label: by its own clock" $own_us $least 1e9
+	expect_eq "$label" "$(worst_incident '"\(.cause) \(.culprit)"')" "sleep await_flash"
+	expect_near "$label: latency" "$(worst_incident .latency_us)" $own_us 10%
+done
+
 if [ "$GUEST" = debian-new-rt ]; then
 	# Its timers wait for no other softirq, so one runs while another task is in the midst of its own.
 	for _ in 1 2 3; do
@@ -84,7 +103,7 @@ if [ "$GUEST" = debian-new-rt ]; then
 else
 	wait_draw
 	measure bh 0 --task $victim
-	expect_between "softirqs disabled: by its own clock" $own_us 1500 4200
+	expect_between "softirqs disabled: by its own clock" $own_us 1500 $most_us
 	expect_match "softirqs disabled" "$found_culprit" '^(villain|route_flush)$'
 fi
 

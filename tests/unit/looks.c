@@ -6,7 +6,7 @@
 #include "support/unit.h"
 
 enum { TIMER_IRQ = 3, UART_IRQ = 9, PERIOD_US = 100 };
-enum { READ = 0x1000, MSLEEP = 0x2000, CALLER = 0x3000, REPLY = 0x4000, WAIT = 0x5000 };
+enum { READ = 0x1000, MSLEEP = 0x2000, CALLER = 0x3000, REPLY = 0x4000, WAIT = 0x5000, PIPE = 0x6000 };
 enum { NR_WAIT4 = 260 };
 
 struct player {
@@ -18,6 +18,7 @@ static struct synth *synth;
 static struct player peer, other, victim, hog;
 static uint64_t now_us;
 static uint32_t window_us;
+static uint16_t window_flags;
 
 static void cast(struct player *player, uint32_t tid, int prio, const char *name)
 {
@@ -42,7 +43,7 @@ static void look_end(uint16_t irq)
 
 static void found(const struct player *player, uint16_t arg, uint32_t ran_us, uint32_t left_us)
 {
-	SYNTH_RECORD(synth, APMU_REC_TASK_STATE, arg, apmu_rec_task_state, .task = player->field,
+	SYNTH_RECORD(synth, APMU_REC_TASK_STATE, arg | window_flags, apmu_rec_task_state, .task = player->field,
 		     .switches = player->switches, .window_ns = window_us * NS_PER_US,
 		     .sleeps = player->sleeps, .ran_ns = ran_us * NS_PER_US, .left_ns = left_us * NS_PER_US,
 		     .made_way_ns = player->made_way_us * NS_PER_US);
@@ -80,7 +81,8 @@ static void stage_on(uint32_t kernel, int victim_prio)
 		.number = TIMER_IRQ, .flags = APMU_IRQ_TIMER | APMU_IRQ_PER_CPU, .name = "arch_timer",
 	} });
 	synth_irq_name(synth, UART_IRQ, "uart");
-	synth_kernel_symbol(synth, "pipe_read", READ, 0x100);
+	synth_kernel_symbol(synth, "udp_recvmsg", READ, 0x100);
+	synth_kernel_symbol(synth, "pipe_read", PIPE, 0x100);
 	synth_kernel_symbol(synth, "unix_stream_read_generic", REPLY, 0x100);
 	synth_kernel_symbol(synth, "do_wait", WAIT, 0x100);
 	synth_kernel_symbol(synth, "msleep", MSLEEP, 0x100);
@@ -91,6 +93,7 @@ static void stage_on(uint32_t kernel, int victim_prio)
 	cast(&hog, 53, 120, "hog");
 	now_us = 0;
 	window_us = PERIOD_US;
+	window_flags = 0;
 	idle_look();
 	found_asleep(&peer, READ, 0, 0);
 	found_asleep(&other, READ, 0, 0);
@@ -249,6 +252,16 @@ UNIT_TEST(none_is_named_if_a_softirq_may_have_done_it)
 	synth_free(synth);
 }
 
+UNIT_TEST(no_softirq_writes_to_a_pipe)
+{
+	stage(50);
+	idle_look();
+	found_asleep(&victim, PIPE, 10, 50);
+	look_end(TIMER_IRQ);
+	assert_contains(pass_on(NULL, APMU_STATE_SOFTIRQ, false), "Cause  slow-peer: peer (probable)");
+	synth_free(synth);
+}
+
 static void mark(enum apmu_label kind)
 {
 	SYNTH_RECORD(synth, APMU_REC_LABEL, kind, apmu_rec_label, .task = victim.field, .text = "boot");
@@ -285,6 +298,13 @@ UNIT_TEST(no_softirq_ends_a_wait_for_a_child)
 	synth_free(synth);
 }
 
+static void tell_of_nap_end(uint64_t after_us)
+{
+	look_begin(after_us, NULL, TIMER_IRQ);
+	SYNTH_RECORD(synth, APMU_REC_TIMER_DUE, 0, apmu_rec_timer_due, .task = peer.field, .late_ns = 600);
+	look_end(TIMER_IRQ);
+}
+
 /* The peer naps in its fifth job, until its timer is due. */
 static void nap_until_due(uint32_t kernel)
 {
@@ -296,9 +316,7 @@ static void nap_until_due(uint32_t kernel)
 		found_asleep(&peer, round < 4 ? READ : MSLEEP, 20, 80);
 		look_end(TIMER_IRQ);
 	}
-	look_begin(3000, NULL, TIMER_IRQ);
-	SYNTH_RECORD(synth, APMU_REC_TIMER_DUE, 0, apmu_rec_timer_due, .task = peer.field, .late_ns = 600);
-	look_end(TIMER_IRQ);
+	tell_of_nap_end(3000);
 }
 
 /* Its timer's softirq, the rest of that job and the victim's start pass between two looks. */
@@ -332,6 +350,44 @@ UNIT_TEST(on_rt_a_sleep_at_a_lock_after_a_nap_ends_no_job)
 	found_asleep(&peer, READ, 5, 75);
 	look_end(TIMER_IRQ);
 	assert_contains(ask("--task", "victim"), "victim waited for peer");
+	synth_free(synth);
+}
+
+/*
+ * The peer is a normal task on a timerfd, and feeds the victim, which rests at @place. Both run
+ * in the window of the timer thread, and are told of in the wrong order. At last the peer naps.
+ */
+static const char *feed_from_soft_timer(uint64_t place, uint32_t nap_us)
+{
+	stage_on(APMU_KERNEL_RT, 50);
+	cast(&peer, 50, 120, "peer");
+	other.field = APMU_TASK(51, 120);
+	SYNTH_RECORD(synth, APMU_REC_TASK, APMU_TASK_KTHREAD, apmu_rec_task, .tid = 51, .pid = 51, .comm = "ksoftirqd/0");
+	window_flags = APMU_STATE_SOFTIRQ;
+	for (int round = 0; round < 9; round++) {
+		look_begin(6000, NULL, TIMER_IRQ);
+		found_asleep(&other, READ, 5, 90);
+		if (round < 8)
+			found_asleep(&victim, place, 20, 50);
+		found_asleep(&peer, round < 8 ? READ : MSLEEP, 10, 40);
+		look_end(TIMER_IRQ);
+	}
+	tell_of_nap_end(nap_us);
+	idle_look();
+	found_asleep(&peer, READ, 10, 40);
+	found_asleep(&other, READ, 5, 90);
+	found_asleep(&victim, place, 20, 50);
+	look_end(TIMER_IRQ);
+	return synth_run(synth, &latency_command, "--task", "victim", NULL);
+}
+
+UNIT_TEST(on_rt_a_task_that_is_fed_at_once_has_no_timer_of_its_own)
+{
+	assert_contains(feed_from_soft_timer(PIPE, 3000), "Cause  sleep: await_flash");
+	synth_free(synth);
+	assert_contains(feed_from_soft_timer(READ, 3000), "Could not tell");
+	synth_free(synth);
+	assert_contains(feed_from_soft_timer(READ, 100), "On time");
 	synth_free(synth);
 }
 
@@ -684,9 +740,11 @@ int main(void)
 		cmocka_unit_test(a_task_that_it_outranks_was_not_running_if_it_follows_another),
 		cmocka_unit_test(a_job_that_ended_before_the_window_has_woken_nobody_in_it),
 		cmocka_unit_test(none_is_named_if_a_softirq_may_have_done_it),
+		cmocka_unit_test(no_softirq_writes_to_a_pipe),
 		cmocka_unit_test(no_softirq_ends_a_wait_for_a_child),
 		cmocka_unit_test(on_rt_the_softirq_that_ends_a_nap_is_no_other_waker),
 		cmocka_unit_test(on_rt_a_sleep_at_a_lock_after_a_nap_ends_no_job),
+		cmocka_unit_test(on_rt_a_task_that_is_fed_at_once_has_no_timer_of_its_own),
 		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
 		cmocka_unit_test(a_client_began_before_the_server_that_it_made_way_for),
 		cmocka_unit_test(a_late_job_that_may_be_an_irqs_is_no_pass),

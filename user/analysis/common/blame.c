@@ -37,6 +37,8 @@ static const char *const napping[] = {
 	"msleep*", "usleep_range*", "do_nanosleep", "schedule_timeout_*", NULL
 };
 
+static const char *const piping[] = { "*pipe_read", NULL };
+
 static const char *const faulting[] = {
 	"handle_mm_fault", "do_page_fault", "filemap_fault", "do_swap_page", NULL
 };
@@ -311,6 +313,11 @@ bool blame_is_delaying(const struct callers *callers)
 bool blame_is_napping(const struct callers *callers)
 {
 	return callers_have(callers, napping);
+}
+
+bool blame_is_on_pipe(const struct callers *callers)
+{
+	return callers_have(callers, piping);
 }
 
 bool blame_is_faulting(const struct callers *callers)

@@ -61,6 +61,7 @@ const char *blame_work_item(const struct callers *callers, struct names *names);
 bool blame_is_idle(const struct callers *callers);
 bool blame_is_delaying(const struct callers *callers);
 bool blame_is_napping(const struct callers *callers);
+bool blame_is_on_pipe(const struct callers *callers);
 bool blame_is_faulting(const struct callers *callers);
 bool blame_is_compacting(const struct callers *callers);
 bool blame_is_reclaiming(const struct callers *callers);

@@ -43,12 +43,19 @@ struct job *latency_begin_task(struct latency *latency, struct followed *task, u
 	return job;
 }
 
+/* On RT all that a timer's task wakes at once may seem to have been woken by the timer thread. */
+static bool latency_may_lead_unseen(const struct latency *latency, const struct followed *task)
+{
+	return latency->timelines.looks && latency->model->setup.info.kernel & APMU_KERNEL_RT &&
+	       task->timeline.now.edge.kind == EDGE_TIMER;
+}
+
 /* Whether a task that is no victim may be on the way to one. */
 static bool latency_may_lead(const struct latency *latency, const struct followed *task)
 {
 	return timelines_know_sleeps(&latency->timelines) && !task->timeline.irq_thread &&
-	       (task->leads || task->timeline.worker || task_runs_timers(&task->timeline) ||
-		prio_is_realtime(task->timeline.actor.prio));
+	       (task->leads || task->timeline.worker || latency_may_lead_unseen(latency, task) ||
+		task_runs_timers(&task->timeline) || prio_is_realtime(task->timeline.actor.prio));
 }
 
 /* Whether @task's job is part of the IRQ's response, though it is no victim by itself. */

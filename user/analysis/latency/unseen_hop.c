@@ -6,12 +6,16 @@
 #include "analysis/latency/latency_state.h"
 
 /* Whether the late job of another task may be what the victim has waited for. */
-static bool job_may_have_held_up(const struct job *job, const struct followed *victim)
+static bool job_may_have_held_up(const struct latency *latency, const struct job *job,
+				 const struct followed *victim, const struct event *event)
 {
 	const struct task_timeline *timeline = &victim->timeline;
 	const struct edge *edge = &timeline->now.edge;
 	bool nameless = edge->kind != EDGE_TASK;
 
+	/* The timer thread may have run for that task's nap alone. */
+	if (edge->kind == EDGE_TIMER)
+		return timelines_soft_nap_ended(&latency->timelines, event, &job->task->timeline);
 	/* It may have waited for the reply, whoever seems to have woken it. */
 	if (response_has(job->response, timeline->tid))
 		return rest_is_unusual(&timeline->rest, timeline->place, timeline->site_kind) ||
@@ -22,15 +26,16 @@ static bool job_may_have_held_up(const struct job *job, const struct followed *v
 	       (nameless && followed_is_realtime_program(job->task));
 }
 
-static bool latency_may_have_held_up(struct latency *latency, const struct followed *victim, uint64_t now_ns)
+static bool latency_may_have_held_up(struct latency *latency, const struct followed *victim, const struct event *event)
 {
+	uint64_t now_ns = event->time_ns;
 	const struct job *job;
 
 	if (victim->job && job_is_late(latency, victim->job, now_ns))
 		return false;
 	for_each_job(job, latency)
 		if (job->kind == JOB_TASK && job->task != victim && !job->choices &&
-		    job_is_late(latency, job, job->over_ns ?: now_ns) && job_may_have_held_up(job, victim) &&
+		    job_is_late(latency, job, job->over_ns ?: now_ns) && job_may_have_held_up(latency, job, victim, event) &&
 		    job_would_be_incident(latency, job, job->over_ns ?: now_ns))
 			return true;
 	return false;
@@ -58,11 +63,11 @@ void latency_doubt_rousing(struct latency *latency, struct followed *task, const
 	const struct edge *edge = &task->timeline.now.edge;
 
 	if (!latency->timelines.looks || !latency_options_choose(&latency->options) ||
-	    edge_is_from_interrupt(latency, edge))
+	    (edge_is_from_interrupt(latency, edge) && !edge->timer_thread))
 		return;
 	if (latency_is_victim(latency, task)) {
-		latency->findings.unseen_hops += latency_may_have_held_up(latency, task, event->time_ns);
-	} else if (!latency->options.tasks.count && !(task->job && task->job->counts) &&
+		latency->findings.unseen_hops += latency_may_have_held_up(latency, task, event);
+	} else if (!latency->options.tasks.count && !(task->job && task->job->counts) && !edge->timer_thread &&
 		   followed_is_realtime_program(task) && latency_works_for_irq(latency, task)) {
 		if (task->job || latency_begin_task(latency, task, event->cpu, edge->time_ns))
 			task->job->doubted = true;

@@ -114,6 +114,7 @@ const struct sleep_site *sleep_site_of(struct dict *sites, struct model *model,
 	};
 	callers_read(&site->stack, model, event);
 	site->on_lock = blame_is_on_lock(&site->stack);
+	site->on_pipe = blame_is_on_pipe(&site->stack);
 	site->fault = blame_is_faulting(&site->stack);
 	site->timed = blame_is_napping(&site->stack);
 	if (sleep)

@@ -21,7 +21,7 @@ struct sleep_site {
 	uint32_t place;		/* the same for each way into the kernel's part of it */
 	enum site_kind kind;
 	enum apmu_lock_kind lock;
-	bool on_lock, io, fault, timed;
+	bool on_lock, on_pipe, io, fault, timed;
 	const char *name;	/* "read() in main" */
 	struct callers stack;
 };

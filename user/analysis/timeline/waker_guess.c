@@ -175,6 +175,14 @@ static bool softirq_may_wake(const struct task_timeline *task)
 	return !task->site || task->site_kind != SITE_CHILD;
 }
 
+/* Only a task writes to a pipe. If none can be named, a softirq may still have woken that one. */
+static bool task_awaits_pipe(const struct timelines *timelines, const struct task_timeline *task)
+{
+	const struct sleep_site *site = dict_find(&timelines->sites, &task->now.site);
+
+	return site && site->on_pipe;
+}
+
 bool timelines_soft_nap_ended(const struct timelines *timelines, const struct event *event,
 			      const struct task_timeline *task)
 {
@@ -218,7 +226,8 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 		return NULL;
 	}
 	if (!remote && event->task_state.after_softirq && softirq_may_wake(woken) && !task->worker &&
-	    !task_runs_timers(task) && !softirq_was_for(timelines, event, task, woken))
+	    !task_runs_timers(task) && !softirq_was_for(timelines, event, task, woken) &&
+	    !task_awaits_pipe(timelines, woken))
 		return suspects.usual ?: suspects.asked;
 	usual->streak = suspects.usual ? usual->streak + 1 : 0;
 	usual->tid = task->tid;
