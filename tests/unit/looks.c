@@ -64,13 +64,13 @@ static void idle_look(void)
 	look_begin(PERIOD_US, NULL, TIMER_IRQ);
 }
 
-static void stage_on(uint32_t kernel, int victim_prio)
+static void stage_on(uint64_t cpus, uint32_t kernel, int victim_prio)
 {
 	struct setup setup = synth_setup();
 
 	setup.info.kernel |= kernel;
-	setup.info.online_cpus = 1;
-	setup.config.cpus = 1;
+	setup.info.online_cpus = cpus;
+	setup.config.cpus = cpus;
 	setup.config.record |= APMU_RECORD_LOOKS;
 	setup.config.switch_source = APMU_SOURCE_INFERRED;
 	setup.config.probe_ns = PERIOD_US * NS_PER_US;
@@ -103,7 +103,7 @@ static void stage_on(uint32_t kernel, int victim_prio)
 
 static void stage(int victim_prio)
 {
-	stage_on(0, victim_prio);
+	stage_on(1, 0, victim_prio);
 }
 
 /* An interrupt wakes @player, which then runs for @us. */
@@ -308,7 +308,7 @@ static void tell_of_nap_end(uint64_t after_us)
 /* The peer naps in its fifth job, until its timer is due. */
 static void nap_until_due(uint32_t kernel)
 {
-	stage_on(kernel, 120);
+	stage_on(1, kernel, 120);
 	cast(&peer, 50, 120, "peer");
 	for (int round = 0; round < 5; round++) {
 		wake_and_run(UART_IRQ, &peer, 0);
@@ -359,7 +359,7 @@ UNIT_TEST(on_rt_a_sleep_at_a_lock_after_a_nap_ends_no_job)
  */
 static const char *feed_from_soft_timer(uint64_t place, uint32_t nap_us)
 {
-	stage_on(APMU_KERNEL_RT, 50);
+	stage_on(1, APMU_KERNEL_RT, 50);
 	cast(&peer, 50, 120, "peer");
 	other.field = APMU_TASK(51, 120);
 	SYNTH_RECORD(synth, APMU_REC_TASK, APMU_TASK_KTHREAD, apmu_rec_task, .tid = 51, .pid = 51, .comm = "ksoftirqd/0");
@@ -398,6 +398,62 @@ UNIT_TEST(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too)
 	synth_free(synth);
 	stage(120);
 	assert_contains(pass_on(&hog, 0, false), "held a victim up");
+	synth_free(synth);
+}
+
+/* After a nap that no record ends, the victim is told of before the peer. */
+UNIT_TEST(on_rt_a_late_job_that_seems_asleep_may_have_woken_the_victim)
+{
+	stage_on(1, APMU_KERNEL_RT, 120);
+	cast(&peer, 50, 120, "peer");
+	for (int round = 0; round < 5; round++) {
+		wake_and_run(UART_IRQ, &peer, 0);
+		idle_look();
+		found_asleep(&peer, round < 4 ? READ : MSLEEP, 20, 80);
+		if (round < 4)
+			found_asleep(&victim, READ, 20, 60);
+		look_end(TIMER_IRQ);
+	}
+	window_flags = APMU_STATE_SOFTIRQ;
+	look_begin(3000, NULL, TIMER_IRQ);
+	found_asleep(&victim, READ, 20, 60);
+	found_asleep(&peer, READ, 20, 55);
+	look_end(TIMER_IRQ);
+	assert_contains(ask("--task", "victim"), "Could not tell");
+	synth_free(synth);
+}
+
+/* The port's handler runs on CPU 1. A look on CPU 0, @after_us later, finds the victim awake; it works for 3 ms. */
+static const char *wake_without_ipi(bool fed_before, uint32_t after_us)
+{
+	stage_on(3, 0, 120);
+	if (fed_before) {
+		wake_and_run(UART_IRQ, &victim, 0);
+		idle_look();
+		found_asleep(&victim, READ, 20, 80);
+		look_end(TIMER_IRQ);
+	}
+	now_us += 10000;
+	synth_at(synth, 1, now_us * NS_PER_US);
+	synth_irq_entry(synth, UART_IRQ);
+	synth_at(synth, 1, (now_us + 2) * NS_PER_US);
+	synth_irq_exit(synth, UART_IRQ);
+	look_begin(after_us, &hog, TIMER_IRQ);
+	found(&victim, APMU_STATE_RUNNABLE | APMU_STATE_EARLIER, 0, 0);
+	look_end(TIMER_IRQ);
+	look_begin(3000, NULL, TIMER_IRQ);
+	found_asleep(&victim, READ, 20, 10);
+	look_end(TIMER_IRQ);
+	return ask("--threshold", "500us");
+}
+
+UNIT_TEST(a_task_woken_without_an_ipi_goes_to_the_irq_that_fed_it)
+{
+	assert_contains(wake_without_ipi(true, 60), "Late: uart reached 3.05 ms");
+	synth_free(synth);
+	assert_contains(wake_without_ipi(true, 130), "On time");
+	synth_free(synth);
+	assert_contains(wake_without_ipi(false, 60), "On time");
 	synth_free(synth);
 }
 
@@ -746,6 +802,8 @@ int main(void)
 		cmocka_unit_test(on_rt_a_sleep_at_a_lock_after_a_nap_ends_no_job),
 		cmocka_unit_test(on_rt_a_task_that_is_fed_at_once_has_no_timer_of_its_own),
 		cmocka_unit_test(a_normal_task_is_given_no_job_if_an_unwatched_one_ran_too),
+		cmocka_unit_test(on_rt_a_late_job_that_seems_asleep_may_have_woken_the_victim),
+		cmocka_unit_test(a_task_woken_without_an_ipi_goes_to_the_irq_that_fed_it),
 		cmocka_unit_test(a_client_began_before_the_server_that_it_made_way_for),
 		cmocka_unit_test(a_late_job_that_may_be_an_irqs_is_no_pass),
 		cmocka_unit_test(a_first_wait_for_a_reply_is_no_pass),

@@ -95,6 +95,7 @@ struct followed {
 	const char *comm;	/* as of which @choices holds */
 	uint32_t choices;
 	bool leads;		/* it has handed a job on towards a victim */
+	const struct line *fed_by;	/* whose handler or thread gave it its last known job; or NULL */
 	uint64_t responses;
 	uint64_t job_ns;	/* when its timer was last due, with it asleep */
 	uint64_t behind_ns, behind_at_ns;	/* how late it last was, and when */
@@ -260,6 +261,10 @@ struct job *latency_begin_task(struct latency *latency, struct followed *task, u
 void latency_hand_to_worker(struct latency *latency, struct job *from);
 void latency_add_change(struct latency *latency, const struct event *event,
 			const struct change *change);
+
+/* waking_job.c. @waker is the task of @task's edge, or NULL. Returns NULL if it cannot be told. */
+struct job *latency_waker(struct latency *latency, const struct event *event, struct followed *task,
+			  const struct followed *waker);
 
 /* unseen_hop.c */
 void latency_doubt_rousing(struct latency *latency, struct followed *task, const struct event *event);

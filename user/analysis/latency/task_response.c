@@ -68,63 +68,6 @@ static bool latency_serves_irq(const struct latency *latency, const struct respo
 					 timelines_are_of_one_hop(&latency->timelines));
 }
 
-/* That of @task, or with NULL of the handler of @irq, which has only just ended; or NULL. */
-static struct job *latency_job_just_over(struct latency *latency, const struct followed *task,
-					 int32_t irq)
-{
-	struct job *job, *latest = NULL;
-
-	for_each_job(job, latency)
-		if (job->over_ns && job->task == task && (task || job->key == (uint64_t)irq) &&
-		    (!latest || job->over_ns > latest->over_ns))
-			latest = job;
-	return latest;
-}
-
-/* Of a job that @waker has ended in a look's window and one that it has begun in it, the first. */
-static struct job *latency_job_in_window(struct latency *latency, const struct event *event,
-					 const struct followed *waker)
-{
-	struct job *over = latency_job_just_over(latency, waker, 0);
-
-	if (!over || (waker->job && waker->job->born_ns != event->time_ns))
-		return waker->job;
-	/* On this CPU the look before would have seen whatever an older one did. */
-	if (waker->timeline.now.cpu == event->cpu && over->over_ns + event->task_state.window_ns < event->time_ns)
-		return waker->job;
-	return over;
-}
-
-/* The job that has woken a task, if that can be told. @waker is the task of @edge, or NULL. */
-static struct job *latency_waker(struct latency *latency, const struct event *event,
-				 struct edge *edge, const struct followed *waker)
-{
-	struct job *job, *oldest = NULL;
-
-	if (!edge->guessed)
-		return edge->kind && event->type != EVENT_SWITCH ? job_acting(latency, event) : NULL;
-	if (edge->kind == EDGE_TASK && !waker)
-		return NULL;
-	if (edge->kind == EDGE_TASK)
-		return latency->timelines.looks ? latency_job_in_window(latency, event, waker) : waker->job;
-	if (edge->kind == EDGE_SOFTIRQ)
-		return latency_job_just_over(latency, waker, edge->irq);
-	if (edge->kind != EDGE_IRQ || !(model_irq(latency->model, edge->irq)->flags & APMU_IRQ_IPI))
-		return edge->kind == EDGE_IRQ ? job_acting(latency, event) : NULL;
-	/* From another CPU, and so by the oldest IRQ's work that is going on, or has just ended. */
-	for_each_job(job, latency)
-		if (!job->cut_ns && !job->response->head.task.comm &&
-		    (job->kind == JOB_THREAD ? job->started :
-					       job->kind == JOB_HANDLER && job->over_ns + LINGER_NS >= event->time_ns) &&
-		    (!oldest || job->born_ns < oldest->born_ns))
-			oldest = job;
-	if (oldest) {
-		edge->kind = oldest->task ? EDGE_TASK : EDGE_NONE;
-		edge->tid = oldest->task ? oldest->task->timeline.tid : 0;
-	}
-	return oldest;
-}
-
 /* Looks may have taken a task's wait for a reply for its rest. It joins again after a long one. */
 static bool latency_may_join(const struct latency *latency, const struct job *from,
 			     const struct followed *task)
@@ -258,7 +201,7 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 	struct edge *edge = &task->timeline.now.edge;
 	bool victim = latency_is_victim(latency, task);
 	struct followed *waker = edge->tid ? followed_of(timelines_find(&latency->timelines, edge->tid)) : NULL;
-	struct job *from = change->due ? NULL : latency_waker(latency, event, edge, waker);
+	struct job *from = change->due ? NULL : latency_waker(latency, event, task, waker);
 
 	/* What a child did is no part of what its parent does next. */
 	if (task->timeline.site_kind == SITE_CHILD)

@@ -20,8 +20,10 @@ static bool job_may_have_held_up(const struct latency *latency, const struct job
 	if (response_has(job->response, timeline->tid))
 		return rest_is_unusual(&timeline->rest, timeline->place, timeline->site_kind) ||
 		       (nameless && job->over_ns && !job->handed);
+	/* On RT a nap may end with no record, and the look tell of its task only after the victim. */
 	if (!job->over_ns && !task_timeline_is(&job->task->timeline, INTERVAL_AWAKE))
-		return false;
+		return latency->model->setup.info.kernel & APMU_KERNEL_RT && event->task_state.after_softirq &&
+		       nameless && job->task->leads;
 	return job->task->leads || job->response->irq_choices ||
 	       (nameless && followed_is_realtime_program(job->task));
 }
