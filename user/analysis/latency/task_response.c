@@ -195,6 +195,14 @@ static void latency_begin_at_edge(struct latency *latency, struct followed *task
 		cpu->judged_ns = max_u64(cpu->judged_ns, entry_ns);
 }
 
+/* The only task that can have woken it, twice or more in a row, though that is not yet believed; or NULL. */
+static struct followed *latency_suspect(struct latency *latency, const struct followed *task)
+{
+	const struct usual_waker *usual = task->timeline.wakers;
+
+	return usual->tid && usual->streak ? followed_of(timelines_find(&latency->timelines, usual->tid)) : NULL;
+}
+
 static void latency_task_roused(struct latency *latency, struct followed *task,
 				const struct event *event, const struct change *change)
 {
@@ -202,12 +210,13 @@ static void latency_task_roused(struct latency *latency, struct followed *task,
 	bool victim = latency_is_victim(latency, task);
 	struct followed *waker = edge->tid ? followed_of(timelines_find(&latency->timelines, edge->tid)) : NULL;
 	struct job *from = change->due ? NULL : latency_waker(latency, event, task, waker);
+	struct followed *leader = waker ?: latency_suspect(latency, task);
 
 	/* What a child did is no part of what its parent does next. */
 	if (task->timeline.site_kind == SITE_CHILD)
 		from = NULL;
-	else if (waker && (victim || task->leads))
-		waker->leads = true;
+	else if (leader && (victim || task->leads))
+		leader->leads = true;
 	if (from && latency_hand_to_task(latency, from, task))
 		return;
 	if (victim && change->due && latency_overrun(latency, task, event))

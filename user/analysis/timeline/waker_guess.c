@@ -12,6 +12,9 @@
 /* The scheduler's account of one task's end and of the next one's start agree this well. */
 #define SWITCH_NS	1000
 
+/* From the end of a handler until its thread has the CPU. */
+#define YIELD_NS	10000
+
 /* A device's softirq is taken to last no longer. */
 #define SOFTIRQ_NS	50000
 
@@ -29,6 +32,7 @@ struct suspects {
 
 	const struct task_timeline *likeliest, *usual, *asked;
 	bool several;
+	bool passed_over;	/* another may have done it, but has had no new job to hand on */
 };
 
 /* Whether an IRQ's thread has left it its present work. */
@@ -64,6 +68,16 @@ static bool suspects_made_way(const struct suspects *suspects, const struct task
 	       task_timeline_is(task, INTERVAL_AWAKE) && !task_is_current(suspects->timelines, task);
 }
 
+/* An IRQ's thread is at work, and took the CPU from @task just as the window began. */
+static bool suspects_yielded_to_thread(const struct suspects *suspects, const struct task_timeline *task)
+{
+	const struct event *event = suspects->event;
+	const struct task_timeline *running = timelines_find(suspects->timelines, event->task->tid);
+
+	return running && running->thread_depth && running != task && !task->thread_depth &&
+	       task->left_ns + event->task_state.window_ns <= event->time_ns + YIELD_NS;
+}
+
 static bool suspects_admit(const struct suspects *suspects, const struct task_timeline *task)
 {
 	const struct timelines *timelines = suspects->timelines;
@@ -79,13 +93,16 @@ static bool suspects_admit(const struct suspects *suspects, const struct task_ti
 	if (task == suspects->woken || (task->now.cpu != event->cpu) != suspects->remote)
 		return false;
 	if (suspects->remote && !awake)
-		return (followed || timelines->exact_switches) && task->now.start_ns + IPI_NS >= event->time_ns;
+		return (followed || task->irq_thread || timelines->exact_switches) &&
+		       task->now.start_ns + IPI_NS >= event->time_ns;
 	if (timelines->exact_switches)
 		return task_is_current(timelines, task);
 	if (!followed || suspects->remote)
 		return followed;
 	if (!suspects_had_job(suspects, task) ||
 	    (task->seen_ns != event->time_ns && !task_is_current(timelines, task)))
+		return false;
+	if (suspects_yielded_to_thread(suspects, task))
 		return false;
 	/* It has left its rest, but this look is yet to tell of that: so it began later. */
 	if (!awake && task->resting && task->seen_ns != event->time_ns && !task->worker)
@@ -125,11 +142,25 @@ static bool task_was_asked(const struct task_timeline *task, const struct task_t
 	       task->roused_ns + event->task_state.window_ns < event->time_ns;
 }
 
+/* One that has been busy since before the last job, as a CPU's hog is, would be a suspect every time. */
+static bool suspects_pass_over(const struct suspects *suspects, const struct task_timeline *task)
+{
+	const struct task_timeline *woken = suspects->woken;
+
+	return !suspects->timelines->exact_switches && woken->resting &&
+	       (!task->roused_ns || task->roused_ns < woken->roused_ns) &&
+	       (task->tid != woken->wakers[0].tid || !woken->wakers[0].streak);
+}
+
 /* Of the tasks of one chain, the last to have been woken is the likeliest. */
 static void suspects_add(struct suspects *suspects, const struct task_timeline *task)
 {
 	const struct task_timeline *other = suspects->likeliest;
 
+	if (suspects_pass_over(suspects, task)) {
+		suspects->passed_over = true;
+		return;
+	}
 	if (task->tid == suspects->woken->wakers[0].tid)
 		suspects->usual = task;
 	if (task_was_asked(task, suspects->woken, suspects->event))
@@ -156,6 +187,8 @@ static bool suspects_may_lack(const struct suspects *suspects)
 	const struct event *event = suspects->event;
 	const struct model *model = timelines->model;
 
+	if (suspects->passed_over)
+		return true;
 	if (!timelines->exact_switches && !prio_is_realtime(suspects->woken->actor.prio) &&
 	    (timelines_overlook(timelines, event->task->tid) || timelines_overlook(timelines, suspects->first_tid)))
 		return true;
