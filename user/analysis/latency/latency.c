@@ -10,12 +10,14 @@ static void latency_expire(struct latency *latency, uint64_t now_ns)
 
 	latency->expiry_ns = UINT64_MAX;
 	for_each_job(job, latency) {
-		if (job->until_ns >= now_ns)
+		if (job->until_ns >= now_ns) {
 			latency->expiry_ns = min_u64(latency->expiry_ns, job->until_ns);
-		else if (job->cut_ns)
+		} else if (job->cut_ns) {
 			latency_give_up(latency, job, true);
-		else if (job->until_ns)
+		} else if (job->until_ns) {
+			latency_doubt_dead_end(latency, job);
 			job_drop(latency, job);
+		}
 	}
 }
 

@@ -79,8 +79,10 @@ struct job {
 	uint32_t choices;	/* those of the user's that name its task or mark */
 	bool started;		/* its function is running; or, for a mark, its end has come */
 	bool handed;		/* on, to a task that counts */
+	bool passed;		/* on, to a victim or towards one */
 	bool until_rest;	/* else it ends when its task runs */
 	bool doubted;		/* it does not count, but may be a named IRQ's for all that looks show */
+	bool doubt_counted;	/* it is among the unseen hops */
 	bool preempted;		/* it did not begin with a wake-up */
 
 	uint64_t over_ns;	/* it is kept for a while after this, for what it may have set going */
@@ -95,6 +97,7 @@ struct followed {
 	const char *comm;	/* as of which @choices holds */
 	uint32_t choices;
 	bool leads;		/* it has handed a job on towards a victim */
+	uint8_t passes;		/* whether each of its last jobs was passed, the latest in bit 0 */
 	const struct line *fed_by;	/* whose handler or thread gave it its last known job; or NULL */
 	uint64_t responses;
 	uint64_t job_ns;	/* when its timer was last due, with it asleep */
@@ -268,6 +271,7 @@ struct job *latency_waker(struct latency *latency, const struct event *event, st
 
 /* unseen_hop.c */
 void latency_doubt_rousing(struct latency *latency, struct followed *task, const struct event *event);
+void latency_doubt_dead_end(struct latency *latency, const struct job *job);
 
 /* overrun.c */
 bool latency_overrun(struct latency *latency, struct followed *task, const struct event *event);

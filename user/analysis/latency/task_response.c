@@ -108,6 +108,7 @@ static bool latency_hand_to_task(struct latency *latency, struct job *from, stru
 	job->counts = counts;
 	job_give_task(latency, job, task);
 	from->handed |= counts;
+	from->passed |= counts || task->leads;
 	if (task->timeline.worker && from->kind != JOB_TASK && response->head.irq_name)
 		latency_note_worker(latency, response, task);
 	/* What is left of the waker's job keeps nobody waiting, unless it keeps the IRQ masked. */

@@ -5,6 +5,9 @@
  */
 #include "analysis/latency/latency_state.h"
 
+/* A task that has passed on any of these is expected to pass on the next. */
+#define RECENT_JOBS	0x7
+
 /* Whether the late job of another task may be what the victim has waited for. */
 static bool job_may_have_held_up(const struct latency *latency, const struct job *job,
 				 const struct followed *victim, const struct event *event)
@@ -31,15 +34,17 @@ static bool job_may_have_held_up(const struct latency *latency, const struct job
 static bool latency_may_have_held_up(struct latency *latency, const struct followed *victim, const struct event *event)
 {
 	uint64_t now_ns = event->time_ns;
-	const struct job *job;
+	struct job *job;
 
 	if (victim->job && job_is_late(latency, victim->job, now_ns))
 		return false;
 	for_each_job(job, latency)
 		if (job->kind == JOB_TASK && job->task != victim && !job->choices &&
 		    job_is_late(latency, job, job->over_ns ?: now_ns) && job_may_have_held_up(latency, job, victim, event) &&
-		    job_would_be_incident(latency, job, job->over_ns ?: now_ns))
+		    job_would_be_incident(latency, job, job->over_ns ?: now_ns)) {
+			job->doubt_counted = true;
 			return true;
+		}
 	return false;
 }
 
@@ -74,4 +79,16 @@ void latency_doubt_rousing(struct latency *latency, struct followed *task, const
 		if (task->job || latency_begin_task(latency, task, event->cpu, edge->time_ns))
 			task->job->doubted = true;
 	}
+}
+
+/* @job is over, and so is the time in which a look might have shown whom it woke. */
+void latency_doubt_dead_end(struct latency *latency, const struct job *job)
+{
+	struct followed *task = job->task;
+
+	if (job->kind != JOB_TASK || !job->over_ns || !latency->options.tasks.count || job->choices)
+		return;
+	if (!job->passed && !job->doubt_counted && task->passes & RECENT_JOBS)
+		latency->findings.unseen_hops += job_would_be_incident(latency, job, job->over_ns);
+	task->passes = task->passes << 1 | job->passed;
 }

@@ -31,8 +31,10 @@ struct suspects {
 	int32_t top_prio;	/* of the real-time tasks that wanted the CPU just before it got that */
 
 	const struct task_timeline *likeliest, *usual, *asked;
+	const struct task_timeline *running;	/* as far as is known, on another CPU */
+	unsigned int nr_running;
 	bool several;
-	bool passed_over;	/* another may have done it, but has had no new job to hand on */
+	bool passed_over;	/* another may have done it, though that is less likely */
 };
 
 /* Whether an IRQ's thread has left it its present work. */
@@ -165,6 +167,10 @@ static void suspects_add(struct suspects *suspects, const struct task_timeline *
 		suspects->usual = task;
 	if (task_was_asked(task, suspects->woken, suspects->event))
 		suspects->asked = task;
+	if (suspects->remote && task_is_current(suspects->timelines, task)) {
+		suspects->running = task;
+		suspects->nr_running++;
+	}
 	if (!other || task_follows(suspects->timelines, task, other))
 		suspects->likeliest = task;
 	else if (!task_follows(suspects->timelines, other, task))
@@ -252,8 +258,13 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 		if (suspects_admit(&suspects, task))
 			suspects_add(&suspects, task);
 	task = suspects.likeliest;
-	if (suspects.several)
+	if (suspects.several && suspects.nr_running == 1 && !suspects.asked && !(suspects.usual && usual->streak)) {
+		task = suspects.running;
+		suspects.usual = suspects.usual == task ? task : NULL;
+		suspects.passed_over = true;
+	} else if (suspects.several) {
 		return suspects.usual ?: suspects.asked;
+	}
 	if (!task) {
 		usual->tid = 0;
 		return NULL;
@@ -311,8 +322,10 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 	const struct edge *handled = softirq_may_wake(task) ? timelines_softirq_source(timelines, event) : NULL;
 	struct edge edge = timelines_context(timelines, event);
 	bool in_handler = edge.kind == EDGE_IRQ || edge.kind == EDGE_TIMER;
-	/* An IPI has not brought a task that has run already. */
-	bool remote = timelines_in_ipi(timelines, event) && woken_ns == event->time_ns;
+	/* An IPI has not brought a task that has run already. No handler writes to a pipe. */
+	bool remote = (timelines_in_ipi(timelines, event) ||
+		       (in_handler && !seen->earlier && task_awaits_pipe(timelines, task))) &&
+		      woken_ns == event->time_ns;
 	const struct task_timeline *waker = NULL, *timer_thread, *running = timelines_find(timelines, event->task->tid);
 
 	if (task_runs_timers(task) && task->resting)
@@ -334,7 +347,7 @@ struct edge timelines_guess_waker(struct timelines *timelines, const struct even
 		};
 	else if (!sleep_ends_by_itself(timelines, task))
 		waker = guess_task(timelines, event, task, woken_ns, remote);
-	if (!waker && remote)
+	if (!waker && remote && timelines_in_ipi(timelines, event))
 		return edge;
 	if (waker ? task_runs_timers(waker) && !task_serves_device(timelines, waker) : !!timer_thread)
 		return timelines_guess_timer(timelines, event, task, waker ?: timer_thread, woken_ns);

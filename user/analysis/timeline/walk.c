@@ -59,6 +59,7 @@ static struct hop hop_from(const struct hop *hop)
 		next.up = hop;
 		next.depth++;
 	}
+	next.edge_ns = 0;
 	next.queued = false;
 	next.softirq = false;
 	return next;
@@ -185,6 +186,7 @@ static void walk_across(const struct walk *walk, const struct hop *hop, const st
 	next.asked |= !handed;
 	next.guessed |= handed ? edge->probable : edge->guessed;
 	next.disk = edge->disk ?: hop->disk;
+	next.edge_ns = edge->time_ns;
 	if (edge->tid && part.cause != CAUSE_PAGE_FAULT && part.cause != CAUSE_MEMORY && split_ns > from_ns)
 		walk_follow(walk, hop, next, edge->tid, from_ns, split_ns);
 	else
@@ -252,6 +254,9 @@ static bool walk_leaves_at(const struct walk *walk, const struct hop *hop,
 		return before && before->lock_id && before->lock_id == hop->lock_id &&
 		       interval->state == INTERVAL_AWAKE && !interval->dequeued;
 	if (task->tid == walk->first_tid)
+		return false;
+	/* It may seem to have gone to rest just before it woke the other. Its next job is another response. */
+	if (hop->edge_ns && interval->start_ns > hop->edge_ns)
 		return false;
 	if (interval->dequeued)
 		return !hop->queued;

@@ -35,6 +35,7 @@ struct hop {
 	const struct hop *up;	/* the one who waits for it */
 	unsigned int depth;
 	struct actor who;
+	uint64_t edge_ns;	/* when it woke the one who waits; or 0 */
 	enum phase phase;
 	uint32_t cpu;		/* plus 1; 0 if it is on none */
 	bool asked;		/* in the midst of another's job, and not on the way to the victim */
