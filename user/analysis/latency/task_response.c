@@ -43,11 +43,11 @@ struct job *latency_begin_task(struct latency *latency, struct followed *task, u
 	return job;
 }
 
-/* On RT all that a timer's task wakes at once may seem to have been woken by the timer thread. */
+/* On RT all that a periodic task wakes at once may seem to have been woken by the timer thread. */
 static bool latency_may_lead_unseen(const struct latency *latency, const struct followed *task)
 {
 	return latency->timelines.looks && latency->model->setup.info.kernel & APMU_KERNEL_RT &&
-	       task->timeline.now.edge.kind == EDGE_TIMER;
+	       task->timeline.now.edge.kind == EDGE_TIMER && task->timeline.rest.nr_jobs >= REST_SETTLED;
 }
 
 /* Whether a task that is no victim may be on the way to one. */

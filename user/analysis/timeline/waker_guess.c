@@ -31,8 +31,7 @@ struct suspects {
 	int32_t top_prio;	/* of the real-time tasks that wanted the CPU just before it got that */
 
 	const struct task_timeline *likeliest, *usual, *asked;
-	const struct task_timeline *running;	/* as far as is known, on another CPU */
-	unsigned int nr_running;
+	const struct task_timeline *running;	/* on another CPU, as far as is known; with the newest job */
 	bool several;
 	bool passed_over;	/* another may have done it, though that is less likely */
 };
@@ -149,7 +148,7 @@ static bool suspects_pass_over(const struct suspects *suspects, const struct tas
 {
 	const struct task_timeline *woken = suspects->woken;
 
-	return !suspects->timelines->exact_switches && woken->resting &&
+	return (suspects->remote || !suspects->timelines->exact_switches) && woken->resting &&
 	       (!task->roused_ns || task->roused_ns < woken->roused_ns) &&
 	       (task->tid != woken->wakers[0].tid || !woken->wakers[0].streak);
 }
@@ -167,10 +166,9 @@ static void suspects_add(struct suspects *suspects, const struct task_timeline *
 		suspects->usual = task;
 	if (task_was_asked(task, suspects->woken, suspects->event))
 		suspects->asked = task;
-	if (suspects->remote && task_is_current(suspects->timelines, task)) {
+	if (suspects->remote && task_is_current(suspects->timelines, task) &&
+	    (!suspects->running || task->roused_ns > suspects->running->roused_ns))
 		suspects->running = task;
-		suspects->nr_running++;
-	}
 	if (!other || task_follows(suspects->timelines, task, other))
 		suspects->likeliest = task;
 	else if (!task_follows(suspects->timelines, other, task))
@@ -258,7 +256,7 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 		if (suspects_admit(&suspects, task))
 			suspects_add(&suspects, task);
 	task = suspects.likeliest;
-	if (suspects.several && suspects.nr_running == 1 && !suspects.asked && !(suspects.usual && usual->streak)) {
+	if (suspects.several && suspects.running && !suspects.asked && !(suspects.usual && usual->streak)) {
 		task = suspects.running;
 		suspects.usual = suspects.usual == task ? task : NULL;
 		suspects.passed_over = true;
@@ -270,9 +268,13 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 		return NULL;
 	}
 	if (!remote && event->task_state.after_softirq && softirq_may_wake(woken) && !task->worker &&
-	    !task_runs_timers(task) && !softirq_was_for(timelines, event, task, woken) &&
-	    !task_awaits_pipe(timelines, woken))
-		return suspects.usual ?: suspects.asked;
+	    !task_runs_timers(task) && !softirq_was_for(timelines, event, task, woken)) {
+		if (!task_awaits_pipe(timelines, woken))
+			return suspects.usual ?: suspects.asked;
+		/* On RT the pipe's writer may be told of only after its reader. */
+		suspects.passed_over |= timelines->model->setup.info.kernel & APMU_KERNEL_RT && !suspects.usual &&
+					!timelines_soft_nap_ended(timelines, event, task);
+	}
 	usual->streak = suspects.usual ? usual->streak + 1 : 0;
 	usual->tid = task->tid;
 	if (task->thread_depth || task == suspects.asked || !suspects_may_lack(&suspects))
