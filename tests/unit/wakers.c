@@ -475,7 +475,9 @@ static const char *feed_beside_hog(int rounds, bool hog_naps)
 	for (int round = 0; round < rounds; round++)
 		feed_across(PERIOD_US, hog_naps);
 	feed_across(3000, hog_naps);
-	return ask("--task", "victim");
+	look_begin(20000, &hog, TIMER_IRQ);
+	look_end(TIMER_IRQ);
+	return synth_run(synth, &latency_command, "--task", "victim", NULL);
 }
 
 UNIT_TEST(a_hog_that_is_watched_hides_no_waker)
@@ -541,15 +543,19 @@ UNIT_TEST(a_wakers_next_job_is_no_part_of_this_response)
 	found_by_ipi(1, 2, NULL, &victim);
 	look_cpu = 0;
 	look_begin(20, NULL, UART_IRQ);
-	found(&peer, APMU_STATE_RUNNABLE, 0, 0);
+	found(&other, APMU_STATE_RUNNABLE, 0, 0);
 	look_end(UART_IRQ);
+	look_begin(PERIOD_US, &peer, TIMER_IRQ);
+	found_asleep(&other, READ, 70, 30);
+	found(&peer, APMU_STATE_ON_CPU | APMU_STATE_EARLIER, 0, 30);
+	look_end(TIMER_IRQ);
 	look_cpu = 1;
-	idle_look();
-	found_asleep(&victim, READ, 50, 50);
+	look_begin(1, NULL, TIMER_IRQ);
+	found_asleep(&victim, READ, 70, 50);
 	look_end(TIMER_IRQ);
 	look_cpu = 0;
-	look_begin(1, NULL, TIMER_IRQ);
-	found_asleep(&peer, READ, 20, 70);
+	idle_look();
+	found_asleep(&peer, READ, 60, 70);
 	look_end(TIMER_IRQ);
 	assert_contains(ask("--task", "victim"), "Cause  slow-peer: peer");
 	synth_free(synth);
