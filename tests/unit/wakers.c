@@ -488,6 +488,25 @@ UNIT_TEST(a_hog_that_is_watched_hides_no_waker)
 	}
 }
 
+/* The victim has a job from elsewhere while the peer is at its long one. */
+UNIT_TEST(a_slow_feeder_is_a_suspect_if_there_is_no_other)
+{
+	stage(50);
+	wake_and_run(UART_IRQ, &peer, 1000);
+	look_begin(10, &peer, TIMER_IRQ);
+	found(&victim, APMU_STATE_RUNNABLE, 0, 0);
+	look_end(TIMER_IRQ);
+	look_begin(PERIOD_US, &peer, TIMER_IRQ);
+	found_asleep(&victim, READ, 20, 70);
+	look_end(TIMER_IRQ);
+	look_begin(2000, &peer, TIMER_IRQ);
+	look_end(TIMER_IRQ);
+	idle_look();
+	found_asleep(&peer, READ, 3100, 80);
+	assert_contains(finish_victim(0, 40), "Cause  slow-peer: peer");
+	synth_free(synth);
+}
+
 UNIT_TEST(a_suspect_that_is_not_yet_believed_leaves_a_doubt)
 {
 	assert_contains(feed_beside_hog(4, false), "Could not tell");
@@ -622,6 +641,7 @@ int main(void)
 		cmocka_unit_test(a_first_wait_for_a_reply_is_no_pass),
 		cmocka_unit_test(a_server_that_had_gone_to_rest_did_not_wake_its_client),
 		cmocka_unit_test(a_hog_that_is_watched_hides_no_waker),
+		cmocka_unit_test(a_slow_feeder_is_a_suspect_if_there_is_no_other),
 		cmocka_unit_test(a_suspect_that_is_not_yet_believed_leaves_a_doubt),
 		cmocka_unit_test(no_handler_writes_to_a_pipe),
 		cmocka_unit_test(a_late_job_that_was_not_passed_on_as_usual_is_no_pass),

@@ -28,6 +28,7 @@ struct suspects {
 	uint64_t woken_ns;
 	bool remote;
 	int32_t first_tid;	/* that had this CPU as the window began */
+	uint64_t fresh_ns;	/* a task whose job is older is passed over */
 	int32_t top_prio;	/* of the real-time tasks that wanted the CPU just before it got that */
 
 	const struct task_timeline *likeliest, *usual, *asked;
@@ -143,14 +144,13 @@ static bool task_was_asked(const struct task_timeline *task, const struct task_t
 	       task->roused_ns + event->task_state.window_ns < event->time_ns;
 }
 
-/* One that has been busy since before the last job, as a CPU's hog is, would be a suspect every time. */
+/* One that is long busy, as a CPU's hog is, would be a suspect every time. */
 static bool suspects_pass_over(const struct suspects *suspects, const struct task_timeline *task)
 {
 	const struct task_timeline *woken = suspects->woken;
 
 	return (suspects->remote || !suspects->timelines->exact_switches) && woken->resting &&
-	       (!task->roused_ns || task->roused_ns < woken->roused_ns) &&
-	       (task->tid != woken->wakers[0].tid || !woken->wakers[0].streak);
+	       task->roused_ns < suspects->fresh_ns && (task->tid != woken->wakers[0].tid || !woken->wakers[0].streak);
 }
 
 /* Of the tasks of one chain, the last to have been woken is the likeliest. */
@@ -173,6 +173,17 @@ static void suspects_add(struct suspects *suspects, const struct task_timeline *
 		suspects->likeliest = task;
 	else if (!task_follows(suspects->timelines, other, task))
 		suspects->several = true;
+}
+
+static void suspects_round_up(struct suspects *suspects, uint64_t fresh_ns)
+{
+	const struct task_timeline *task;
+
+	suspects->fresh_ns = max_u64(fresh_ns, 1);
+	suspects->passed_over = false;
+	dict_for_each(task, &suspects->timelines->tasks.all)
+		if (suspects_admit(suspects, task))
+			suspects_add(suspects, task);
 }
 
 /* The recorder wakes nobody. */
@@ -237,6 +248,15 @@ static bool softirq_was_for(const struct timelines *timelines, const struct even
 	return woken->wakers[0].timed <= 1 && timelines_soft_nap_ended(timelines, event, task);
 }
 
+/* A job that is older than the woken task's last is believed only where nothing else can have done it. */
+static const struct task_timeline *suspects_find_slow(struct suspects *suspects)
+{
+	if (suspects->remote || suspects->event->task_state.after_softirq)
+		return NULL;
+	suspects_round_up(suspects, 0);
+	return suspects->likeliest && !suspects->several && !suspects_may_lack(suspects) ? suspects->likeliest : NULL;
+}
+
 /* Where there is doubt, only the task that has lately been the one suspect is believed. */
 static const struct task_timeline *guess_task(struct timelines *timelines, const struct event *event,
 					      struct task_timeline *woken, uint64_t woken_ns, bool remote)
@@ -252,9 +272,7 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 
 	dict_for_each(task, &timelines->tasks.all)
 		suspects_weigh(&suspects, task);
-	dict_for_each(task, &timelines->tasks.all)
-		if (suspects_admit(&suspects, task))
-			suspects_add(&suspects, task);
+	suspects_round_up(&suspects, woken->roused_ns);
 	task = suspects.likeliest;
 	if (suspects.several && suspects.running && !suspects.asked && !(suspects.usual && usual->streak)) {
 		task = suspects.running;
@@ -265,7 +283,7 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 	}
 	if (!task) {
 		usual->tid = 0;
-		return NULL;
+		return suspects.passed_over ? suspects_find_slow(&suspects) : NULL;
 	}
 	if (!remote && event->task_state.after_softirq && softirq_may_wake(woken) && !task->worker &&
 	    !task_runs_timers(task) && !softirq_was_for(timelines, event, task, woken)) {
