@@ -75,7 +75,7 @@ void latency_doubt_rousing(struct latency *latency, struct followed *task, const
 	if (latency_is_victim(latency, task)) {
 		latency->findings.unseen_hops += latency_may_have_held_up(latency, task, event);
 	} else if (!latency->options.tasks.count && !(task->job && task->job->counts) && !edge->timer_thread &&
-		   followed_is_realtime_program(task) && latency_works_for_irq(latency, task)) {
+		   (followed_is_realtime_program(task) || task->responses) && latency_works_for_irq(latency, task)) {
 		if (task->job || latency_begin_task(latency, task, event->cpu, edge->time_ns))
 			task->job->doubted = true;
 	}

@@ -21,6 +21,9 @@
 /* A normal task waits long and often, so a job that is wrongly handed to one would make an incident. */
 #define NORMAL_STREAK	6
 
+/* For one that was only the likeliest of several. */
+#define CROWD_STREAK	3
+
 struct suspects {
 	const struct timelines *timelines;
 	const struct event *event;
@@ -257,6 +260,21 @@ static const struct task_timeline *suspects_find_slow(struct suspects *suspects)
 	return suspects->likeliest && !suspects->several && !suspects_may_lack(suspects) ? suspects->likeliest : NULL;
 }
 
+/*
+ * Of several on other CPUs. A late job is seldom the newest, so the usual waker is still believed
+ * then; but a hog that has become that by chance is soon dropped.
+ */
+static const struct task_timeline *suspects_choose_running(const struct suspects *suspects, struct usual_waker *usual)
+{
+	if (suspects->usual == suspects->running)
+		usual->streak++;
+	else if (suspects->usual && usual->streak > CROWD_STREAK)
+		usual->streak = min_u64(usual->streak, 2 * NORMAL_STREAK) - 1;
+	else
+		*usual = (struct usual_waker){ usual->place, suspects->running->tid, .timed = usual->timed };
+	return usual->streak >= CROWD_STREAK ? suspects->usual : NULL;
+}
+
 /* Where there is doubt, only the task that has lately been the one suspect is believed. */
 static const struct task_timeline *guess_task(struct timelines *timelines, const struct event *event,
 					      struct task_timeline *woken, uint64_t woken_ns, bool remote)
@@ -274,13 +292,10 @@ static const struct task_timeline *guess_task(struct timelines *timelines, const
 		suspects_weigh(&suspects, task);
 	suspects_round_up(&suspects, woken->roused_ns);
 	task = suspects.likeliest;
-	if (suspects.several && suspects.running && !suspects.asked && !(suspects.usual && usual->streak)) {
-		task = suspects.running;
-		suspects.usual = suspects.usual == task ? task : NULL;
-		suspects.passed_over = true;
-	} else if (suspects.several) {
+	if (suspects.several && suspects.running && !suspects.asked)
+		return suspects_choose_running(&suspects, usual);
+	if (suspects.several)
 		return suspects.usual ?: suspects.asked;
-	}
 	if (!task) {
 		usual->tid = 0;
 		return suspects.passed_over ? suspects_find_slow(&suspects) : NULL;
