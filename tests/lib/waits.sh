@@ -19,7 +19,7 @@ wait_draw() {
 	lead=$((600 + seed / 11 % 600))
 	[ -z "$tick" ] || length=$((length + 2 * tick)) period=$((5 * tick)) lead=$tick
 	victim=ctl$((seed % 1000)) peer=cfg$((seed % 997)) rival=enc$((seed % 991))
-	options='' least=$((length / 2)) span=$((16 * period)) step='' settle=$((5 * period))
+	options='' least=$((length / 2)) span=$((16 * period)) step='' usual='' settle=$((5 * period))
 }
 
 # start STAGE_ARGUMENTS...: on the CPU of the faults, or with roam on any.
@@ -131,6 +131,8 @@ wait_among_hogs() {
 	done
 	start $victim 0 every=$((10 * period)) work=$((2 * length)) answer
 	cause=cpu-contention culprit=$rival options="--task $victim"
+	# The scheduler favours a task that has slept, so its usual work may take longer than its wait.
+	usual=own-work
 	# A job that began before pmuread did must be over when the victim's clock starts to count.
 	least=$((3 * length)) span=$((24 * period)) settle=$((10 * period))
 }
@@ -277,7 +279,8 @@ expect_wait() {
 	expect_near "$label: latency" "$(worst_incident .latency_us)" "$own_us" 10%
 	expect_near "$label: the path adds up" "$(worst_incident '.latency_us - ([.path[].us] | add)')" 0 0.1
 	expect_eq "$label: its largest step" \
-		"$(worst_incident '.path | max_by(.us) | "\(.who) \(.cause) \(.culprit)"' |
+		"$(worst_incident '.path | map(select(.cause != "'"$usual"'")) | max_by(.us) |
+			"\(.who) \(.cause) \(.culprit)"' |
 			if [ "$step" ]; then cat; else cut -d ' ' -f 2-; fi)" "${step:-$cause $culprit}"
 	cp "$tmp/wait.bin" "/out/$1-$2.bin"
 }
