@@ -90,6 +90,51 @@ UNIT_TEST(a_wait_may_outlast_the_timelines)
 	synth_free(synth);
 }
 
+/* For @us, two tasks take turns on CPU 1, which turns the timelines over. */
+static void churn(struct synth *synth, uint64_t us)
+{
+	uint64_t ns = synth->time_ns, end_ns = ns + us * NS_PER_US;
+
+	for (uint32_t tid = 60; ns < end_ns; tid ^= 1) {
+		synth_at(synth, 1, ns += 10000);
+		synth_switch(synth, synth_field(tid), APMU_STATE_SLEEPING, synth_field(tid ^ 1));
+	}
+	synth_at(synth, 0, ns);
+}
+
+static void work_for(struct synth *synth, uint32_t worker, uint32_t item, uint64_t us)
+{
+	SYNTH_RECORD(synth, APMU_REC_WORK_START, 0, apmu_rec_change, .task = worker, .value = item);
+	synth_stack(synth, worker, 0, 0, (uint64_t[]){ item + 8, 0 });
+	churn(synth, us);
+	SYNTH_RECORD(synth, APMU_REC_WORK_END, 0, apmu_rec_change, .task = worker, .value = item);
+}
+
+UNIT_TEST(an_item_ahead_is_no_own_work_when_a_wait_is_explained_in_pieces)
+{
+	enum { UART_IRQ = 20, SAVE = 0x90000, RECEIVE = 0x91000 };
+	struct synth *synth = scene_stage(SCENE_SLEEPS);
+	const uint32_t worker = synth_field(50);
+
+	SYNTH_RECORD(synth, APMU_REC_TASK, APMU_TASK_KTHREAD, apmu_rec_task, .tid = 50, .pid = 50, .comm = "kworker/0:1");
+	synth_irq_name(synth, UART_IRQ, "uart");
+	synth_kernel_symbol(synth, "save_settings", SAVE, 0x100);
+	synth_kernel_symbol(synth, "receive", RECEIVE, 0x100);
+	synth_at(synth, 0, NS_PER_MS);
+	synth_irq_entry(synth, UART_IRQ);
+	SYNTH_RECORD(synth, APMU_REC_WORK_QUEUE, 0, apmu_rec_change, .value = SAVE);
+	SYNTH_RECORD(synth, APMU_REC_WAKE, 0, apmu_rec_wake, .task = worker, .waker = synth_field(0));
+	SYNTH_RECORD(synth, APMU_REC_WORK_QUEUE, 0, apmu_rec_change, .value = RECEIVE);
+	synth_irq_exit(synth, UART_IRQ);
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, worker);
+	work_for(synth, worker, SAVE, 30000);
+	work_for(synth, worker, RECEIVE, 10000);
+	synth_switch(synth, worker, APMU_STATE_SLEEPING, 0);
+	assert_contains(synth_run(synth, &latency_command, "--irq", "uart", NULL), "Cause  slow-peer: save_settings");
+	assert_contains(synth->output, "30.0 ms  work item waits");
+	synth_free(synth);
+}
+
 UNIT_TEST(a_task_may_be_throttled_from_before_the_start)
 {
 	struct synth *synth = scene_stage(SCENE_SLEEPS);
@@ -332,6 +377,7 @@ int main(void)
 		cmocka_unit_test(a_waiter_that_gets_the_lock_first_is_not_blamed_for_its_holder),
 		cmocka_unit_test(a_response_begins_at_the_root_of_its_wake_up),
 		cmocka_unit_test(a_wait_may_outlast_the_timelines),
+		cmocka_unit_test(an_item_ahead_is_no_own_work_when_a_wait_is_explained_in_pieces),
 		cmocka_unit_test(a_task_may_be_throttled_from_before_the_start),
 		cmocka_unit_test(a_waker_that_goes_on_working_is_a_rival),
 		cmocka_unit_test(a_long_job_is_no_incident_but_its_wait_is),

@@ -98,5 +98,6 @@ void latency_work(struct latency *latency, const struct event *event)
 	if (!job)
 		return;
 	job->started = true;
+	job->ran_ns = event->time_ns;
 	job_give(job, worker);
 }

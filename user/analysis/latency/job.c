@@ -148,7 +148,10 @@ void job_explain_entry(struct latency *latency, struct job *job, const struct ev
 struct incident *job_explain(struct latency *latency, const struct job *job, uint64_t end_ns,
 			     struct incident_room *room)
 {
-	const struct walk walk = { &latency->timelines, job_open(job, room), job->response->first_tid };
+	const struct walk walk = {
+		&latency->timelines, job_open(job, room), job->response->first_tid,
+		.item_ns = job->kind == JOB_WORK ? job->ran_ns : 0,
+	};
 
 	/* Nothing says where a request is that has been passed on, until it ends. */
 	if (job->kind == JOB_MARK && !job->started && !latency_mark_stays(latency, job))

@@ -294,10 +294,10 @@ static void walk_along(const struct walk *walk, struct hop hop, const struct tas
 	const struct interval *interval = &task->now, *other;
 	bool handed = false;
 
-	/* A sleep that outlasts the time asked for is still explained by what ended it. */
+	/* The time asked for may end before the job has come to it. A sleep is still explained by what ended it. */
 	for (; interval->start_ns > from_ns; interval = other) {
 		other = interval_before(tasks, interval);
-		handed = (interval->start_ns <= to_ns ||
+		handed = (interval->start_ns <= max_u64(to_ns, hop.edge_ns) ||
 			  (other && other->start_ns < to_ns && other->state == INTERVAL_ASLEEP)) &&
 			 walk_leaves_at(walk, &hop, task, interval, from_ns);
 		if (handed || !other)
@@ -333,7 +333,7 @@ void walk_task(const struct walk *walk, const struct task_timeline *task, uint64
 	       uint64_t to_ns)
 {
 	if (to_ns > from_ns)
-		walk_along(walk, (struct hop){}, task, from_ns, to_ns);
+		walk_along(walk, (struct hop){ .edge_ns = walk->item_ns }, task, from_ns, to_ns);
 }
 
 void walk_edge(const struct walk *walk, const struct edge *edge, uint64_t from_ns, uint64_t to_ns)

@@ -13,6 +13,7 @@ struct walk {
 	struct timelines *timelines;
 	struct incident *incident;
 	int32_t first_tid;	/* the response began in this task, or it is 0 */
+	uint64_t item_ns;	/* when the first task began the work item that is its job; or 0 */
 };
 
 void walk_task(const struct walk *walk, const struct task_timeline *task, uint64_t from_ns,
@@ -35,7 +36,7 @@ struct hop {
 	const struct hop *up;	/* the one who waits for it */
 	unsigned int depth;
 	struct actor who;
-	uint64_t edge_ns;	/* when it woke the one who waits; or 0 */
+	uint64_t edge_ns;	/* when it woke the one who waits, or began the item; or 0 */
 	enum phase phase;
 	uint32_t cpu;		/* plus 1; 0 if it is on none */
 	bool asked;		/* in the midst of another's job, and not on the way to the victim */
