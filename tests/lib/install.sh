@@ -25,7 +25,7 @@ expect_main_job() {
 		rm /lab/armpmu_prof.ko /lab/bin/pmuread
 		$2
 		cd /tmp
-		pmuread -o trace.bin -F 10000 -- two_loops 6000
+		pmuread -o trace.bin -F 10000 -- two_loops 24000
 		pmuread report --json >report.json
 		insmod /lab/radio.ko
 		chrt -f 45 radiod &
