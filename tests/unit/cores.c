@@ -152,6 +152,49 @@ UNIT_TEST(a_page_of_part_of_the_time_counts_no_withdrawn_incident)
 	synth_free(synth);
 }
 
+enum { BURN = 0x1000, SCAN = 0x2000, FLUSH = 0x3000, YIELD = 0x4000, LOOP = 0x5000 };
+
+/* In @section a normal task keeps preemption off for 1 ms. The thread's start may have its stack. */
+static void section_at(struct synth *synth, uint64_t time_ns, uint64_t section, bool with_stack)
+{
+	const uint32_t task = synth_field(41);
+
+	synth_at(synth, 0, time_ns - 1);
+	synth_switch(synth, 0, APMU_STATE_RUNNABLE, task);
+	synth_at(synth, 0, time_ns);
+	synth_irq_entry(synth, RADIO_IRQ);
+	SYNTH_RECORD(synth, APMU_REC_THREAD_WAKE, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+	synth_irq_exit(synth, RADIO_IRQ);
+	synth_at(synth, 0, time_ns + NS_PER_MS / 2);
+	SYNTH_RECORD(synth, APMU_REC_SAMPLE, APMU_SAMPLE_PROBE | APMU_SAMPLE_NO_PREEMPT | APMU_SAMPLE_RESCHED,
+		     apmu_rec_sample, .task = task, .pc = BURN + 8, .weight = 100000);
+	synth_stack(synth, task, 0, 0, (uint64_t[]){ BURN + 8, section + 8, LOOP + 8, 0 });
+	synth_at(synth, 0, time_ns + NS_PER_MS);
+	synth_switch(synth, task, APMU_STATE_RUNNABLE, THREAD);
+	SYNTH_RECORD(synth, APMU_REC_THREAD_START, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+	if (with_stack)
+		synth_stack(synth, task, 0, 0, (uint64_t[]){ YIELD + 8, section + 16, LOOP + 8, 0 });
+	SYNTH_RECORD(synth, APMU_REC_THREAD_END, RADIO_IRQ, apmu_rec_thread, .task = THREAD);
+	synth_switch(synth, THREAD, APMU_STATE_SLEEPING, 0);
+}
+
+UNIT_TEST(a_section_that_has_made_way_before_is_known_without_its_stack)
+{
+	struct synth *synth = gateway_new(0);
+
+	synth_kernel_symbol(synth, "burn_time", BURN, 0x100);
+	synth_kernel_symbol(synth, "table_scan", SCAN, 0x100);
+	synth_kernel_symbol(synth, "route_flush", FLUSH, 0x100);
+	synth_kernel_symbol(synth, "preempt_schedule", YIELD, 0x100);
+	synth_kernel_symbol(synth, "main_loop", LOOP, 0x100);
+	section_at(synth, 10 * NS_PER_MS, SCAN, true);
+	section_at(synth, 20 * NS_PER_MS, SCAN, false);
+	section_at(synth, 30 * NS_PER_MS, FLUSH, false);
+	assert_contains(synth_run(synth, &latency_command, NULL), "preempt-off: table_scan, 2 times");
+	assert_contains(synth->output, "preempt-off: burn_time, once");
+	synth_free(synth);
+}
+
 UNIT_TEST(the_advice_fits_what_keeps_the_clock_low)
 {
 	struct synth *synth = late_at(400000, "performance", 400000);
@@ -386,6 +429,7 @@ int main(void)
 		cmocka_unit_test(no_incident_is_left_below_a_threshold_that_has_risen),
 		cmocka_unit_test(incidents_that_are_all_withdrawn_are_no_pass),
 		cmocka_unit_test(a_page_of_part_of_the_time_counts_no_withdrawn_incident),
+		cmocka_unit_test(a_section_that_has_made_way_before_is_known_without_its_stack),
 		cmocka_unit_test(the_advice_fits_what_keeps_the_clock_low),
 		cmocka_unit_test(a_listed_state_slower_than_the_limit_is_no_pass),
 		cmocka_unit_test(one_late_wake_up_is_neither_an_idle_state_nor_firmware),

@@ -300,10 +300,16 @@ void cpu_timeline_blame_blocker(struct cpu_timeline *cpu, struct model *model,
 		if (slice->kind == SLICE_TASK && slice->task.tid == event->kernel_stack.task.tid &&
 		    (!sample || sample->time_ns < since_ns ||
 		     (sample->flags & APMU_SAMPLE_RESCHED && !(sample->flags & APMU_SAMPLE_SOFTIRQ)))) {
-			mended = mended || (sample && !sample->yielded &&
-					    callers_mend_tail_call(&yield->stack.callers, &yield->stack.sites,
-								   cpu_timeline_stack(cpu, model, slice),
-								   &sample->stack.sites));
+			if (!mended && sample && !sample->yielded) {
+				const struct callers *inside = cpu_timeline_stack(cpu, model, slice);
+
+				mended = callers_mend_tail_call(&yield->stack.callers, &yield->stack.sites, inside,
+								&sample->stack.sites);
+				if (sample->time_ns >= since_ns) {
+					cpu->inside = *inside;
+					cpu->section = yield->stack.callers;
+				}
+			}
 			slice->sample = number;
 		}
 		if (slice->start_ns <= since_ns)

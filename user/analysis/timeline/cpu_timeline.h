@@ -52,6 +52,9 @@ struct cpu_timeline {
 	struct actor hog;
 	uint64_t hog_lead_ns, turn_ns;
 
+	/* The last task to make way as it enabled preemption: its stack then, and in a sample before. */
+	struct callers section, inside;
+
 	struct slice slices[CPU_SLICES];
 	struct cpu_sample samples[CPU_SAMPLES];
 };

@@ -108,6 +108,16 @@ static void visit_blame_throttle(const struct visit *visit, struct part *part)
 		};
 }
 
+/* Now and then a task's stack cannot be had as it makes way. A section that has shown it before is known by its work. */
+static void visit_recall_section(const struct visit *visit, struct part *part)
+{
+	struct callers outer = part->stack;
+
+	callers_narrow(&outer, &visit->cpu->section);
+	if (callers_agree(&part->stack, &visit->cpu->inside) && callers_agree(&outer, &visit->cpu->section))
+		part->stack = outer;
+}
+
 static void visit_blame_rival(const struct visit *visit, const struct cpu_sample *sample,
 			      struct part *part)
 {
@@ -125,6 +135,8 @@ static void visit_blame_rival(const struct visit *visit, const struct cpu_sample
 		part->cause = CAUSE_PREEMPT_OFF;
 		part->pinpointed = sample->yielded;
 		part->measured = true;
+		if (!sample->yielded)
+			visit_recall_section(visit, part);
 	} else if (sample && !(flags & APMU_SAMPLE_RESCHED) && prio_is_realtime(waiter->prio)) {
 		visit_blame_throttle(visit, part);
 	}
