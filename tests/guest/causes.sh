@@ -31,6 +31,15 @@ plan() {
 	}' "$@"
 }
 
+# The radio's clock stops as the thread delivers a packet, and a response only as it returns. If a
+# task preempts it in between, the radio knows of the strike only from the next packet on.
+struck_after_delivery() {
+	read -r _ _ _ worst _ </proc/faults
+	# shellcheck disable=SC2016
+	verdict -e --argjson worst "$worst" '.incidents[0] | .latency_us > 1.1 * $worst and
+		(.path | max_by(.us).text | startswith("thread works"))' >/dev/null
+}
+
 # try LABEL STYLE...
 try() {
 	label=$1
@@ -42,7 +51,12 @@ try() {
 		# The truth is one strike's length, so the injector must not fall behind and strike twice at once.
 		case $style in udelay | irqsave | handler) chrt -f -p 1 "$(pidof "$name")" ;; esac
 		faults_measure --threshold 200us
-		expect_fault "$label, $style" 1
+		if [ "$style" = task ] && struck_after_delivery; then
+			expect_between "$label, $style: latency" "$(verdict '.incidents[0].latency_us')" \
+				"$worst" $((worst + packet_us))
+		else
+			expect_fault "$label, $style" 1
+		fi
 		expect_eq "$label, $style: the worst is the fault" \
 			"$(verdict '.incidents[0] | "\(.cause) \(.culprit) \(.victim)"')" \
 			"$(cut -d ' ' -f 1,2 /proc/faults) $radio"
@@ -50,8 +64,8 @@ try() {
 	done <"$tmp/plan"
 }
 
-radio=rf$seed
-insmod radio.ko name="$radio" cpu=$cpu period_us=$((600 + seed % 200))
+radio=rf$seed packet_us=$((600 + seed % 200))
+insmod radio.ko name="$radio" cpu=$cpu period_us=$packet_us
 try idle udelay preempt handler tasklet task preempted-holder
 load_start
 try loaded irqsave spinlock handler timer task preempted-holder
